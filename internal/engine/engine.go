@@ -1,0 +1,106 @@
+// Package engine defines what the core needs from a coding agent. Its subpackages drive one agent each.
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/record"
+)
+
+// Engine drives one kind of agent.
+type Engine interface {
+	Name() string
+	// Locate returns the agent's executable, or an error that says how to get it. It starts no process.
+	Locate(o Options) (string, error)
+	// Prepare readies o.State and says what the agent needs. It starts no process.
+	// A *Failure gives the run its status.
+	Prepare(o Options) (Needs, error)
+	// Open returns a session whose processes all start through l. They end when ctx does.
+	Open(ctx context.Context, l launch.Launcher, o Options) (Session, error)
+}
+
+// Session is one conversation. Turns do not overlap.
+type Session interface {
+	// Turn sends one prompt and reports its events, one at a time, until it ends or ctx does.
+	// It always returns what it has, even after a cancel: the caller tells a cancel from a timeout.
+	Turn(ctx context.Context, p Prompt, emit func(record.Event)) Outcome
+	// Close returns once no process is left. Closing twice is safe.
+	Close() error
+}
+
+// Options choose and configure the agent for one session.
+type Options struct {
+	// Program replaces the executable found on PATH.
+	Program string
+	// Command is the command engine's shell line.
+	Command string
+	Model   string
+	Effort  string
+	Agent   string
+	// ReadOnly says that the workspace cannot be written. The launcher enforces it; the agent is also told.
+	ReadOnly bool
+	// AskPermission keeps the agent's own approval rules on.
+	AskPermission bool
+	// Conversation is the id to resume, or empty for a new one.
+	Conversation string
+	// State is a private folder, writable by the agent, that lasts as long as the conversation.
+	State string
+	// Cache is a folder for the engine's own lists. It is shared by all runs and hidden from the agent.
+	Cache string
+}
+
+// Needs is what an agent must have, beyond its workspace and Options.State.
+type Needs struct {
+	// Env names variables to pass on from the user's environment. A final * matches any ending.
+	Env []string
+	// Read and Write are paths to leave readable or writable.
+	Read, Write []string
+	// SameDir is true when a conversation resumes only in the directory where it began.
+	SameDir bool
+	// Finish, if set, runs once the agent's processes have ended. It brings a refreshed login home.
+	Finish func() error
+}
+
+// Prompt is one turn's input.
+type Prompt struct {
+	Text string
+	// Images are paths of files that the agent can read.
+	Images []string
+}
+
+// Outcome is how a turn ended.
+type Outcome struct {
+	// Failure is nil when the turn succeeded.
+	Failure *Failure
+	// Answer is the final message alone, or what there was of it.
+	Answer       string
+	Conversation string
+	// Afresh is true when a conversation was to be resumed and the agent began another.
+	Afresh bool
+	// Model is the model that answered, if the agent says.
+	Model string
+	// Usage is this turn's alone.
+	Usage record.Usage
+	// Worked is true once the agent has called a tool or written text. Such a turn is never retried.
+	Worked bool
+	// ExitCode is that of the turn's process, if it has ended.
+	ExitCode      *int
+	DeniedActions []string
+	Subagents     []string
+	Warnings      []string
+}
+
+// Failure is an ending that has a status of its own.
+type Failure struct {
+	Status record.Status
+	// Message names the cause and the remedy.
+	Message string
+	// Transient is true when the same turn may well succeed if sent again.
+	Transient bool
+	// Resets is when exhausted quota returns, if known.
+	Resets time.Time
+}
+
+func (f *Failure) Error() string { return f.Message }

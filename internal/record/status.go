@@ -1,0 +1,39 @@
+// Package record holds the plain data of a run: what was asked, what happened and how it ended.
+// It imports nothing of locum's, so every layer can share it.
+package record
+
+// Status says how far a run has come, or how it ended.
+type Status string
+
+// The statuses of a run. docs/commands.md gives the meaning of each.
+const (
+	Queued  Status = "queued"
+	Running Status = "running"
+
+	PatchReady Status = "patch_ready"
+	Success    Status = "success"
+
+	NoChanges    Status = "no_changes"
+	ChecksFailed Status = "checks_failed"
+	OutOfScope   Status = "out_of_scope_mutation"
+	Rejected     Status = "rejected"
+
+	PlanGap      Status = "plan_gap"
+	TestConflict Status = "test_conflict"
+	PathMissing  Status = "path_missing"
+
+	Denied         Status = "denied"
+	AuthRequired   Status = "auth_required"
+	QuotaExhausted Status = "quota_exhausted"
+	Timeout        Status = "timeout"
+	NoOutput       Status = "no_output"
+	Cancelled      Status = "cancelled"
+	Interrupted    Status = "interrupted"
+	Error          Status = "error"
+)
+
+// Live reports whether the run is not over yet.
+func (s Status) Live() bool { return s == Queued || s == Running }
+
+// Passed reports whether the run ended well.
+func (s Status) Passed() bool { return s == PatchReady || s == Success }
