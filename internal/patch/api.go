@@ -1,73 +1,9 @@
-// Package patch holds a change as both images of every file, and lands it in a tree or on a branch.
 package patch
 
 import (
 	"context"
 	"errors"
-	"io"
-
-	"github.com/locum/locum/internal/record"
 )
-
-// Mode is a file's kind, as git spells it.
-type Mode uint32
-
-// The kinds of file.
-const (
-	Regular    Mode = 0o100644
-	Executable Mode = 0o100755
-	Symlink    Mode = 0o120000
-)
-
-// Image is one version of a file. A symlink's content is its target.
-type Image struct {
-	Mode Mode
-	Hash string // SHA-256 of the content, in hex
-	Size int64
-}
-
-// Change is one path's two images. Old is nil for a new file, New for a deleted one.
-type Change struct {
-	Path     string // slash-separated, relative to the project's root; any bytes but NUL
-	Old, New *Image
-}
-
-// Patch is a set of changes, stored in a folder of its own.
-type Patch struct {
-	Dir     string
-	Changes []Change // sorted by path
-}
-
-// Builder collects a patch in a folder. Store is safe for concurrent use.
-type Builder struct{}
-
-// NewBuilder starts a patch in dir. Until Finish, a patch already there stays whole.
-func NewBuilder(dir string) (*Builder, error) { return nil, errors.ErrUnsupported }
-
-// Store streams one image into the patch.
-func (b *Builder) Store(mode Mode, content io.Reader) (*Image, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Finish drops changes whose images are equal, writes the index and the diff text, and proves that they rebuild the result.
-func (b *Builder) Finish(ctx context.Context, changes []Change) (*Patch, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Load opens the patch in dir. Without one, the error is fs.ErrNotExist.
-func Load(dir string) (*Patch, error) { return nil, errors.ErrUnsupported }
-
-// Open returns an image's content.
-func (p *Patch) Open(img *Image) (io.ReadCloser, error) { return nil, errors.ErrUnsupported }
-
-// DiffFile is the path of the patch in git's format.
-func (p *Patch) DiffFile() string { return "" }
-
-// Stats is the diffstat, sorted by path.
-func (p *Patch) Stats() []record.FileStat { return nil }
-
-// Prove checks that the images are whole and that the diff text turns the old ones into the new.
-func (p *Patch) Prove(ctx context.Context) error { return errors.ErrUnsupported }
 
 // ConflictError names the paths where the tree's own edits clash with the patch. Nothing was written.
 type ConflictError struct{ Paths []string }
