@@ -1,0 +1,230 @@
+package keeper
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const (
+	// grace is how long processes have between SIGTERM and SIGKILL.
+	grace = 2 * time.Second
+	// recheck is how often a dying tree is looked at again.
+	recheck = 20 * time.Millisecond
+	// controlFD is the first of the keeper's extra files.
+	controlFD = 3
+)
+
+// Main does a keeper's job and exits, if this process is one. Otherwise it returns at once.
+//
+// confine runs on the thread that then starts the program, and that thread ends afterwards. What confine takes from
+// the thread is therefore taken from the program and not from the keeper, with no further process in between.
+func Main(confine func(*Job) error) {
+	if len(os.Args) != 1 || os.Args[0] != name {
+		return
+	}
+	code := 0
+	if err := keep(confine); err != nil {
+		code = 1
+	}
+	syscall.Exit(code) // os.Exit would sleep for a second under the race detector.
+}
+
+// Inside reports whether a keeper is among this process's ancestors.
+func Inside() bool {
+	for pid := os.Getppid(); pid > 0; pid = parentOf(pid) {
+		if isKeeper(pid) {
+			return true
+		}
+	}
+	return false
+}
+
+func keep(confine func(*Job) error) error {
+	control := os.NewFile(controlFD, "control")
+	var job Job
+	if err := gob.NewDecoder(control).Decode(&job); err != nil {
+		return err
+	}
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
+
+	reports := gob.NewEncoder(control)
+	pid, err := start(&job, confine)
+	if err != nil {
+		missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
+		return reports.Encode(report{Error: err.Error(), Missing: missing})
+	}
+	started := report{Group: pid}
+	if os.Getpid() == 1 {
+		started.Group = 0
+	}
+	_ = reports.Encode(started) // If the supervisor is gone, the read below says so.
+
+	go func() {
+		_, _ = control.Read(make([]byte, 1))
+		stop <- syscall.SIGTERM
+	}()
+	var ended report
+	if pid != 0 {
+		// Whoever is at the other end should see the program close these, not the keeper.
+		_, _ = os.Stdin.Close(), os.Stdout.Close()
+		ended.Code = outlive(pid, stop)
+	}
+	if err := reports.Encode(ended); err != nil && job.Litter != "" {
+		return RemoveAll(job.Litter)
+	}
+	return nil
+}
+
+func start(job *Job, confine func(*Job) error) (pid int, err error) {
+	if err := errors.Join(closeAllOnExec(), adoptOrphans(job)); err != nil {
+		return 0, err
+	}
+	onSpareThread(func() {
+		if err = confine(job); err == nil && len(job.Argv) > 0 {
+			pid, err = forkExec(job)
+		}
+	})
+	return pid, err
+}
+
+// closeAllOnExec keeps the locks, and whatever locum's own parent leaked, from the program.
+func closeAllOnExec() error {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(0)
+	for _, n := range names {
+		if fd, _ := strconv.Atoi(n); fd >= controlFD {
+			syscall.CloseOnExec(fd)
+		}
+	}
+	return err
+}
+
+// onSpareThread runs f on a thread that ends with it.
+func onSpareThread(f func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if !onMainThread() {
+			f()
+			return
+		}
+		// The main thread never ends, and signals are checked against it. While it is held, f lands elsewhere.
+		onSpareThread(f)
+		runtime.UnlockOSThread()
+	}()
+	<-done
+}
+
+func forkExec(job *Job) (int, error) {
+	if err := os.Chdir(job.Dir); err != nil {
+		return 0, err
+	}
+	for _, entry := range job.Env {
+		if list, ok := strings.CutPrefix(entry, "PATH="); ok {
+			_ = os.Setenv("PATH", list) // For LookPath; a bad value fails there.
+		}
+	}
+	path, err := exec.LookPath(job.Argv[0])
+	if err != nil {
+		return 0, err
+	}
+	// In a group of its own, the program's "kill 0" misses the keeper.
+	pid, err := syscall.ForkExec(path, job.Argv, &syscall.ProcAttr{
+		Env: job.Env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true},
+	})
+	if err != nil {
+		return 0, fmt.Errorf("start %s: %w", path, err)
+	}
+	return pid, nil
+}
+
+// outlive returns the program's exit code once it and all its descendants have ended.
+func outlive(program int, stop <-chan os.Signal) int {
+	var code atomic.Int32
+	exited, childless := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(childless)
+		for waiting := true; ; {
+			var status syscall.WaitStatus
+			pid, err := syscall.Wait4(-1, &status, waitAll, nil)
+			if errors.Is(err, syscall.ECHILD) {
+				return
+			}
+			if pid == program && waiting {
+				waiting = false
+				code.Store(exitCode(status))
+				close(exited)
+			}
+		}
+	}()
+	select {
+	case <-exited:
+	case <-stop:
+	}
+	endTree(program, childless)
+	<-childless
+	return int(code.Load())
+}
+
+// endTree asks every descendant to end, and kills those that outlast the grace.
+func endTree(program int, childless <-chan struct{}) {
+	if !signalTree(program, syscall.SIGTERM, syscall.SIGCONT) {
+		return
+	}
+	deadline := time.Now().Add(grace)
+	for {
+		select {
+		case <-childless:
+			childless = nil // Without a subreaper, orphans may remain.
+		case <-time.After(recheck):
+		}
+		var signals []syscall.Signal
+		if time.Now().After(deadline) {
+			signals = append(signals, syscall.SIGKILL)
+		}
+		if !signalTree(program, signals...) {
+			return
+		}
+	}
+}
+
+func exitCode(status syscall.WaitStatus) int32 {
+	if status.Signaled() {
+		return 128 + int32(status.Signal())
+	}
+	return int32(status.ExitStatus())
+}
+
+// signalFamily signals the given processes and all their descendants, bar this one, and reports whether there were any.
+func signalFamily(children map[int][]int, roots []int, signals []syscall.Signal) bool {
+	seen := map[int]bool{os.Getpid(): true}
+	for ; len(roots) > 0; roots = roots[1:] {
+		pid := roots[0]
+		if seen[pid] {
+			continue
+		}
+		seen[pid] = true
+		roots = append(roots, children[pid]...)
+		for _, s := range signals {
+			_ = syscall.Kill(pid, s) // It may have just ended.
+		}
+	}
+	return len(seen) > 1
+}

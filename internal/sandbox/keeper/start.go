@@ -1,0 +1,174 @@
+// Package keeper runs a program under a small parent that ends all its descendants, whatever ends the run.
+//
+// The keeper is this same executable, started again. It talks to its supervisor over a socket, and takes that
+// socket's closing as the order to stop, so it needs no warning of the supervisor's death.
+package keeper
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/sandbox/view"
+)
+
+// name is the keeper's argv[0]. It tells Main what to do, and descendants where they are.
+const name = "locum-keeper"
+
+// Job is what a keeper is asked to run.
+type Job struct {
+	// Argv[0] is a path, or a name to find on the PATH in Env. Without Argv, the keeper only tries the confinement.
+	Argv []string
+	Env  []string
+	Dir  string
+	// Enforcer and View are for the function given to Main.
+	Enforcer string
+	View     view.View
+	// Litter is a folder to remove if the supervisor dies.
+	Litter string
+}
+
+// Options say how the keeper itself starts.
+type Options struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Hold stay open in the keeper until the last process has ended.
+	Hold []*os.File
+	// Attr may put the keeper in new namespaces.
+	Attr syscall.SysProcAttr
+}
+
+// report is sent twice: when the program has started or failed to, and when its last descendant has ended.
+type report struct {
+	Error   string
+	Missing bool
+	// Group is the program's process group, or 0 when it has a PID namespace, which dies with the keeper.
+	Group int
+	Code  int
+}
+
+// startError is a program's failure to start.
+type startError struct{ report }
+
+func (e startError) Error() string { return e.report.Error }
+
+func (e startError) Is(target error) bool {
+	return e.Missing && (target == exec.ErrNotFound || target == fs.ErrNotExist)
+}
+
+type process struct {
+	cmd     *exec.Cmd
+	control *os.File
+	reports *gob.Decoder
+	group   int
+	unwatch func() bool
+}
+
+// Start starts job under a new keeper, and returns once its program is running.
+func Start(ctx context.Context, job Job, o Options) (launch.Process, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p, err := spawn(o)
+	if err != nil {
+		return nil, fmt.Errorf("start the keeper: %w", err)
+	}
+	var started report
+	if err = gob.NewEncoder(p.control).Encode(job); err == nil {
+		err = p.reports.Decode(&started)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("the keeper ended before its program started: %w", err), p.release())
+	}
+	if started.Error != "" {
+		_ = p.release() // The report says more.
+		return nil, startError{started}
+	}
+	p.group = started.Group
+	p.unwatch = context.AfterFunc(ctx, func() { _, _ = p.control.Write([]byte{0}) })
+	return p, nil
+}
+
+func spawn(o Options) (*process, error) {
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+
+	// A session of its own keeps the terminal, and so Ctrl-C and TIOCSTI, away from the whole tree.
+	o.Attr.Setsid = true
+	p := &process{control: ours, reports: gob.NewDecoder(ours), cmd: &exec.Cmd{
+		Path: self, Args: []string{name}, Env: []string{"GOMAXPROCS=1"}, Dir: "/",
+		Stdout: o.Stdout, Stderr: o.Stderr,
+		ExtraFiles: append([]*os.File{theirs}, o.Hold...), SysProcAttr: &o.Attr,
+	}}
+	var feed io.WriteCloser
+	if file, ok := o.Stdin.(*os.File); ok {
+		p.cmd.Stdin = file
+	} else if o.Stdin != nil {
+		// Given the reader itself, Cmd.Wait would wait for it to end.
+		feed, err = p.cmd.StdinPipe()
+	}
+	if err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
+		_ = ours.Close()
+		return nil, err
+	}
+	if feed != nil {
+		go func() {
+			_, _ = io.Copy(feed, o.Stdin) // A program need not read its input.
+			_ = feed.Close()
+		}()
+	}
+	return p, nil
+}
+
+func socketPair() (ours, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	syscall.CloseOnExec(fds[0])
+	syscall.CloseOnExec(fds[1])
+	return os.NewFile(uintptr(fds[0]), "control"), os.NewFile(uintptr(fds[1]), "control"), nil
+}
+
+// Wait implements launch.Process.
+func (p *process) Wait() (int, error) {
+	defer p.unwatch()
+	var ended report
+	if err := p.reports.Decode(&ended); err != nil {
+		if p.group != 0 {
+			_ = syscall.Kill(-p.group, syscall.SIGKILL)
+		}
+		p.cmd.WaitDelay = time.Second // One that left the group may still hold the output.
+		return -1, errors.Join(errors.New("the keeper was killed"), p.release())
+	}
+	return ended.Code, p.release()
+}
+
+// release waits for the keeper's exit and for the end of the output.
+func (p *process) release() error {
+	defer p.control.Close()
+	if err := p.cmd.Wait(); !errors.Is(err, io.ErrClosedPipe) {
+		return err
+	}
+	return nil // The caller stopped reading.
+}

@@ -1,0 +1,85 @@
+// Package view describes the file system as a confined process sees it, in terms that every enforcer shares.
+package view
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Access is what a process may do beneath a path. Each level includes those before it.
+type Access int
+
+// The levels of access.
+const (
+	Hidden Access = iota
+	Read
+	// Connect also lets a process talk to a socket.
+	Connect
+	Write
+)
+
+// Rule sets the access to Path and to all beneath it that no deeper rule covers.
+type Rule struct {
+	Path   string
+	Access Access
+	// Source, if set, is what appears at Path. Only an enforcer that can mount is given one.
+	Source string
+}
+
+// View is a set of rules over a file system that is otherwise read-only.
+type View struct {
+	// Rules are sorted, so that a folder comes before what it holds.
+	Rules []Rule
+	// Loopback asks for a network with nothing but its own loopback.
+	Loopback bool
+}
+
+// Set adds r, replacing any rule for the same path.
+func (v *View) Set(r Rule) {
+	i, found := slices.BinarySearchFunc(v.Rules, r, func(a, b Rule) int { return cmp.Compare(a.Path, b.Path) })
+	if found {
+		v.Rules[i] = r
+		return
+	}
+	v.Rules = slices.Insert(v.Rules, i, r)
+}
+
+// Clone returns a view that can change without changing v.
+func (v *View) Clone() *View {
+	return &View{Rules: slices.Clone(v.Rules), Loopback: v.Loopback}
+}
+
+// At returns the rule that decides path.
+func (v *View) At(path string) Rule {
+	for _, r := range slices.Backward(v.Rules) {
+		if Holds(r.Path, path) {
+			return r
+		}
+	}
+	return Rule{Path: "/", Access: Read}
+}
+
+// Narrows reports whether something strictly beneath dir has less than the given access.
+func (v *View) Narrows(dir string, a Access) bool {
+	return slices.ContainsFunc(v.Rules, func(r Rule) bool { return r.Access < a && r.Path != dir && Holds(dir, r.Path) })
+}
+
+// Holds reports whether path is dir or lies beneath it. Both are clean and absolute; an empty dir holds nothing.
+func Holds(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// Real resolves the links in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
