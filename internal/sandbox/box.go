@@ -1,55 +1,128 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox/keeper"
+	"github.com/locum/locum/internal/sandbox/toolchain"
+	"github.com/locum/locum/internal/sandbox/view"
 )
 
 // Box is a launch.Launcher for one policy.
 type Box struct {
-	policy Policy
-	temp   string
-	env    map[string]string
+	enforcer Enforcer
+	policy   Policy
+	// root is where processes see the workspace, and alias another spelling of the project's path.
+	root, alias string
+	// temp holds the box's own files. Processes can write only in its subfolders.
+	temp  string
+	rules rules
+	env   map[string]string
 }
 
 // New readies a box. Close it to remove its temporary files.
 func New(e Enforcer, p Policy) (*Box, error) {
-	if e != Off {
-		return nil, errors.ErrUnsupported
+	if err := e.exists(); err != nil {
+		return nil, err
 	}
-	temp, err := os.MkdirTemp("", "locum-")
+	p, err := p.settle()
 	if err != nil {
 		return nil, err
 	}
-	if p.Workspace == "" {
-		p.Workspace = temp
+	parent := view.Real(absolute(os.TempDir()))
+	if view.Holds(p.Project, parent) {
+		parent = view.Real("/tmp")
 	}
-	b := &Box{policy: p, temp: temp, env: inherit(usualVariables, p.Env)}
-	b.env["PWD"], b.env[InsideVariable] = b.Dir(), "1"
+	temp, err := os.MkdirTemp(parent, "locum-")
+	if err != nil {
+		return nil, fmt.Errorf("make a temporary folder: %w", err)
+	}
+	b := &Box{enforcer: e, policy: p, temp: temp}
+	if err := b.furnish(); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
 	return b, nil
 }
 
-// Dir is the working directory, as processes see it.
-func (b *Box) Dir() string { return filepath.Join(b.policy.Workspace, b.policy.Sub) }
-
-// Rewrite replaces the project's path in s with the path at which processes see the workspace.
-func (b *Box) Rewrite(s string) string {
-	if b.policy.Project == "" {
-		return s
+// furnish makes the box's folders, its rules and its environment.
+func (b *Box) furnish() error {
+	p := &b.policy
+	tmp := filepath.Join(b.temp, "tmp")
+	p.Cache = cmp.Or(p.Cache, filepath.Join(b.temp, "cache"))
+	if err := errors.Join(os.Mkdir(tmp, 0o700), os.MkdirAll(p.Cache, 0o700)); err != nil {
+		return err
 	}
-	return strings.ReplaceAll(s, b.policy.Project, b.policy.Workspace)
+	if p.Workspace == "" {
+		p.Workspace = filepath.Join(b.temp, "work")
+		if err := os.Mkdir(p.Workspace, 0o700); err != nil {
+			return err
+		}
+	}
+	b.root, b.alias = p.Workspace, shellAlias(p.Project)
+	if p.Project != "" && !b.enforcer.Relocates() {
+		b.root = p.Project
+	}
+	b.rules = newRules(b.enforcer, *p, b.temp)
+	if self, err := os.Executable(); err == nil {
+		b.rules.showProgram(self)
+	}
+
+	b.env = inherit(usualVariables+toolchain.Variables, p.Env)
+	shown, err := toolchain.Prepare(b.env, toolchain.Places{Workspace: p.Workspace, Sub: p.Sub, Cache: p.Cache, Temp: b.temp})
+	if err != nil {
+		return fmt.Errorf("prepare the toolchains' caches: %w", err)
+	}
+	for _, path := range shown {
+		b.rules.showScratch(path)
+	}
+	for name, value := range b.env {
+		b.rules.showNamed(value, true)
+		b.env[name] = b.Rewrite(value)
+	}
+	if b.rules.At("/tmp").Source != "" {
+		tmp = "/tmp"
+	}
+	b.env["TMPDIR"], b.env["PWD"], b.env[InsideVariable] = tmp, b.Dir(), "1"
+	return nil
 }
 
-// Start starts a confined process under a keeper.
+// Dir is the working directory, as processes see it.
+func (b *Box) Dir() string { return filepath.Join(b.root, b.policy.Sub) }
+
+// Start starts a confined process under a keeper. The project's path is rewritten throughout c.
 func (b *Box) Start(ctx context.Context, c launch.Command) (launch.Process, error) {
-	job := keeper.Job{Argv: append([]string{c.Path}, c.Args...), Env: environ(b.env, c.Env), Dir: b.Dir(), Litter: b.temp}
-	return keeper.Start(ctx, job, keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold})
+	r := b.rules
+	r.View = r.Clone()
+	r.showProgram(c.Path)
+	for _, arg := range c.Args {
+		r.showNamed(arg, false)
+	}
+	for _, entry := range c.Env {
+		_, value, _ := strings.Cut(entry, "=")
+		r.showNamed(value, true)
+	}
+	job := keeper.Job{
+		Argv: b.rewriteAll(append([]string{c.Path}, c.Args...)), Env: environ(b.env, b.rewriteAll(c.Env)), Dir: b.Dir(),
+		Enforcer: string(b.enforcer), View: *r.View, Litter: b.temp,
+	}
+	o := keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold}
+	prepare(&job, &o)
+	return keeper.Start(ctx, job, o)
+}
+
+func (b *Box) rewriteAll(list []string) []string {
+	out := make([]string, len(list))
+	for i, s := range list {
+		out[i] = b.Rewrite(s)
+	}
+	return out
 }
 
 // Explain returns, for each line of output that looks like this policy's denial, the narrow flag or setting that allows it.

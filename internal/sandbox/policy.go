@@ -1,6 +1,13 @@
 package sandbox
 
-import "os"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/locum/locum/internal/sandbox/view"
+)
 
 // Policy says what a process may touch.
 type Policy struct {
@@ -24,4 +31,49 @@ type Policy struct {
 	Loopback bool
 	// Hold are lock files that stay open until the last process has ended, even if locum is killed.
 	Hold []*os.File
+}
+
+// settle returns p with real paths for its folders, or says why it cannot be enforced.
+func (p Policy) settle() (Policy, error) {
+	for _, path := range []*string{&p.Project, &p.Workspace, &p.Cache} {
+		if *path != "" {
+			*path = view.Real(absolute(*path))
+		}
+	}
+	if p.Project != "" && p.Project == p.Workspace && !p.ReadOnly {
+		return p, errors.New("the live project can only be opened read-only")
+	}
+	if p.Sub != "" && !filepath.IsLocal(p.Sub) {
+		return p, fmt.Errorf("the working directory %q is outside the workspace", p.Sub)
+	}
+	if view.Holds(p.Project, p.Cache) || p.Workspace != p.Project && view.Holds(p.Project, p.Workspace) {
+		return p, fmt.Errorf("locum's own folders are inside the project %s: set LOCUM_HOME to a folder outside it", p.Project)
+	}
+	p.Read, p.Write = absolutes(p.Read), absolutes(p.Write)
+	for _, path := range p.Write {
+		switch resolved := view.Real(path); {
+		case resolved == "/":
+			return p, errors.New("cannot allow writing to /: name a narrower path, or set LOCUM_SANDBOX=off")
+		case view.Holds(p.Project, resolved):
+			return p, fmt.Errorf("cannot allow writing to %s: it is in the live project, which only `locum apply` changes", path)
+		}
+	}
+	return p, nil
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return filepath.Join("/", path)
+}
+
+func absolutes(paths []string) []string {
+	var list []string
+	for _, path := range paths {
+		if path != "" {
+			list = append(list, absolute(path))
+		}
+	}
+	return list
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -145,8 +146,13 @@ func forkExec(job *Job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	argv := job.Argv
+	if len(job.Wrapper) > 0 {
+		argv = slices.Concat(job.Wrapper, []string{path}, argv[1:])
+		path = argv[0]
+	}
 	// In a group of its own, the program's "kill 0" misses the keeper.
-	pid, err := syscall.ForkExec(path, job.Argv, &syscall.ProcAttr{
+	pid, err := syscall.ForkExec(path, argv, &syscall.ProcAttr{
 		Env: job.Env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setpgid: true},
 	})
 	if err != nil {

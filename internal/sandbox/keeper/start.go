@@ -29,6 +29,8 @@ type Job struct {
 	Argv []string
 	Env  []string
 	Dir  string
+	// Wrapper, if set, is a command line that starts the program in its turn.
+	Wrapper []string
 	// Enforcer and View are for the function given to Main.
 	Enforcer string
 	View     view.View

@@ -26,6 +26,8 @@ type Rule struct {
 	Access Access
 	// Source, if set, is what appears at Path. Only an enforcer that can mount is given one.
 	Source string
+	// Link, if set, is the target of the symbolic link at Path, for an enforcer that must make it again.
+	Link string
 }
 
 // View is a set of rules over a file system that is otherwise read-only.
@@ -59,6 +61,36 @@ func (v *View) At(path string) Rule {
 		}
 	}
 	return Rule{Path: "/", Access: Read}
+}
+
+// Around returns the rule that would decide path if it had none of its own.
+func (v *View) Around(path string) Rule { return v.At(filepath.Dir(path)) }
+
+// Pinned lists the writable folders that must keep their names, because renaming one would move a narrower rule's path.
+func (v *View) Pinned() []string {
+	return v.between(func(outer, inner Rule) bool {
+		return outer.Access == Write && outer.Source == "" && (inner.Access != Write || inner.Source != "")
+	})
+}
+
+// Passages lists the hidden folders that lead to something writable.
+func (v *View) Passages() []string {
+	return v.between(func(outer, inner Rule) bool { return outer.Access == Hidden && inner.Access == Write })
+}
+
+// between lists the folders from each chosen rule's parent up to the rule around it.
+func (v *View) between(chosen func(outer, inner Rule) bool) []string {
+	var dirs []string
+	for _, r := range v.Rules {
+		if outer := v.Around(r.Path); chosen(outer, r) {
+			for dir := r.Path; dir != outer.Path; {
+				dir = filepath.Dir(dir)
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }
 
 // Narrows reports whether something strictly beneath dir has less than the given access.

@@ -1,0 +1,29 @@
+package sandbox
+
+import (
+	"sync"
+
+	"github.com/locum/locum/internal/sandbox/keeper"
+	"github.com/locum/locum/internal/sandbox/seatbelt"
+	"github.com/locum/locum/internal/sandbox/view"
+)
+
+var (
+	enforcers = []Enforcer{Seatbelt}
+	probes    = map[Enforcer]func() error{Seatbelt: sync.OnceValue(func() error { return seatbelt.Probe(seatbelt.Wrapper) })}
+)
+
+// systemRules leave the socket through which the C library looks names up.
+func systemRules() []view.Rule {
+	return []view.Rule{{Path: "/private/var/run/mDNSResponder", Access: view.Connect}}
+}
+
+// prepare does the supervisor's part of confining job.
+func prepare(job *keeper.Job, _ *keeper.Options) {
+	if Enforcer(job.Enforcer) == Seatbelt {
+		job.Wrapper = seatbelt.Wrapper(&job.View)
+	}
+}
+
+// enter has nothing to do, since the wrapper confines itself.
+func enter(*keeper.Job) error { return nil }

@@ -1,0 +1,182 @@
+// Package landlock confines one thread, and what it starts, with Linux's Landlock.
+//
+// It makes the system calls itself, because the rules must bind a single thread and must not follow links.
+package landlock
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/locum/locum/internal/sandbox/view"
+)
+
+// The ABI versions that brought what is used here.
+const (
+	abiTruncate = 3
+	abiIoctl    = 5
+	abiScopes   = 6
+	abiSockets  = 9
+)
+
+const (
+	resolveUnix = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+	everything  = resolveUnix<<1 - 1
+
+	reading    = unix.LANDLOCK_ACCESS_FS_READ_FILE | unix.LANDLOCK_ACCESS_FS_EXECUTE
+	changing   = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	fileRights = reading | changing | unix.LANDLOCK_ACCESS_FS_IOCTL_DEV | resolveUnix
+)
+
+var rights = [...]uint64{
+	view.Read:    reading,
+	view.Connect: reading | resolveUnix,
+	view.Write:   everything &^ (unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK),
+}
+
+// ABI returns the kernel's Landlock version, or 0 when it has none.
+func ABI() int {
+	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	if errno != 0 {
+		return 0
+	}
+	return int(version)
+}
+
+// Available returns nil if this kernel's Landlock is enough to keep files unchanged.
+func Available() error {
+	if abi := ABI(); abi < abiTruncate {
+		return fmt.Errorf("the kernel offers Landlock ABI %d, and %d (Linux 6.2) is needed", abi, abiTruncate)
+	}
+	return nil
+}
+
+// Enter confines the calling thread to v. The thread must have no_new_privs set.
+func Enter(v *view.View) error {
+	if err := Available(); err != nil {
+		return err
+	}
+	abi := ABI()
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: everything}
+	if abi < abiSockets {
+		attr.Handled_access_fs &^= resolveUnix
+	}
+	if abi < abiIoctl {
+		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_IOCTL_DEV
+	}
+	if abi >= abiScopes {
+		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
+	}
+	return restrict(attr, func(s ruleset) error { return s.allowView(v) })
+}
+
+// ScopeAbstractSockets cuts the calling thread off from others' abstract sockets, where the kernel can.
+// It sets no rule on files, so mounts stay possible.
+func ScopeAbstractSockets() error {
+	if ABI() < abiScopes {
+		return nil
+	}
+	return restrict(unix.LandlockRulesetAttr{Scoped: unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET}, func(ruleset) error { return nil })
+}
+
+type ruleset struct {
+	fd      uintptr
+	handled uint64
+}
+
+func restrict(attr unix.LandlockRulesetAttr, fill func(ruleset) error) error {
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+	if errno != 0 {
+		return os.NewSyscallError("landlock_create_ruleset", errno)
+	}
+	defer unix.Close(int(fd))
+	if err := fill(ruleset{fd, attr.Handled_access_fs}); err != nil {
+		return err
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, fd, 0, 0); errno != 0 {
+		return os.NewSyscallError("landlock_restrict_self", errno)
+	}
+	return nil
+}
+
+func (s ruleset) allowView(v *view.View) error {
+	// A right on a folder reaches all beneath it, and tools list the parents of their working directory.
+	// So names can be listed everywhere, and only contents are hidden.
+	if err := errors.Join(s.allowPath("/", unix.LANDLOCK_ACCESS_FS_READ_DIR), s.allowTree(v, "/", view.Read)); err != nil {
+		return err
+	}
+	for _, r := range v.Rules {
+		if r.Link == "" {
+			if err := s.allowTree(v, r.Path, r.Access); err != nil {
+				return err
+			}
+		}
+	}
+	return s.allowStreams()
+}
+
+// allowTree grants a beneath path. Landlock only adds rights, so it goes entry by entry around whatever has less.
+func (s ruleset) allowTree(v *view.View, path string, a view.Access) error {
+	if a == view.Hidden {
+		return nil
+	}
+	if !v.Narrows(path, a) {
+		return s.allowPath(path, rights[a])
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil && !view.Unreachable(err) {
+		return err
+	}
+	for _, e := range entries {
+		if child := filepath.Join(path, e.Name()); v.At(child).Path != child {
+			if err := s.allowTree(v, child, a); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// allowStreams lets /dev/stdout and its kin be opened when the stream is a file in a hidden folder.
+func (s ruleset) allowStreams() error {
+	for fd, access := range []uint64{reading, changing, changing} {
+		var stat unix.Stat_t
+		if unix.Fstat(fd, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
+			if err := s.allow(fd, access); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s ruleset) allowPath(path string, access uint64) error {
+	fd, kind, err := view.Open(path)
+	if view.Unreachable(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	if kind != unix.S_IFDIR {
+		access &= fileRights
+	}
+	if err := s.allow(fd, access); err != nil {
+		return fmt.Errorf("allow %s: %w", path, err)
+	}
+	return nil
+}
+
+func (s ruleset) allow(fd int, access uint64) error {
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: access & s.handled, Parent_fd: int32(fd)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, s.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+	// EBADFD is for the kernel's own objects, such as a mounted namespace, which Landlock does not guard.
+	if errno != 0 && errno != unix.EBADFD {
+		return os.NewSyscallError("landlock_add_rule", errno)
+	}
+	return nil
+}
