@@ -1,0 +1,120 @@
+// Package home gives an agent a private copy of the user's login and settings, so that the real ones stay out of its reach.
+// The agent can write the private folder, so nothing in it is trusted and no link in it is followed outwards.
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/text"
+)
+
+// Real returns the user's folder that variable names, or else the one at fallback below their home.
+func Real(variable, fallback string) string {
+	user, _ := os.UserHomeDir()
+	dir := os.Getenv(variable)
+	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+		dir = filepath.Join(user, rest)
+	} else if dir == "" {
+		dir = filepath.Join(user, fallback)
+	}
+	if abs, err := filepath.Abs(dir); err == nil {
+		return abs
+	}
+	return dir
+}
+
+// Home is a private folder that is being filled. Its first error is kept for Needs to return.
+type Home struct {
+	state  string
+	needs  engine.Needs
+	copies []string
+	logins []login
+	err    error
+}
+
+// In starts to fill the state folder. The names given to its methods are relative to that.
+func In(state string) *Home {
+	return &Home{state: state, err: os.MkdirAll(state, 0o700)}
+}
+
+func (h *Home) do(step func(*os.Root) error) {
+	if h.err == nil {
+		h.err = within(h.state, step)
+	}
+}
+
+// Dir makes a folder.
+func (h *Home) Dir(name string) {
+	h.do(func(root *os.Root) error { return root.MkdirAll(name, 0o700) })
+}
+
+// Edit changes a file's text on its way to the private folder.
+type Edit func(content string) (string, error)
+
+// Copy copies the user's file, if there is one, through the edits. Copies may hold keys, so they last for one turn.
+func (h *Home) Copy(from, name string, edits ...Edit) {
+	h.copies = append(h.copies, name)
+	h.do(func(root *os.Root) error {
+		content, err := text.ReadFile(from, maxFile)
+		if errors.Is(err, fs.ErrNotExist) {
+			return root.RemoveAll(name)
+		}
+		if err != nil {
+			return err
+		}
+		for _, edit := range edits {
+			if content, err = edit(content); err != nil {
+				return fmt.Errorf("read %s: %w; correct that file", from, err)
+			}
+		}
+		return write(root, name, []byte(content))
+	})
+}
+
+// Share lets the agent read, under dir, those of the named files and folders that the user has in from.
+func (h *Home) Share(from, dir string, names ...string) {
+	h.Dir(dir)
+	for _, name := range names {
+		target, err := filepath.EvalSymlinks(filepath.Join(from, name))
+		if err != nil {
+			continue
+		}
+		h.needs.Read = append(h.needs.Read, target)
+		h.do(func(root *os.Root) error {
+			link := filepath.Join(dir, name)
+			return errors.Join(root.RemoveAll(link), root.Symlink(target, link))
+		})
+	}
+}
+
+// Pass names variables that the agent needs.
+func (h *Home) Pass(names ...string) { h.needs.Env = append(h.needs.Env, names...) }
+
+// Needs returns what the agent needs. Its Finish brings refreshed logins home and removes the copies.
+func (h *Home) Needs() (engine.Needs, error) {
+	if h.err != nil {
+		_ = h.finish() // The first error is the one to report.
+		return engine.Needs{}, fmt.Errorf("copy the agent's settings: %w", h.err)
+	}
+	h.needs.Finish = h.finish
+	return h.needs, nil
+}
+
+func (h *Home) finish() error {
+	return within(h.state, func(root *os.Root) error {
+		var errs []error
+		for _, l := range h.logins {
+			errs = append(errs, l.bringHome(root))
+		}
+		for _, name := range h.copies {
+			errs = append(errs, root.RemoveAll(name))
+		}
+		return errors.Join(errs...)
+	})
+}
