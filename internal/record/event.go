@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // EventKind says what an Event reports.
 type EventKind string
@@ -32,4 +35,24 @@ type Event struct {
 	Kind EventKind `json:"kind"`
 	Text string    `json:"text,omitempty"`
 	Path string    `json:"path,omitempty"`
+}
+
+// Activity says in a few words what the event shows the run to be doing, or "" if it shows nothing.
+func (e Event) Activity() string {
+	switch e.Kind {
+	case Text:
+		return "writing"
+	case Thinking:
+		return "thinking"
+	case Edit:
+		return "editing " + e.Path
+	case Subagent:
+		return "subagent " + e.Text
+	case Tool:
+		return strings.TrimSpace(e.Text + " " + e.Path)
+	case Step, Notice:
+		return e.Text
+	default:
+		return ""
+	}
 }

@@ -1,6 +1,9 @@
 package record
 
-import "time"
+import (
+"slices"
+"time"
+)
 
 // Schema names the format of Result. Fields may be added; none changes its meaning.
 const Schema = "locum.run.v1"
@@ -38,6 +41,8 @@ type Result struct {
 	BaseCommit string     `json:"base_commit,omitempty"`
 	Files      []FileStat `json:"files,omitempty"`
 	OutOfScope []string   `json:"out_of_scope,omitempty"`
+	// Repairs holds the checks of each earlier attempt, oldest first. Its logs and patch are in the bundle's attempts folder.
+	Repairs [][]Check `json:"repairs,omitempty"`
 	// Reinstall lists changed manifests and lockfiles: after apply, the user installs dependencies again.
 	Reinstall []string `json:"reinstall,omitempty"`
 
@@ -47,6 +52,8 @@ type Result struct {
 	// Continues is the run that this one carries on; Thread is the first run of that chain.
 	Continues string `json:"continues,omitempty"`
 	Thread    string `json:"thread,omitempty"`
+	// Workspace names the slot that the run used.
+	Workspace string `json:"workspace,omitempty"`
 	// Attempts counts the delegate's turns, repairs included.
 	Attempts int `json:"attempts,omitempty"`
 	// ExitCode is that of the delegate's last process, if one started and ended.
@@ -121,4 +128,26 @@ type Finding struct {
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Message  string `json:"message"`
+}
+
+// Whole returns r with empty lists in place of nil ones, so that its JSON never has null where scripts expect an array.
+func (r Result) Whole() Result {
+	r.ChangedPaths = append([]string{}, r.ChangedPaths...)
+	r.Checks = append([]Check{}, r.Checks...)
+	r.Warnings = append([]string{}, r.Warnings...)
+	return r
+}
+
+// Fail ends r with a status and its reason.
+func (r *Result) Fail(status Status, reason string) {
+	r.Status, r.Error, r.Verified = status, &reason, false
+}
+
+// Warn adds warnings that r does not have yet.
+func (r *Result) Warn(warnings ...string) {
+	for _, w := range warnings {
+		if !slices.Contains(r.Warnings, w) {
+			r.Warnings = append(r.Warnings, w)
+		}
+	}
 }

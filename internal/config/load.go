@@ -1,0 +1,123 @@
+// Package config finds locum's folders and reads its settings.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/locum/locum/internal/yamlfile"
+)
+
+func defaults() Settings {
+	return Settings{
+		Shared: Shared{
+			Timeout: Duration(2 * time.Hour),
+			Silence: Duration(30 * time.Minute),
+			Repair:  new(0),
+			Checks:  Checks{Network: "private", Timeout: Duration(30 * time.Minute)},
+		},
+		Personal: Personal{MaxRuns: 8, DiskLimit: 20e9, Engines: map[string]Engine{}},
+	}
+}
+
+// Load returns the settings for the project at root, or with "" for no project.
+// The environment wins over the project's file, and that over the user's.
+func Load(paths Paths, root string) (Settings, error) {
+	s := defaults()
+	if err := s.readUser(paths.UserFile(), root); err != nil {
+		return s, err
+	}
+	if root != "" {
+		if err := s.readProject(root); err != nil {
+			return s, err
+		}
+	}
+	return s, s.readEnvironment()
+}
+
+func (s *Settings) readUser(file, root string) error {
+	var user struct {
+		Settings `yaml:",inline"`
+		Projects map[string]Settings `yaml:"projects"`
+	}
+	if err := read(file, &user); err != nil {
+		return err
+	}
+	if err := s.overlay(user.Settings, file); err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(user.Projects)) {
+		if Real(Expand(Expand("/", "~"), path)) == root {
+			if err := s.overlay(user.Projects[path], file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Settings) readProject(root string) error {
+	var project Settings
+	file := ProjectFile(root)
+	if err := read(file, &project); err != nil {
+		return err
+	}
+	if key := firstKey(reflect.ValueOf(project.Personal)); key != "" {
+		return fmt.Errorf("%s: a project cannot set %q, since its file is shared: move it to your own config.yaml, under projects", file, key)
+	}
+	return s.overlay(project, ProjectFile(""))
+}
+
+// firstKey returns the YAML key of the first field of a struct that is set.
+func firstKey(v reflect.Value) string {
+	for field, value := range v.Fields() {
+		switch {
+		case value.IsZero():
+		case field.Anonymous:
+			return firstKey(value)
+		default:
+			return field.Tag.Get("yaml")
+		}
+	}
+	return ""
+}
+
+func read(file string, v any) error {
+	err := yamlfile.Read(file, v)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return fmt.Errorf("%w (\"locum help config\" lists the settings)", err)
+}
+
+func (s *Settings) readEnvironment() error {
+	var env Settings
+	env.Engine, env.Model, env.Effort = os.Getenv("LOCUM_ENGINE"), os.Getenv("LOCUM_MODEL"), os.Getenv("LOCUM_EFFORT")
+	env.Sandbox, env.Agy.Auth = os.Getenv("LOCUM_SANDBOX"), os.Getenv("LOCUM_AGY_AUTH")
+	for name, set := range map[string]func(string) error{
+		"LOCUM_TIMEOUT":    env.Timeout.Set,
+		"LOCUM_SILENCE":    env.Silence.Set,
+		"LOCUM_DISK_LIMIT": func(v string) error { return env.DiskLimit.UnmarshalText([]byte(v)) },
+		"LOCUM_CHECK":      func(v string) error { env.Checks.Commands = []string{v}; return nil },
+		"LOCUM_MAX_RUNS": func(v string) (err error) {
+			if env.MaxRuns, err = strconv.Atoi(v); err != nil || env.MaxRuns < 1 {
+				return fmt.Errorf("%q is not a number of runs: use 1 or more", v)
+			}
+			return nil
+		},
+	} {
+		if value := os.Getenv(name); value != "" {
+			if err := set(value); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return s.overlay(env, "a LOCUM_ variable")
+}

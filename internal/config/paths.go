@@ -1,0 +1,76 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Paths are the folders that locum keeps its own files in.
+type Paths struct {
+	// Config holds the user's config.yaml.
+	Config string
+	// Store holds the runs. Nothing can rebuild it.
+	Store string
+	// Cache holds workspaces and toolchain caches.
+	Cache string
+}
+
+// FindPaths follows LOCUM_HOME, or else the XDG variables. It creates nothing.
+func FindPaths() (Paths, error) {
+	if root := os.Getenv("LOCUM_HOME"); root != "" {
+		root, err := filepath.Abs(root)
+		if err != nil {
+			return Paths{}, err
+		}
+		root = Real(root)
+		return Paths{Config: root, Store: filepath.Join(root, "store"), Cache: filepath.Join(root, "cache")}, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Paths{}, fmt.Errorf("find a place for locum's files: %w; set HOME or LOCUM_HOME", err)
+	}
+	xdg := func(variable, usual string) string {
+		return Real(filepath.Join(resolve(home, cmp.Or(os.Getenv(variable), usual)), "locum"))
+	}
+	return Paths{
+		Config: xdg("XDG_CONFIG_HOME", ".config"),
+		Store:  xdg("XDG_STATE_HOME", ".local/state"),
+		Cache:  xdg("XDG_CACHE_HOME", ".cache"),
+	}, nil
+}
+
+// UserFile is the path of the user's settings.
+func (p Paths) UserFile() string { return filepath.Join(p.Config, "config.yaml") }
+
+// ProjectFile is the path of the settings that the project at root shares.
+func ProjectFile(root string) string { return filepath.Join(root, ".locum", "config.yaml") }
+
+// Real resolves the symlinks in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	parent := filepath.Dir(path)
+	if parent == path {
+		return path
+	}
+	return filepath.Join(Real(parent), filepath.Base(path))
+}
+
+// Expand makes a path that a person typed absolute: ~ is their home, and a relative one starts at dir.
+func Expand(dir, path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return filepath.Join(home, path[1:])
+	}
+	return resolve(dir, path)
+}
+
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}

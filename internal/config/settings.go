@@ -1,0 +1,154 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/locum/locum/internal/yamlfile"
+)
+
+// Shared are the settings that a project's own file may hold. None widens access or runs anything unconfined.
+type Shared struct {
+	Engine  string   `yaml:"engine"`
+	Model   string   `yaml:"model"`
+	Effort  string   `yaml:"effort"`
+	Timeout Duration `yaml:"timeout"`
+	Silence Duration `yaml:"silence"`
+	Repair  *int     `yaml:"repair"`
+	Checks  Checks   `yaml:"checks"`
+}
+
+// Personal are the settings that only the user may make.
+type Personal struct {
+	Access    `yaml:",inline"`
+	Include   yamlfile.Strings  `yaml:"include"`
+	CheckEnv  yamlfile.Strings  `yaml:"check_env"`
+	Sandbox   string            `yaml:"sandbox"`
+	MaxRuns   int               `yaml:"max_runs"`
+	DiskLimit Size              `yaml:"disk_limit"`
+	Engines   map[string]Engine `yaml:"engines"`
+	Agy       struct {
+		Auth string `yaml:"auth"`
+	} `yaml:"agy"`
+	Pi struct {
+		// ApplyVerified lets a Pi without a UI apply a verified patch.
+		ApplyVerified *bool `yaml:"apply_verified"`
+	} `yaml:"pi"`
+}
+
+// Access lists exceptions to confinement.
+type Access struct {
+	Env        yamlfile.Strings `yaml:"env"`
+	AllowRead  yamlfile.Strings `yaml:"allow_read"`
+	AllowWrite yamlfile.Strings `yaml:"allow_write"`
+}
+
+// Engine configures one engine, or with ACP defines one.
+type Engine struct {
+	Access  `yaml:",inline"`
+	Program string   `yaml:"program"`
+	Model   string   `yaml:"model"`
+	ACP     []string `yaml:"acp"`
+}
+
+// Checks says how a patch is checked.
+type Checks struct {
+	Commands yamlfile.Strings `yaml:"commands"`
+	Setup    string           `yaml:"setup"`
+	// Network is "private" or "host".
+	Network string   `yaml:"network"`
+	Timeout Duration `yaml:"timeout"`
+	// Source names the file or variable that gave Commands.
+	Source string `yaml:"-"`
+}
+
+// UnmarshalYAML also takes the commands alone.
+func (c *Checks) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind != yaml.MappingNode {
+		return c.Commands.UnmarshalYAML(node)
+	}
+	type fields Checks
+	return yamlfile.Load(node, (*fields)(c))
+}
+
+// Settings are all the settings of one source, or of all sources together.
+type Settings struct {
+	Shared   `yaml:",inline"`
+	Personal `yaml:",inline"`
+}
+
+// overlay lets the settings of a stronger source win. Exceptions add up.
+func (s *Settings) overlay(o Settings, source string) error {
+	if err := o.validate(); err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	s.Choose(o.Engine, o.Model, o.Effort)
+	s.Timeout = cmp.Or(o.Timeout, s.Timeout)
+	s.Silence = cmp.Or(o.Silence, s.Silence)
+	s.Repair = cmp.Or(o.Repair, s.Repair)
+	if o.Checks.Commands != nil {
+		s.Checks.Commands, s.Checks.Source = o.Checks.Commands, source
+	}
+	s.Checks.Setup = cmp.Or(o.Checks.Setup, s.Checks.Setup)
+	s.Checks.Network = cmp.Or(o.Checks.Network, s.Checks.Network)
+	s.Checks.Timeout = cmp.Or(o.Checks.Timeout, s.Checks.Timeout)
+
+	s.Access = s.Plus(o.Access)
+	s.Include = slices.Concat(s.Include, o.Include)
+	s.CheckEnv = slices.Concat(s.CheckEnv, o.CheckEnv)
+	s.Sandbox = cmp.Or(o.Sandbox, s.Sandbox)
+	s.MaxRuns = cmp.Or(o.MaxRuns, s.MaxRuns)
+	s.DiskLimit = cmp.Or(o.DiskLimit, s.DiskLimit)
+	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)
+	s.Pi.ApplyVerified = cmp.Or(o.Pi.ApplyVerified, s.Pi.ApplyVerified)
+	maps.Copy(s.Engines, o.Engines)
+	return nil
+}
+
+// Choose overrides the engine, model and effort. A model that was set beside another engine is dropped.
+func (s *Shared) Choose(engine, model, effort string) {
+	engine = strings.ToLower(engine)
+	if engine != "" && s.Engine != "" && engine != s.Engine {
+		s.Model, s.Effort = "", ""
+	}
+	s.Engine, s.Model, s.Effort = cmp.Or(engine, s.Engine), cmp.Or(model, s.Model), cmp.Or(strings.ToLower(effort), s.Effort)
+}
+
+// Plus returns the exceptions of both.
+func (a Access) Plus(b Access) Access {
+	return Access{
+		Env:        slices.Concat(a.Env, b.Env),
+		AllowRead:  slices.Concat(a.AllowRead, b.AllowRead),
+		AllowWrite: slices.Concat(a.AllowWrite, b.AllowWrite),
+	}
+}
+
+// validate also lower-cases the values that are a choice of words.
+func (s *Settings) validate() error {
+	for _, choice := range []struct {
+		key     string
+		value   *string
+		allowed []string
+	}{
+		{"sandbox", &s.Sandbox, []string{"namespace", "landlock", "seatbelt", "off"}},
+		{"agy.auth", &s.Agy.Auth, []string{"api-key", "cloud", "sign-in"}},
+		{"checks.network", &s.Checks.Network, []string{"private", "host"}},
+	} {
+		*choice.value = strings.ToLower(strings.TrimSpace(*choice.value))
+		if *choice.value != "" && !slices.Contains(choice.allowed, *choice.value) {
+			return fmt.Errorf("%s cannot be %q: use one of %s", choice.key, *choice.value, strings.Join(choice.allowed, ", "))
+		}
+	}
+	switch {
+	case s.MaxRuns < 0:
+		return fmt.Errorf("max_runs cannot be %d: use 1 or more", s.MaxRuns)
+	case s.Repair != nil && *s.Repair < 0:
+		return fmt.Errorf("repair cannot be %d: use 0 or more", *s.Repair)
+	}
+	return nil
+}

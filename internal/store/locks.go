@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/locum/locum/internal/dirs"
+)
+
+// retry is how often a waiter tries a lock again. A blocking lock could not be cancelled.
+const retry = 100 * time.Millisecond
+
+// lock takes the lock at path. If it has to wait, it first calls waiting, which may be nil.
+func lock(ctx context.Context, path string, waiting func()) (*flock.Flock, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	l := flock.New(path)
+	if ok, err := l.TryLock(); ok || err != nil {
+		return l, err
+	}
+	if waiting != nil {
+		waiting()
+	}
+	_, err := l.TryLockContext(ctx, retry)
+	return l, err
+}
+
+// LockApply lets one process at a time write into a project. It returns the folder for that process's journal.
+func (s Store) LockApply(ctx context.Context, root string) (l *flock.Flock, journal string, err error) {
+	l, err = lock(ctx, filepath.Join(s.Project(root), "apply.lock"), nil)
+	return l, s.Journal(root), err
+}
+
+// Journal is the folder that records an apply in progress.
+func (s Store) Journal(root string) string { return filepath.Join(s.Project(root), "journal") }
+
+// Seat waits until fewer than limit runs are at work, and holds a place among them. Runs are seated in order of arrival.
+func (s Store) Seat(ctx context.Context, limit int, waiting func()) (*flock.Flock, error) {
+	dir := filepath.Join(s.Dir, "seats")
+	queue := filepath.Join(dir, "queue")
+	if err := os.MkdirAll(queue, 0o700); err != nil {
+		return nil, err
+	}
+	var ticket *flock.Flock
+	defer func() {
+		if ticket != nil {
+			_ = errors.Join(os.Remove(ticket.Path()), ticket.Close()) // a stale ticket is cleared by the next in line
+		}
+	}()
+	for {
+		ahead, err := waitingAhead(queue, ticket)
+		if err != nil {
+			return nil, err
+		}
+		for n := range limit {
+			seat := flock.New(filepath.Join(dir, strconv.Itoa(n)))
+			ok, err := seat.TryLock()
+			if err != nil || (ok && ahead == 0) {
+				return seat, err
+			}
+			if ok {
+				// This one is for a run that came first.
+				ahead--
+				_ = seat.Close()
+			}
+		}
+		if ticket == nil {
+			ticket = flock.New(filepath.Join(queue, time.Now().UTC().Format("20060102150405.000000000-")+strconv.Itoa(os.Getpid())))
+			if err := ticket.Lock(); err != nil {
+				return nil, err
+			}
+			waiting()
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(retry):
+		}
+	}
+}
+
+// waitingAhead counts the live tickets older than mine, or all of them when I have none.
+func waitingAhead(queue string, mine *flock.Flock) (int, error) {
+	tickets, err := names(queue)
+	ahead := 0
+	for _, name := range tickets {
+		other := flock.New(filepath.Join(queue, name), flock.SetFlag(os.O_RDONLY))
+		if mine != nil && other.Path() >= mine.Path() {
+			continue
+		}
+		switch free, err := other.TryRLock(); {
+		case free:
+			_ = errors.Join(os.Remove(other.Path()), other.Close()) // its run died; at worst it is cleared twice
+		case err == nil:
+			ahead++
+		}
+	}
+	return ahead, err
+}
+
+func (s Store) thread(id string) string { return filepath.Join(s.Dir, "threads", id) }
+
+func (s Store) member(thread, id string) string { return filepath.Join(s.thread(thread), "runs", id) }
+
+// LockThread lets one run at a time take a turn in a conversation.
+func (s Store) LockThread(ctx context.Context, thread string, waiting func()) (*flock.Flock, error) {
+	return lock(ctx, filepath.Join(s.thread(thread), "lock"), waiting)
+}
+
+// State is the folder in which an engine keeps a thread's conversation.
+func (s Store) State(thread, engine string) string {
+	return filepath.Join(s.thread(thread), "state-"+engine)
+}
+
+// Members returns the runs of a thread.
+func (s Store) Members(thread string) ([]string, error) {
+	return names(filepath.Dir(s.member(thread, "any")))
+}
+
+func (s Store) leaveThread(thread, id string) error {
+	if err := removeFile(s.member(thread, id)); err != nil {
+		return err
+	}
+	if rest, err := s.Members(thread); err != nil || len(rest) > 0 {
+		return err
+	}
+	return dirs.Remove(s.thread(thread))
+}
