@@ -83,6 +83,8 @@ type Outcome struct {
 	Model string
 	// Usage is this turn's alone.
 	Usage record.Usage
+	// ContextTokens is the size of the turn's last model call, if the agent says.
+	ContextTokens int64
 	// Worked is true once the agent has called a tool or written text. Such a turn is never retried.
 	Worked bool
 	// ExitCode is that of the turn's process, if it has ended.

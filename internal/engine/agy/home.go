@@ -1,0 +1,165 @@
+package agy
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/text"
+)
+
+// agy takes all its paths from HOME, and keeps conversations next to hooks and MCP servers that it runs later.
+// So it gets a HOME of its own inside the state folder, with links to what it may share.
+// The agent can write there, so every access goes through an os.Root.
+const (
+	homeDir  = "home"
+	filesDir = "files"
+
+	tokenFile    = ".gemini/antigravity-cli/antigravity-oauth-token" //nolint:gosec // a path
+	settingsFile = ".gemini/antigravity-cli/settings.json"
+	mcpFile      = filesDir + "/.agents/mcp_config.json"
+
+	maxSettings = 1 << 20
+)
+
+// sharedConfig is the part of the user's agy configuration that is only instructions.
+var sharedConfig = []string{
+	".gemini/GEMINI.md", ".gemini/AGENTS.md",
+	".gemini/config/agents", ".gemini/config/skills", ".gemini/config/rules", ".gemini/config/workflows",
+}
+
+// Prepare builds agy's private HOME.
+func (e *Engine) Prepare(o engine.Options) (engine.Needs, error) {
+	if err := e.CheckAuth(); err != nil {
+		return engine.Needs{}, err
+	}
+	userHome, err := os.UserHomeDir()
+	if err != nil {
+		return engine.Needs{}, err
+	}
+	needs := e.authNeeds(userHome)
+	links := e.toolLinks(userHome)
+	for _, name := range sharedConfig {
+		if path := existing(filepath.Join(userHome, name)); path != nil {
+			links = append(links, name)
+			needs.Read = append(needs.Read, path...)
+		}
+	}
+	if e.config.Auth == SignIn {
+		needs.Finish = func() error { return returnLogin(o.State, userHome) }
+	}
+	if err := e.buildState(o.State, userHome, links); err != nil {
+		return engine.Needs{}, fmt.Errorf("prepare agy's state folder: %w", err)
+	}
+	return needs, nil
+}
+
+// toolLinks names what the agent's shell commands look for in HOME: toolchains and their settings.
+// A link grants nothing, since the sandbox judges its target.
+func (e *Engine) toolLinks(userHome string) []string {
+	entries, _ := os.ReadDir(userHome) // a HOME that cannot be listed has nothing to offer
+	var names []string
+	for _, entry := range entries {
+		name := entry.Name()
+		keychain := name == "Library" && e.config.Auth != SignIn
+		if name != ".gemini" && name != ".cache" && !keychain {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (e *Engine) buildState(state, userHome string, links []string) error {
+	if err := os.MkdirAll(state, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(state)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, dir := range []string{homeDir + "/.gemini/config", homeDir + "/.gemini/antigravity-cli", filesDir} {
+		if err := root.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if e.config.Auth != SignIn {
+		err = root.RemoveAll(filepath.Join(homeDir, tokenFile))
+	} else if err = returnLogin(state, userHome); existing(filepath.Join(userHome, tokenFile)) != nil {
+		links = append(links, tokenFile)
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range links {
+		err := root.Symlink(filepath.Join(userHome, name), filepath.Join(homeDir, name))
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	settings, err := userSettings(userHome)
+	if err != nil {
+		return err
+	}
+	if err := replace(root, filepath.Join(homeDir, settingsFile), settings); err != nil {
+		return err
+	}
+	if len(e.config.MCP) == 0 {
+		return root.RemoveAll(filepath.Dir(mcpFile))
+	}
+	servers, err := json.Marshal(map[string]any{"mcpServers": e.config.MCP})
+	if err != nil {
+		return err
+	}
+	return replace(root, mcpFile, servers)
+}
+
+// userSettings returns the user's agy settings, which are an empty object when there are none.
+func userSettings(userHome string) ([]byte, error) {
+	settings, err := text.ReadFile(filepath.Join(userHome, settingsFile), maxSettings)
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && text.Line(settings, 1) == "") {
+		return []byte("{}"), nil
+	}
+	return []byte(settings), err
+}
+
+// replace writes a new file, so that it never opens a pipe or a link that the agent left.
+func replace(root *os.Root, name string, data []byte) error {
+	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	if err := root.RemoveAll(name); err != nil {
+		return err
+	}
+	return root.WriteFile(name, data, 0o600)
+}
+
+// returnLogin handles a refresh that replaced the link to the user's login with a file.
+// It moves that file home unread, unless the user has since signed out or in again.
+func returnLogin(state, userHome string) error {
+	root, err := os.OpenRoot(state)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	name, target := filepath.Join(homeDir, tokenFile), filepath.Join(userHome, tokenFile)
+	refreshed, err := root.Lstat(name)
+	if err != nil || !refreshed.Mode().IsRegular() {
+		return nil //nolint:nilerr // no refreshed login is there
+	}
+	current, err := os.Lstat(target)
+	if err != nil || !current.Mode().IsRegular() || refreshed.Size() == 0 || current.ModTime().After(refreshed.ModTime()) {
+		return root.Remove(name)
+	}
+	err = os.Rename(filepath.Join(state, name), target)
+	if errors.Is(err, syscall.EXDEV) {
+		// Copying would mean reading it. The user's login still holds the refresh token.
+		return root.Remove(name)
+	}
+	return err
+}

@@ -1,0 +1,108 @@
+package agy
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/text"
+)
+
+// exitUsage is agy's exit code for a flag that it does not know.
+const exitUsage = 2
+
+// succeeded reports whether agy says that nothing went wrong. It says SUCCESS after a denial or a timeout too.
+func (r *result) succeeded() bool {
+	return r != nil && r.Status == "SUCCESS" && r.FinishedReason == "" && len(r.Denied) == 0
+}
+
+// explain says why a turn or a listing gave no answer. res is nil when no result came.
+func explain(res *result, r report, exitCode int) *engine.Failure {
+	fail := func(status record.Status, format string, args ...any) *engine.Failure {
+		return &engine.Failure{Status: status, Message: fmt.Sprintf(format, args...)}
+	}
+	quiet := res.succeeded() || (res == nil && exitCode == 0)
+	if res == nil {
+		res = &result{}
+	}
+	cause := text.Line(cmp.Or(res.Error, r.detail.Message, r.first, strings.Join(r.last, "; ")), maxMessageText)
+	says := func(phrases ...string) bool {
+		all := strings.ToLower(cmp.Or(res.Error, r.first) + "\n" + r.detail.Message + "\n" + r.detail.Status)
+		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(all, p) })
+	}
+
+	switch {
+	case r.signedOut:
+		return authFailure(signedOutMessage)
+	case res.FinishedReason == "print_timeout" || r.timedOut:
+		return fail(record.Timeout, "agy ran out of its own time: %s", cmp.Or(cause, "the answer may be incomplete"))
+	case says("quota reached", "quota exceeded", "credits balance is too low", "resource_exhausted"):
+		// agy marks this as retryable, which it is not.
+		f := fail(record.QuotaExhausted, "agy's quota is used up: %s", cause)
+		f.Resets = resetTime(cause + " " + r.detail.Message)
+		return f
+	case says("authentication required", "authentication failed", "authentication expired", "unauthenticated", "api_key_invalid", "api key not valid"):
+		return authFailure(signedOutMessage)
+	case len(res.Denied) > 0 || r.denied:
+		return fail(record.Denied, "agy stopped at an action that needs approval (%s): allow it in agy's permission rules, or let locum skip agy's approvals",
+			cmp.Or(text.List(res.deniedActions(), 5), "it does not say which"))
+	case res.FinishedReason == "interrupted" || res.Error == "interrupted" || res.Status == "INTERRUPTED" || res.Status == "CANCELED":
+		return fail(record.Interrupted, "agy was interrupted")
+	case quiet:
+		return fail(record.NoOutput, "agy ended without an answer%s", after(": ", cause))
+	case says("invalid model selection"):
+		return fail(record.Error, "agy: %s; `locum models` lists what this account can use", cause)
+	case exitCode == exitUsage && says("flags provided but not defined"):
+		return fail(record.Error, "this agy is too old (%s): run `agy update`", cause)
+	}
+	f := fail(record.Error, "agy failed: %s", cmp.Or(cause, strings.TrimSpace(res.Status+" "+res.FinishedReason), "no reason given"))
+	if res.Status == "" && res.Error == "" {
+		f.Message = fmt.Sprintf("agy ended with exit code %d before it finished%s", exitCode, after(": ", cause))
+	}
+	if r.detail.Retryable != nil {
+		f.Transient = *r.detail.Retryable
+	} else {
+		f.Transient = says("code 503", "error 503", "503 service", "service unavailable", "connection reset")
+	}
+	return f
+}
+
+func after(separator, s string) string {
+	if s == "" {
+		return ""
+	}
+	return separator + s
+}
+
+func (r *result) deniedActions() []string {
+	var names []string
+	for _, d := range r.Denied {
+		names = append(names, cmp.Or(d.Action, d.Name, "unknown"))
+	}
+	return names
+}
+
+var resetPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:resets|retry) in (?:(\d{1,3})d)?((?:\d+(?:\.\d+)?[hms])*)`)
+})
+
+// resetTime reads "Resets in 2h23m26s". It is zero when the message names no time.
+func resetTime(message string) time.Time {
+	m := resetPattern().FindStringSubmatch(message)
+	if m == nil {
+		return time.Time{}
+	}
+	days, _ := strconv.Atoi(m[1]) // either part may be absent
+	wait, _ := time.ParseDuration(m[2])
+	if wait += time.Duration(days) * 24 * time.Hour; wait == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(wait).Truncate(time.Second)
+}
