@@ -35,3 +35,17 @@ func TestEachHostFollowsOneScript(t *testing.T) {
 		})
 	}
 }
+
+func TestAHeldErrorArrivesOnRelease(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	release := make(chan struct{})
+	server := model.Start(t, model.Steps(model.Fail(401, "who are you").After(release)))
+	server.Setup(w, "pi")
+	pi := w.Start(w.Command("pi", model.Headless("pi", "hello")...))
+	if got := server.Await(1).Prompt(); got != "hello" {
+		t.Errorf("the prompt is %q", got)
+	}
+	close(release)
+	pi.Wait().Want(1, "401", "who are you")
+}
