@@ -59,7 +59,7 @@ type Edit func(content string) (string, error)
 
 // Copy copies the user's file, if there is one, through the edits. Copies may hold keys, so they last for one turn.
 func (h *Home) Copy(from, name string, edits ...Edit) {
-	h.copies = append(h.copies, name)
+	h.Discard(name)
 	h.do(func(root *os.Root) error {
 		content, err := text.ReadFile(from, maxFile)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -76,6 +76,9 @@ func (h *Home) Copy(from, name string, edits ...Edit) {
 		return write(root, name, []byte(content))
 	})
 }
+
+// Discard has Finish remove a copy that the agent itself makes.
+func (h *Home) Discard(name string) { h.copies = append(h.copies, name) }
 
 // Share lets the agent read, under dir, those of the named files and folders that the user has in from.
 func (h *Home) Share(from, dir string, names ...string) {

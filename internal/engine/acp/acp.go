@@ -1,0 +1,66 @@
+// Package acp drives agents that speak the Agent Client Protocol: Gemini CLI, OpenCode, and any that the user names.
+package acp
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/drive"
+	"github.com/locum/locum/internal/engine/fault"
+	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/launch"
+)
+
+// agent holds what differs between ACP agents.
+type agent struct {
+	name, program, install string
+	failures               fault.Agent
+	choices                drive.Choices
+	// sameDir is Needs.SameDir.
+	sameDir bool
+	// modelByFlag is true when command passes the model, so that it is not chosen over the protocol.
+	modelByFlag bool
+	// seed fills the private folder.
+	seed func(*home.Home)
+	// command returns the arguments and environment for a turn.
+	command func(*drive.Turn) (launch.Command, error)
+}
+
+// Custom returns an engine for any ACP command. The caller adds the variables and paths that it needs.
+func Custom(name string, argv []string) engine.Engine {
+	if len(argv) == 0 {
+		argv = []string{name}
+	}
+	return &agent{
+		name:     name,
+		program:  argv[0],
+		install:  fmt.Sprintf("check the command of the engine %q in your locum config", name),
+		failures: fault.Agent{Name: name, SignIn: "sign in with its own program, and allow its variables and folders in your locum config"},
+		choices:  drive.Choices{AnyEffort: true, Agents: true},
+		sameDir:  true, // The protocol lets an agent tie a session to its directory.
+		seed:     func(*home.Home) {},
+		command:  func(*drive.Turn) (launch.Command, error) { return launch.Command{Args: argv[1:]}, nil },
+	}
+}
+
+func (a *agent) Name() string { return a.name }
+
+func (a *agent) Locate(o engine.Options) (string, error) {
+	return drive.Locate(o, a.program, a.install)
+}
+
+func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
+	if err := a.choices.Check(a.name, o); err != nil {
+		return engine.Needs{}, err
+	}
+	h := home.In(o.State)
+	a.seed(h)
+	needs, err := h.Needs()
+	needs.SameDir = a.sameDir
+	return needs, err
+}
+
+func (a *agent) Open(ctx context.Context, l launch.Launcher, o engine.Options) (engine.Session, error) {
+	return drive.Open(ctx, l, o, a.play), nil
+}

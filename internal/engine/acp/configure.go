@@ -1,0 +1,90 @@
+package acp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/locum/locum/internal/text"
+)
+
+// configure chooses the model, the effort and the agent, which ACP calls a mode.
+func (c *client) configure(ctx context.Context, s session) error {
+	o := c.turn.Options
+	if c.agent.modelByFlag {
+		o.Model = ""
+	}
+	// The model comes first, because the efforts on offer depend on it.
+	for _, choice := range []struct {
+		category    sdk.SessionConfigOptionCategory
+		flag, value string
+	}{
+		{sdk.SessionConfigOptionCategoryModel, "model", o.Model},
+		{sdk.SessionConfigOptionCategoryThoughtLevel, "effort", o.Effort},
+		{sdk.SessionConfigOptionCategoryMode, "agent", o.Agent},
+	} {
+		if choice.value == "" {
+			continue
+		}
+		if err := c.choose(ctx, &s, choice.category, choice.flag, choice.value); err != nil {
+			return err
+		}
+	}
+	c.locked(func() {
+		if option := s.option(sdk.SessionConfigOptionCategoryModel); option != nil {
+			c.turn.Model = string(option.CurrentValue)
+		} else if s.Models != nil {
+			c.turn.Model = s.Models.CurrentModelID
+		}
+	})
+	return nil
+}
+
+func (c *client) choose(ctx context.Context, s *session, category sdk.SessionConfigOptionCategory, flag, value string) error {
+	option := s.option(category)
+	switch {
+	case option != nil:
+		if offered := values(option); !slices.Contains(offered, value) {
+			return fmt.Errorf("%s has no %s %q; it offers %s", c.agent.name, flag, value, text.List(offered, 12))
+		}
+		response, err := sdk.SendRequest[session](c.conn, ctx, sdk.AgentMethodSessionSetConfigOption, sdk.SetSessionConfigOptionRequest{
+			ValueId: &sdk.SetSessionConfigOptionValueId{SessionId: s.SessionID, ConfigId: option.Id, Value: sdk.SessionConfigValueId(value)},
+		})
+		s.ConfigOptions = response.ConfigOptions
+		return err
+	case category == sdk.SessionConfigOptionCategoryMode && s.Modes != nil:
+		return c.send(ctx, sdk.AgentMethodSessionSetMode, sdk.SetSessionModeRequest{SessionId: s.SessionID, ModeId: sdk.SessionModeId(value)})
+	case category == sdk.SessionConfigOptionCategoryModel && s.Models != nil:
+		s.Models.CurrentModelID = value
+		return c.send(ctx, "session/set_model", map[string]any{"sessionId": s.SessionID, "modelId": value})
+	default:
+		return fmt.Errorf("%s offers no choice of %s here; leave out --%[2]s", c.agent.name, flag)
+	}
+}
+
+func (s *session) option(category sdk.SessionConfigOptionCategory) *sdk.SessionConfigOptionSelect {
+	for _, option := range s.ConfigOptions {
+		if o := option.Select; o != nil && o.Category != nil && *o.Category == category {
+			return o
+		}
+	}
+	return nil
+}
+
+func values(option *sdk.SessionConfigOptionSelect) []string {
+	var choices []sdk.SessionConfigSelectOption
+	if flat := option.Options.Ungrouped; flat != nil {
+		choices = *flat
+	} else if groups := option.Options.Grouped; groups != nil {
+		for _, group := range *groups {
+			choices = append(choices, group.Options...)
+		}
+	}
+	var list []string
+	for _, choice := range choices {
+		list = append(list, string(choice.Value))
+	}
+	return list
+}

@@ -1,0 +1,113 @@
+package acp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/locum/locum/internal/engine/drive"
+)
+
+// grace is how long an agent has to save its session and leave, once its input has ended.
+const grace = 3 * time.Second
+
+// play starts the agent, holds one turn's talk with it and waits for it to end.
+func (a *agent) play(ctx context.Context, t *drive.Turn) error {
+	command, err := a.command(t)
+	if err != nil {
+		return err
+	}
+	if command.Path, err = a.Locate(t.Options); err != nil {
+		return err
+	}
+	stdin, toAgent, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer toAgent.Close()
+	command.Stdin = stdin
+
+	fromAgent, toSDK := io.Pipe()
+	c := &client{agent: a, turn: t, unnamed: map[sdk.ToolCallId]bool{}}
+	c.conn = sdk.NewConnection(c.serve, toAgent, fromAgent)
+	c.conn.SetLogger(slog.New(slog.DiscardHandler))
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	talked, exited := make(chan error, 1), make(chan struct{})
+	go func() {
+		err := c.talk(ctx)
+		fromAgent.Close()
+		toAgent.Close()
+		select {
+		case <-exited:
+		case <-time.After(grace):
+			stop()
+		}
+		talked <- err
+	}()
+	exit, err := drive.Stream(ctx, t, command, func(data []byte) { c.route(data, toSDK) })
+	close(exited)
+	stdin.Close()
+	toSDK.Close()
+	if talkErr := <-talked; err == nil {
+		err = c.explain(talkErr, exit)
+	}
+	return err
+}
+
+// route handles updates itself and leaves the rest to the SDK, which hangs up when a thousand of them are waiting,
+// as they can be while a long session is replayed.
+func (c *client) route(data []byte, toSDK io.Writer) {
+	var message struct {
+		Method string
+		Params json.RawMessage
+		Error  *sdk.RequestError
+	}
+	if json.Unmarshal(data, &message) != nil {
+		return
+	}
+	if message.Method == sdk.ClientMethodSessionUpdate {
+		var n sdk.SessionNotification
+		if json.Unmarshal(message.Params, &n) == nil {
+			c.update(n.Update)
+		}
+		return
+	}
+	if message.Error != nil {
+		c.refusal = message.Error
+	}
+	_, _ = toSDK.Write(append(data[:len(data):len(data)], '\n')) // It fails once the talk is over.
+}
+
+// explain words the error that ended the talk.
+func (c *client) explain(err error, exit drive.Exit) error {
+	const authRequired = -32000
+	failures := c.agent.failures
+	if _, ok := errors.AsType[*sdk.RequestError](err); !ok {
+		return err
+	}
+	if c.refusal == nil {
+		// The SDK made this error itself, because the agent is gone.
+		return failures.Classify(exit.String())
+	}
+	c.turn.Lost = c.loadFailed
+	said := c.refusal.Message
+	if len(c.refusal.Data) > 0 {
+		said += " " + string(c.refusal.Data)
+	}
+	switch c.refusal.Code {
+	case authRequired, 401:
+		return failures.SignedOut(said)
+	case 429:
+		return failures.Exhausted(said, time.Time{})
+	default:
+		return failures.Classify(said)
+	}
+}

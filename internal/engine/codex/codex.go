@@ -1,0 +1,127 @@
+// Package codex drives the Codex CLI through `codex exec`.
+package codex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/drive"
+	"github.com/locum/locum/internal/engine/fault"
+	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/launch"
+)
+
+// codexHome is in Options.State.
+const codexHome = "codex"
+
+var failures = fault.Agent{Name: "Codex", SignIn: "run `codex login`, or set your provider's API key"}
+
+// New returns the engine.
+func New() engine.Engine { return agent{} }
+
+type agent struct{}
+
+func (agent) Name() string { return "codex" }
+
+func (agent) Locate(o engine.Options) (string, error) {
+	return drive.Locate(o, "codex", "install it with `npm install -g @openai/codex`")
+}
+
+func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
+	choices := drive.Choices{Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}}
+	if err := choices.Check(a.Name(), o); err != nil {
+		return engine.Needs{}, err
+	}
+	if o.AskPermission {
+		return engine.Needs{}, errors.New("the codex engine cannot keep its approval rules on: they need its own sandbox, which locum's replaces")
+	}
+	from := home.Real("CODEX_HOME", ".codex")
+	h := home.In(o.State)
+	h.Pass("OPENAI_*", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "AZURE_OPENAI_*")
+	h.Login(from+"/auth.json", codexHome+"/auth.json")
+	h.Copy(from+"/config.toml", codexHome+"/config.toml", privateConfig(h))
+	h.Copy(from+"/.env", codexHome+"/.env")
+	h.Discard(codexHome + "/shell_snapshots") // They hold the environment, with its keys.
+	h.Share(from, codexHome, "AGENTS.override.md", "AGENTS.md")
+	return h.Needs()
+}
+
+// privateConfig drops the settings that run other programs or lead out of the private folder,
+// and passes the variables that the user's providers name.
+func privateConfig(h *home.Home) home.Edit {
+	return func(content string) (string, error) {
+		var config map[string]any
+		if err := toml.Unmarshal([]byte(content), &config); err != nil {
+			return "", err
+		}
+		for _, key := range []string{"mcp_servers", "notify", "hooks", "plugins", "marketplaces", "projects", "sqlite_home", "log_dir"} {
+			delete(config, key)
+		}
+		providers, _ := config["model_providers"].(map[string]any)
+		for _, value := range providers {
+			provider, _ := value.(map[string]any)
+			headers, _ := provider["env_http_headers"].(map[string]any)
+			for _, variable := range append(slices.Collect(maps.Values(headers)), provider["env_key"]) {
+				if name, ok := variable.(string); ok {
+					h.Pass(name)
+				}
+			}
+		}
+		edited, err := toml.Marshal(config)
+		return string(edited), err
+	}
+}
+
+func (a agent) Open(ctx context.Context, l launch.Launcher, o engine.Options) (engine.Session, error) {
+	return drive.Open(ctx, l, o, a.play), nil
+}
+
+func (a agent) play(ctx context.Context, t *drive.Turn) error {
+	path, err := a.Locate(t.Options)
+	if err != nil {
+		return err
+	}
+	if _, err := drive.ReadImages(t.Prompt.Images); err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(t.Prompt.Images, func(path string) bool { return strings.Contains(path, ",") }); i >= 0 {
+		return fmt.Errorf("the codex engine cannot take the image %q, because of the comma in its path; rename it", t.Prompt.Images[i])
+	}
+	s := stream{turn: t, started: map[string]bool{}}
+	exit, err := drive.Stream(ctx, t, launch.Command{
+		Path:  path,
+		Args:  arguments(t),
+		Env:   []string{"CODEX_HOME=" + filepath.Join(t.Options.State, codexHome)},
+		Stdin: strings.NewReader(t.Prompt.Text),
+	}, drive.Decoding(s.handle))
+	if err != nil {
+		return err
+	}
+	return s.verdict(exit)
+}
+
+func arguments(t *drive.Turn) []string {
+	o := t.Options
+	// A resumed thread keeps its old directory and sandbox, unless these come before "resume".
+	args := []string{
+		"exec", "--json", "--skip-git-repo-check", "-C", t.Launcher.Dir(), "--dangerously-bypass-approvals-and-sandbox",
+		"--disable", "plugins", "--disable", "apps",
+	}
+	args = append(args, drive.Flag("--model", o.Model)...)
+	if o.Effort != "" {
+		args = append(args, "-c", "model_reasoning_effort="+o.Effort)
+	}
+	args = append(args, drive.Flag("resume", o.Conversation)...)
+	for _, image := range t.Prompt.Images {
+		args = append(args, "--image="+image)
+	}
+	return append(args, "-")
+}
