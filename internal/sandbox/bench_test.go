@@ -11,10 +11,7 @@ import (
 func BenchmarkRun(b *testing.B) {
 	b.Setenv("HOME", b.TempDir())
 	p := sandbox.Policy{Project: b.TempDir(), Workspace: b.TempDir(), Cache: b.TempDir()}
-	for _, e := range []sandbox.Enforcer{sandbox.Off, sandbox.Namespace, sandbox.Landlock, sandbox.Seatbelt} {
-		if _, err := sandbox.Pick(e); err != nil {
-			continue
-		}
+	for _, e := range available(sandbox.Off) {
 		b.Run(string(e), func(b *testing.B) {
 			for b.Loop() {
 				box, err := sandbox.New(e, p)

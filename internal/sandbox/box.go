@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/launch"
@@ -25,6 +26,8 @@ type Box struct {
 	temp  string
 	rules rules
 	env   map[string]string
+	// pins are added for a command that has another home.
+	pins []string
 }
 
 // New readies a box. Close it to remove its temporary files.
@@ -75,12 +78,22 @@ func (b *Box) furnish() error {
 	}
 
 	b.env = inherit(usualVariables+toolchain.Variables, p.Env)
-	shown, err := toolchain.Prepare(b.env, toolchain.Places{Workspace: p.Workspace, Sub: p.Sub, Cache: p.Cache, Temp: b.temp})
+	tools, err := toolchain.Prepare(b.env, toolchain.Places{
+		Workspace: p.Workspace, Root: b.root, Sub: p.Sub, Cache: p.Cache, Temp: b.temp,
+		ReadOnly: p.ReadOnly, Offline: b.offline(),
+	})
 	if err != nil {
 		return fmt.Errorf("prepare the toolchains' caches: %w", err)
 	}
-	for _, path := range shown {
+	b.pins = tools.Pins
+	for _, path := range tools.Reads {
 		b.rules.showScratch(path)
+	}
+	// A variable that the user asked for by name keeps the user's value.
+	for _, name := range p.Env {
+		if value, ok := os.LookupEnv(name); ok {
+			b.env[name] = value
+		}
 	}
 	for name, value := range b.env {
 		b.rules.showNamed(value, true)
@@ -104,12 +117,16 @@ func (b *Box) Start(ctx context.Context, c launch.Command) (launch.Process, erro
 	for _, arg := range c.Args {
 		r.showNamed(arg, false)
 	}
+	var pins []string
 	for _, entry := range c.Env {
-		_, value, _ := strings.Cut(entry, "=")
+		name, value, _ := strings.Cut(entry, "=")
 		r.showNamed(value, true)
+		if name == "HOME" || strings.HasPrefix(name, "XDG_") {
+			pins = b.pins
+		}
 	}
 	job := keeper.Job{
-		Argv: b.rewriteAll(append([]string{c.Path}, c.Args...)), Env: environ(b.env, b.rewriteAll(c.Env)), Dir: b.Dir(),
+		Argv: b.rewriteAll(append([]string{c.Path}, c.Args...)), Env: environ(b.env, b.rewriteAll(slices.Concat(pins, c.Env))), Dir: b.Dir(),
 		Enforcer: string(b.enforcer), View: *r.View, Litter: b.temp,
 	}
 	o := keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold}
@@ -125,8 +142,8 @@ func (b *Box) rewriteAll(list []string) []string {
 	return out
 }
 
-// Explain returns, for each line of output that looks like this policy's denial, the narrow flag or setting that allows it.
-func (b *Box) Explain(output string) []string { return nil }
+// offline reports whether processes really are without a network.
+func (b *Box) offline() bool { return b.policy.Loopback && b.enforcer == Namespace }
 
 // Close removes the box's temporary files.
 func (b *Box) Close() error { return keeper.RemoveAll(b.temp) }

@@ -6,7 +6,9 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/locum/locum/internal/launch"
@@ -24,7 +26,7 @@ var helpers = map[string]func(args []string) error{
 		_, err := net.Dial(args[0], args[1])
 		return err
 	},
-	"echo-server": func(args []string) error {
+	"serve": func(args []string) error {
 		l, err := net.Listen(args[0], args[1])
 		if err == nil {
 			_, err = net.Dial(args[0], l.Addr().String())
@@ -40,7 +42,7 @@ func TestMain(m *testing.M) {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
-		os.Exit(0)
+		syscall.Exit(0) // os.Exit would sleep for a second under the race detector.
 	}
 	os.Exit(m.Run())
 }
@@ -86,11 +88,17 @@ func newWorld(t *testing.T, e sandbox.Enforcer) *world {
 // each runs test under every enforcer that confines here, and under any others given.
 func each(t *testing.T, test func(*testing.T, *world), others ...sandbox.Enforcer) {
 	t.Helper()
-	for _, e := range append([]sandbox.Enforcer{sandbox.Namespace, sandbox.Landlock, sandbox.Seatbelt}, others...) {
-		if _, err := sandbox.Pick(e); err == nil {
-			t.Run(string(e), func(t *testing.T) { test(t, newWorld(t, e)) })
-		}
+	for _, e := range available(others...) {
+		t.Run(string(e), func(t *testing.T) { test(t, newWorld(t, e)) })
 	}
+}
+
+func available(others ...sandbox.Enforcer) []sandbox.Enforcer {
+	all := append([]sandbox.Enforcer{sandbox.Namespace, sandbox.Landlock, sandbox.Seatbelt}, others...)
+	return slices.DeleteFunc(all, func(e sandbox.Enforcer) bool {
+		_, err := sandbox.Pick(e)
+		return err != nil
+	})
 }
 
 func (w *world) write(path, content string) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/locum/locum/internal/sandbox/toolchain"
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
@@ -17,10 +18,12 @@ const (
 	secretsInHome = `
 		.ssh .gnupg .password-store .pki .netrc .git-credentials .git-credential-cache .cache/git/credential
 		.aws .azure .kube .docker .oci .vault-token .terraform.d/credentials.tfrc.json .terraformrc .boto .s3cfg .fly
-		.pgpass .my.cnf .npmrc .yarnrc .yarnrc.yml .bunfig.toml .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml
+		.pgpass .my.cnf .pypirc .gem/credentials .cargo/credentials .cargo/credentials.toml
 		.m2/settings-security.xml .composer/auth.json .cache/huggingface/token .cache/huggingface/stored_tokens
 		.bash_history .zsh_history .mozilla .Xauthority Library/Cookies
 		.gemini .claude .claude.json .claude.json.backup .codex .pi`
+	// Some tools stop at a settings file that they cannot read, so these are hidden only with a token in them.
+	settingsInHome  = ".npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pnpm/rc"
 	secretsInConfig = `
 		gh hub glab-cli gcloud doctl op rclone sops github-copilot git/credentials containers/auth.json pnpm/auth.ini
 		composer/auth.json pypoetry/auth.toml google-chrome chromium BraveSoftware`
@@ -48,6 +51,11 @@ func secretPaths() []string {
 	}
 	for _, home := range homes {
 		add(home, secretsInHome)
+		for name := range strings.FieldsSeq(settingsInHome) {
+			if text, _ := os.ReadFile(filepath.Join(home, name)); toolchain.HoldsToken(text) {
+				add(home, name)
+			}
+		}
 		add(filepath.Join(home, ".config"), secretsInConfig)
 		add(filepath.Join(home, ".local/share"), secretsInData)
 	}

@@ -14,7 +14,7 @@ import (
 // Attr starts a process in new namespaces, as the same user, with the capabilities that Enter needs.
 func Attr(loopback bool) syscall.SysProcAttr {
 	attr := syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN},
@@ -25,9 +25,12 @@ func Attr(loopback bool) syscall.SysProcAttr {
 	return attr
 }
 
-// Enter makes v the file system of a process that was started with Attr.
-// The mounts hold only once the caller has dropped its capabilities.
+// Enter makes v the file system of the calling thread, in a process that was started with Attr.
+// The mounts hold only once the thread has dropped its capabilities.
 func Enter(v *view.View) error {
+	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
+		return os.NewSyscallError("unshare", err)
+	}
 	if err := mountAll(plan(v)); err != nil {
 		return err
 	}

@@ -1,0 +1,67 @@
+package toolchain
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+func (s *setup) golang() {
+	file := orEnv("GOENV", native("Application Support/go/env", xdg("CONFIG", ".config", "go/env")))
+	s.pin("GOENV", file)
+	saved := settings(file)
+	setting := func(name string) string { return orEnv(name, saved[name]) }
+	gopath, _, _ := strings.Cut(cmp.Or(setting("GOPATH"), home("go")), ":")
+	modules := cmp.Or(setting("GOMODCACHE"), filepath.Join(gopath, "pkg/mod"))
+
+	s.own("GOCACHE", "go-build")
+	s.own("GOPATH", "go")
+	s.own("GOMODCACHE", "go/pkg/mod")
+	s.own("GOBIN", "go/bin")
+	// Without this flag, the cache's folders could not be removed.
+	s.env["GOFLAGS"] = strings.TrimSpace(setting("GOFLAGS") + " -modcacherw")
+
+	downloads := filepath.Join(modules, "cache/download")
+	if !filepath.IsAbs(downloads) || !exists(downloads) {
+		return
+	}
+	// A module cache is laid out as a proxy, so the user's is asked first.
+	s.Reads = append(s.Reads, downloads)
+	const public = "https://proxy.golang.org,direct"
+	proxies := cmp.Or(setting("GOPROXY"), public)
+	if cmp.Or(setting("GONOPROXY"), setting("GOPRIVATE"), "none") != "none" {
+		// Private modules skip all proxies, even that one. Let them ask, but never tell the public proxy their names.
+		s.env["GONOPROXY"] = "none"
+		if strings.Contains(proxies, "proxy.golang.org") {
+			proxies = "direct"
+		}
+	}
+	local := strings.ReplaceAll((&url.URL{Scheme: "file", Path: downloads}).String(), ",", "%2C")
+	s.env["GOPROXY"] = local + "," + proxies
+
+	if s.uses("go.mod go.work") {
+		s.goToolchains(modules)
+		s.lend(loan{from: cmp.Or(setting("GOBIN"), filepath.Join(gopath, "bin")), to: "go/bin", all: "*"})
+	}
+}
+
+// goToolchains puts the Go versions that the user has downloaded on PATH, where go looks before it downloads one.
+// Through the proxy they would need the checksum database, and so the network.
+func (s *setup) goToolchains(modules string) {
+	dir := filepath.Join(modules, "golang.org")
+	entries, _ := os.ReadDir(dir)
+	bin := filepath.Join(s.Temp, "go-versions")
+	for _, e := range entries {
+		version, isToolchain := strings.CutPrefix(e.Name(), "toolchain@v0.0.1-")
+		version, isNative := strings.CutSuffix(version, "."+runtime.GOOS+"-"+runtime.GOARCH)
+		if isToolchain && isNative && os.MkdirAll(bin, 0o700) == nil {
+			_ = os.Symlink(filepath.Join(dir, e.Name(), "bin/go"), filepath.Join(bin, version))
+		}
+	}
+	if exists(bin) {
+		s.env["PATH"] += ":" + bin
+	}
+}

@@ -1,0 +1,142 @@
+package toolchain
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func (s *setup) node() {
+	rc := orEnv("npm_config_userconfig", orEnv("NPM_CONFIG_USERCONFIG", home(".npmrc")))
+	s.npmrc(rc)
+	saved := settings(rc)
+	setting := func(name string) string {
+		variable := "npm_config_" + strings.ReplaceAll(name, "-", "_")
+		value := orEnv(variable, orEnv(strings.ToUpper(variable), saved[name]))
+		if rest, ok := strings.CutPrefix(value, "~/"); ok {
+			return home(rest)
+		}
+		return value
+	}
+
+	s.own("npm_config_cache", "npm")
+	s.set("npm_config_update_notifier", "false")
+	if s.Offline {
+		s.set("npm_config_prefer_offline", "true")
+		s.set("npm_config_fetch_retries", "0")
+	}
+	s.own("PNPM_HOME", "pnpm")
+	s.own("COREPACK_HOME", "corepack")
+	s.own("YARN_GLOBAL_FOLDER", "yarn")
+	s.own("BUN_INSTALL_CACHE_DIR", "bun")
+	delete(s.env, "YARN_CACHE_FOLDER") // Yarn 1 then follows XDG_CACHE_HOME.
+	s.keep("PLAYWRIGHT_BROWSERS_PATH", userCache("ms-playwright"))
+	s.keep("CYPRESS_CACHE_FOLDER", userCache("Cypress"))
+	s.pin("VOLTA_HOME", home(".volta"))
+	s.pin("NVM_DIR", home(".nvm"))
+	// npm warns about pnpm's settings, so its own projects are spared them.
+	_, noPnpm := exec.LookPath("pnpm")
+	pnpm := s.uses("pnpm-lock.yaml pnpm-workspace.yaml") || noPnpm == nil && !s.uses("package-lock.json")
+	if pnpm {
+		s.pnpmSettings()
+	}
+	if !s.uses("package.json") {
+		return
+	}
+
+	s.lend(loan{
+		from: orEnv("COREPACK_HOME", xdg("CACHE", ".cache", "node/corepack")), to: "corepack",
+		all: "v1/*/* lastKnownGood.json", units: "v1/", copied: "lastKnownGood.json",
+	})
+	switch {
+	case s.uses("pnpm-lock.yaml pnpm-workspace.yaml"):
+		s.pnpmStore(setting("store-dir"))
+	case s.uses("yarn.lock"):
+		s.lend(loan{from: orEnv("YARN_GLOBAL_FOLDER", home(".yarn/berry")), to: "yarn", all: "cache/*.zip"})
+		classic := orEnv("YARN_CACHE_FOLDER", native("Caches/Yarn", xdg("CACHE", ".cache", "yarn")))
+		s.lend(loan{from: classic, to: "xdg/yarn", all: "v6/npm-*", units: "v6/"})
+	case s.uses("bun.lock bun.lockb"):
+		from := orEnv("BUN_INSTALL_CACHE_DIR", filepath.Join(orEnv("BUN_INSTALL", home(".bun")), "install/cache"))
+		s.lend(loan{from: from, to: "bun", all: "[^@]*@* @*/*@* *.npm", units: "*"})
+	default:
+		s.lend(loan{
+			from: filepath.Join(cmp.Or(setting("cache"), home(".npm")), "_cacache"), to: "npm/_cacache",
+			all: "content-v2 index-v5", copied: "index-v5/", lockfile: "package-lock.json", wanted: npmWanted,
+		})
+	}
+}
+
+// HoldsToken reports whether text from a package manager's settings has a credential in it.
+func HoldsToken(text []byte) bool {
+	text = bytes.ToLower(text)
+	return slices.ContainsFunc([]string{"_auth", "token", "password", "authident", "private key", "keyfile"}, func(word string) bool {
+		return bytes.Contains(text, []byte(word))
+	})
+}
+
+// npmrc gives npm the user's registries and proxies without their tokens.
+func (s *setup) npmrc(rc string) {
+	data, err := os.ReadFile(rc)
+	if err != nil {
+		return
+	}
+	clean := filepath.Join(s.Temp, "npmrc")
+	if os.WriteFile(clean, bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(data)), HoldsToken), nil), 0o600) == nil {
+		s.set("npm_config_userconfig", clean)
+	}
+}
+
+// npmWanted returns where the cache keeps each tarball that a lockfile names by its digest.
+func npmWanted(_ string, lock []byte) []string {
+	var names []string
+	for _, match := range regexp.MustCompile(`\b(sha512|sha1)-([A-Za-z0-9+/]{27,}=*)`).FindAllSubmatch(lock, -1) {
+		if digest, err := base64.StdEncoding.DecodeString(string(match[2])); err == nil {
+			names = append(names, fmt.Sprintf("content-v2/%s/%x/%x/%x", match[1], digest[:1], digest[1:2], digest[2:]))
+		}
+	}
+	return names
+}
+
+func (s *setup) pnpmSettings() {
+	// Left to itself, pnpm would make a store inside the project, and hard-link the lent links.
+	for _, prefix := range []string{"npm_config_", "pnpm_config_"} {
+		s.own(prefix+"store_dir", "pnpm/store")
+		s.set(prefix+"package_import_method", "clone-or-copy")
+	}
+}
+
+// pnpmStore lends the user's store, and tells the workspace's node_modules that it came from the box's.
+// Otherwise pnpm refuses to add a package, and asks to install everything again.
+func (s *setup) pnpmStore(configured string) {
+	pnpmHome := orEnv("PNPM_HOME", native("pnpm", xdg("DATA", ".local/share", "pnpm")))
+	s.lend(loan{from: filepath.Join(pnpmHome, ".tools"), to: "pnpm/.tools", all: "*/[0-9]* @*/*/[0-9]*", units: "*"})
+	s.lend(loan{
+		from: cmp.Or(configured, filepath.Join(pnpmHome, "store")), to: "pnpm/store",
+		all: "v*/files v*/index v*/file+*",
+	})
+	s.lend(loan{from: userCache("pnpm"), to: "xdg/pnpm", all: "metadata*"})
+	if s.ReadOnly {
+		return
+	}
+	storeDir := regexp.MustCompile(`(?m)^(\s*"?storeDir"?: ).*/(v\d+)["']?`)
+	for _, lock := range s.files["pnpm-lock.yaml"] {
+		name := path.Join(path.Dir(lock), "node_modules/.modules.yaml")
+		old := s.read(name)
+		text := storeDir.ReplaceAllFunc(old, func(line []byte) []byte {
+			parts := storeDir.FindSubmatch(line)
+			return fmt.Append(nil, string(parts[1]), strconv.Quote(filepath.Join(s.Cache, "pnpm/store", string(parts[2]))))
+		})
+		if !bytes.Equal(text, old) {
+			_ = replace(s.tree, name, bytes.NewReader(text))
+		}
+	}
+}

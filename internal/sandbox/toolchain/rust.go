@@ -1,0 +1,107 @@
+package toolchain
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/locum/locum/internal/sandbox/view"
+)
+
+func (s *setup) rust() {
+	cargo := orEnv("CARGO_HOME", home(".cargo"))
+	s.own("CARGO_HOME", "cargo")
+	s.pin("RUSTUP_HOME", home(".rustup"))
+	if s.Offline {
+		s.env["CARGO_NET_OFFLINE"] = "true"
+	}
+	if !s.uses("Cargo.toml") {
+		return
+	}
+	// Cargo also reads the .cargo of every folder above the project, and would apply the same flags twice.
+	above := filepath.Base(cargo) == ".cargo" && view.Holds(filepath.Dir(cargo), s.Root)
+	for _, name := range []string{"config", "config.toml"} {
+		if config := filepath.Join(cargo, name); exists(config) && !above {
+			s.link(config, "cargo/"+name)
+		} else {
+			_ = s.cache.Remove("cargo/" + name)
+		}
+	}
+	s.lend(loan{
+		from: filepath.Join(cargo, "registry"), to: "cargo/registry",
+		all: "cache index", copied: "index/", lockfile: "Cargo.lock", wanted: cratesWanted,
+	})
+	s.lend(loan{
+		from: filepath.Join(cargo, "git/db"), to: "cargo/git/db",
+		all: "*", copied: "*", lockfile: "Cargo.lock", wanted: repositoriesWanted,
+	})
+	s.cargoBuildDir()
+}
+
+// cargoBuildDir keeps compiled crates between runs, while the finished programs still go to the workspace's target.
+//
+// Cargo trusts mtimes, which only means something for one tree whose every change makes a file newer. So each
+// workspace has its own folder, and the workspace's lock keeps it to one run at a time.
+func (s *setup) cargoBuildDir() {
+	dir := fmt.Sprintf("cargo-build/%.8x", sha256.Sum256([]byte(s.Workspace)))
+	s.own("CARGO_BUILD_BUILD_DIR", dir)
+
+	// Many tests look for the project's programs beside their own executable.
+	named := regexp.MustCompile(`(?m)^name\s*=\s*["']([\w-]+)["']`)
+	manifests := s.files["Cargo.toml"]
+	programs := filepath.Join(s.Root, path.Dir(manifests[0]), "target/debug")
+	for _, manifest := range manifests {
+		var names []string
+		for _, match := range named.FindAllSubmatch(s.read(manifest), -1) {
+			names = append(names, string(match[1]))
+		}
+		sources, _ := os.ReadDir(filepath.Join(s.Workspace, path.Dir(manifest), "src/bin"))
+		for _, source := range sources {
+			names = append(names, strings.TrimSuffix(source.Name(), ".rs"))
+		}
+		for _, name := range names {
+			if !strings.Contains(" build deps examples incremental ", " "+name+" ") {
+				s.link(filepath.Join(programs, name), path.Join(dir, "debug", name))
+			}
+		}
+	}
+}
+
+// cratesWanted returns the archive and the index entry of each locked crate.
+func cratesWanted(from string, lock []byte) []string {
+	crates := regexp.MustCompile(`(?m)^name = "([\w-]+)"\r?\nversion = "([\w.+-]+)"`).FindAllSubmatch(lock, -1)
+	var names []string
+	for _, index := range matches(from, "index/*") {
+		names = append(names, path.Join(index, "config.json"))
+		for _, crate := range crates {
+			names = append(names,
+				fmt.Sprintf("cache/%s/%s-%s.crate", path.Base(index), crate[1], crate[2]),
+				path.Join(index, ".cache", indexPath(strings.ToLower(string(crate[1])))))
+		}
+	}
+	return names
+}
+
+// indexPath is where a registry's index keeps a crate.
+func indexPath(name string) string {
+	switch len(name) {
+	case 1, 2:
+		return fmt.Sprintf("%d/%s", len(name), name)
+	case 3:
+		return path.Join("3", name[:1], name)
+	}
+	return path.Join(name[:2], name[2:4], name)
+}
+
+// repositoriesWanted returns the clone of each locked git dependency.
+func repositoriesWanted(_ string, lock []byte) []string {
+	var globs []string
+	for _, match := range regexp.MustCompile(`"git\+[^"?#]*/([\w.-]+?)(?:\.git)?/?[?#]`).FindAllSubmatch(lock, -1) {
+		globs = append(globs, string(match[1])+"-*", strings.ToLower(string(match[1]))+"-*")
+	}
+	return globs
+}
