@@ -111,9 +111,9 @@ func usage(u sdk.Usage) record.Usage {
 		return *n
 	}
 	read, written, thought := count(u.CachedReadTokens), count(u.CachedWriteTokens), count(u.ThoughtTokens)
-	// Agents differ in whether input holds the cached tokens. The total holds everything once.
+	// Agents differ in whether input holds the cached tokens, and output the thoughts. The total holds everything once.
 	output := u.OutputTokens + thought
-	if u.TotalTokens == u.InputTokens+u.OutputTokens+read+written {
+	if rest := u.TotalTokens - u.InputTokens - u.OutputTokens; rest == 0 || rest == read+written {
 		output = u.OutputTokens
 	}
 	input := u.InputTokens + written
