@@ -176,7 +176,7 @@ func trees() *rapid.Generator[tree] {
 				return slices.Contains(parents(name), other) || slices.Contains(parents(other), name)
 			})
 			body := strings.Join(rapid.SliceOfN(line, 0, 30).Draw(t, "lines"), "")
-			files[name] = rapid.SampledFrom([]string{body, body, "#!" + body, "\x00" + body, "", "->b", "->../gone"}).Draw(t, "content")
+			files[name] = rapid.SampledFrom([]string{body, body, "#!" + body, "\x00" + body, "", "->x", "->../gone"}).Draw(t, "content")
 		}
 		return files
 	})
