@@ -48,6 +48,8 @@ type Request struct {
 
 	// Continue names the run whose conversation and patch this one carries on.
 	Continue string `json:"continue,omitempty"`
+	// Writable lets a run write although the one that it continues was read-only.
+	Writable bool `json:"writable,omitempty"`
 	// On names runs whose patches become part of this run's base, in order.
 	On []string `json:"on,omitempty"`
 	// Combine names runs whose patches together are this run's patch. No delegate runs.

@@ -1,8 +1,8 @@
 package record
 
 import (
-"slices"
-"time"
+	"slices"
+	"time"
 )
 
 // Schema names the format of Result. Fields may be added; none changes its meaning.

@@ -1,0 +1,95 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/locum/locum/internal/record"
+)
+
+// SuperviseCommand is the hidden argument with which locum becomes a background run's supervisor.
+const SuperviseCommand = "__supervise"
+
+// report is one message from a supervisor to the process that started it.
+type report struct {
+	ID    string
+	Error string
+	Usage bool
+}
+
+// Start begins a run that outlives this process. It returns once the snapshot is taken, or the run is over.
+// Ending ctx only stops the wait: if the run exists by then, it goes on and its result so far is returned.
+func (c *Core) Start(ctx context.Context, req record.Request) (record.Result, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return record.Result{}, err
+	}
+	if req.Dir, err = filepath.Abs(req.Dir); err != nil {
+		return record.Result{}, err
+	}
+	// Unlike JSON, gob keeps bytes that are not UTF-8.
+	var request bytes.Buffer
+	if err := gob.NewEncoder(&request).Encode(req); err != nil {
+		return record.Result{}, err
+	}
+	reports, w, err := os.Pipe()
+	if err != nil {
+		return record.Result{}, err
+	}
+	defer reports.Close()
+	cmd := exec.Command(self, SuperviseCommand)
+	cmd.Stdin, cmd.ExtraFiles, cmd.SysProcAttr = &request, []*os.File{w}, &syscall.SysProcAttr{Setsid: true}
+	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
+		return record.Result{}, fmt.Errorf("start the run's supervisor: %w", err)
+	}
+	go func() { _ = cmd.Wait() }() // reaps it; how it ended is in the store
+
+	var first report
+	if err := gob.NewDecoder(reports).Decode(&first); err != nil {
+		return record.Result{}, fmt.Errorf("the run's supervisor ended before it recorded anything: %w", err)
+	}
+	if first.Usage {
+		return record.Result{}, &UsageError{errors.New(first.Error)}
+	}
+	if first.Error != "" {
+		return record.Result{}, errors.New(first.Error)
+	}
+	stop := context.AfterFunc(ctx, func() { _ = reports.Close() })
+	defer stop()
+	_, _ = io.Copy(io.Discard, reports) // any end of the pipe is the signal
+	return c.load(context.WithoutCancel(ctx), first.ID)
+}
+
+// Supervise is the other end of Start. It reports the run's id on a pipe, and closes that once the snapshot is taken.
+func (c *Core) Supervise(ctx context.Context) error {
+	const pipe = 3
+	syscall.CloseOnExec(pipe)
+	out := os.NewFile(pipe, "reports")
+	var req record.Request
+	if err := gob.NewDecoder(os.Stdin).Decode(&req); err != nil {
+		return fmt.Errorf("read the request: %w", err)
+	}
+	// The starter may be gone, and the run goes on all the same.
+	send := func(r report) { _ = gob.NewEncoder(out).Encode(r) }
+	announced := 0
+	_, err := c.supervise(ctx, req, &job{started: func(r record.Result) {
+		switch announced++; announced {
+		case 1:
+			send(report{ID: r.ID})
+		case 2:
+			_ = out.Close()
+		}
+	}})
+	if err != nil && announced == 0 {
+		send(report{Error: err.Error(), Usage: IsUsage(err)})
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/workspace"
+)
+
+// workingCopy is a snapshot of the project in a slot of its pool, with the project's toolchain caches held for it.
+type workingCopy struct {
+	*workspace.Slot
+	workspace.Snapshot
+	caches *flock.Flock
+}
+
+// checkOut takes the snapshot, with the patches of the runs in under as part of it.
+func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOptions, under []string, progress func(done, total int)) (*workingCopy, error) {
+	options := workspace.MirrorOptions{Include: s.include, Relocated: s.enforcer.Relocates(), Progress: progress}
+	for _, id := range under {
+		p, err := c.pendingPatch(id)
+		if err != nil {
+			return nil, err
+		}
+		if p != nil {
+			options.Under = append(options.Under, p)
+		}
+	}
+	dir := c.projectCache(s.project.Root)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("make the workspace: %w", err)
+	}
+	w := &workingCopy{caches: cachesLock(dir)}
+	err := w.caches.RLock()
+	if err != nil {
+		return nil, err
+	}
+	if w.Slot, err = pool(dir).Acquire(ctx, claim); err != nil {
+		return nil, errors.Join(fmt.Errorf("make the workspace: %w", err), w.caches.Close())
+	}
+	if w.Snapshot, err = w.Mirror(ctx, s.project, options); err != nil {
+		return nil, errors.Join(fmt.Errorf("copy the project: %w", err), w.release())
+	}
+	return w, nil
+}
+
+func (w *workingCopy) release() error {
+	// The lock's time says when the caches were last used.
+	return errors.Join(w.Release(), os.Chtimes(w.caches.Path(), now(), now()), w.caches.Close())
+}
+
+// policyIn is the policy for a process that works in w.
+func (c *Core) policyIn(s site, w *workingCopy) sandbox.Policy {
+	p := c.policy(s)
+	p.Workspace, p.Sub, p.Hold = w.Tree, s.project.Sub, []*os.File{w.Lock}
+	p.Read = append(p.Read, w.Read...)
+	p.Cache = filepath.Join(cachesDir(c.projectCache(s.project.Root)), "delegate")
+	return p
+}
+
+// Patch opens a run's patch.
+func (c *Core) Patch(id string) (*patch.Patch, error) { return patch.Load(c.patchDir(id)) }
+
+func (c *Core) patchDir(id string) string { return filepath.Join(c.Store.Bundle(id), store.PatchDir) }
+
+// pendingPatch is Patch, but nil once the run is applied: from then on the project itself says what became of it.
+func (c *Core) pendingPatch(id string) (*patch.Patch, error) {
+	r, err := c.Store.Result(id)
+	if err != nil || !r.Applied.IsZero() {
+		return nil, err
+	}
+	return c.Patch(id)
+}

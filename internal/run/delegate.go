@@ -1,0 +1,154 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/prompt"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/text"
+)
+
+// delegate has the agent work, judges the work, and hands failed checks back while repairs are left.
+func (j *job) delegate(ctx context.Context) error {
+	brief := prompt.Brief{
+		ReadOnly: j.req.ReadOnly, Instructions: j.req.Instructions, Scope: j.scope,
+		Task: j.req.Task, Context: j.req.Context,
+	}
+	for _, c := range j.checks.Checks {
+		brief.Checks = append(brief.Checks, c.Command)
+	}
+	if j.earlier != nil {
+		if err := j.carryOn(ctx, &brief); err != nil {
+			return err
+		}
+	}
+	if err := j.selectModel(ctx); err != nil {
+		return err
+	}
+	for left := time.Duration(j.settings.Timeout); ; {
+		began := time.Now()
+		if err := j.attempt(ctx, brief, left); err != nil {
+			return err
+		}
+		left -= time.Since(began)
+		if err := j.judge(ctx); err != nil {
+			return err
+		}
+		if j.result.Status != record.ChecksFailed || j.req.ReadOnly || j.result.Attempts > j.req.Repair {
+			return nil
+		}
+		if len(j.result.Repairs) == 0 {
+			brief.Earlier = append(brief.Earlier, brief.Task)
+		}
+		brief.Task, brief.Conflicts, brief.Context = prompt.Repair(j.result.Checks), nil, ""
+		if err := j.shelveAttempt(); err != nil {
+			return err
+		}
+		if err := j.copy.Reset(ctx, j.patch); err != nil {
+			return fmt.Errorf("ready the workspace for a repair: %w", err)
+		}
+	}
+}
+
+// attempt is one turn and the capture of what it did, however it ended.
+func (j *job) attempt(ctx context.Context, brief prompt.Brief, limit time.Duration) error {
+	if err := j.live.SetDirty(true); err != nil {
+		return err
+	}
+	j.unsaved = true
+	j.result.Attempts++
+	brief.Resumed = j.agent.options.Conversation != ""
+	sent, failure := j.turn(ctx, brief, limit)
+	if err := j.capture(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	if failure != nil {
+		return failure
+	}
+	if status, reason := prompt.Stuck(j.result.Answer, sent); status != "" {
+		return &engine.Failure{Status: status, Message: "the delegate is stuck: " + cmp.Or(text.Line(reason, 500), "see its answer")}
+	}
+	if left := j.unresolved(brief.Conflicts); len(left) > 0 {
+		return fmt.Errorf("your edits clash with the earlier work, and conflict markers are left in %s: continue this run to resolve them", text.List(left, 5))
+	}
+	return nil
+}
+
+// capture stores the workspace's changes as the run's patch.
+func (j *job) capture(ctx context.Context) error {
+	j.step("collecting the changes")
+	captured, err := j.copy.Capture(ctx, j.core.patchDir(j.result.ID))
+	if err != nil {
+		return fmt.Errorf("save the patch: %w", err)
+	}
+	j.patch, j.ignored, j.unsaved = captured.Patch, captured.Ignored, false
+	j.result.Warn(captured.Warnings...)
+	describe(&j.result, j.patch)
+	return j.live.SetDirty(false)
+}
+
+// describe puts a patch into a result.
+func describe(r *record.Result, p *patch.Patch) {
+	r.Patch, r.ChangedPaths, r.Files = nil, nil, p.Stats()
+	for _, change := range p.Changes {
+		r.Patch, r.ChangedPaths = new(p.DiffFile()), append(r.ChangedPaths, change.Path)
+	}
+}
+
+func (j *job) unresolved(conflicts []string) []string {
+	return slices.DeleteFunc(slices.Clone(conflicts), func(name string) bool {
+		content, err := j.readResult(name)
+		return err != nil || !strings.Contains(content, "<<<<<<< "+patch.ConflictLabel)
+	})
+}
+
+// readResult returns what the patch makes of a file.
+func (j *job) readResult(name string) (string, error) {
+	i := slices.IndexFunc(j.patch.Changes, func(c patch.Change) bool { return c.Path == name })
+	if i < 0 || j.patch.Changes[i].New == nil {
+		return "", os.ErrNotExist
+	}
+	content, err := j.patch.Open(j.patch.Changes[i].New)
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	return text.Read(content, TaskLimit)
+}
+
+// shelveAttempt moves the files of a failed attempt aside, so that the bundle keeps every one.
+func (j *job) shelveAttempt() error {
+	shelf := filepath.Join(j.result.Bundle, "attempts", strconv.Itoa(j.result.Attempts))
+	if err := os.MkdirAll(shelf, 0o700); err != nil {
+		return err
+	}
+	moves := []string{filepath.Join(j.result.Bundle, store.PromptFile)}
+	for i, c := range j.result.Checks {
+		moves = append(moves, c.Log)
+		j.result.Checks[i].Log = filepath.Join(shelf, filepath.Base(c.Log))
+	}
+	for _, path := range moves {
+		if err := os.Rename(path, filepath.Join(shelf, filepath.Base(path))); err != nil {
+			return err
+		}
+	}
+	j.result.Repairs = append(j.result.Repairs, j.result.Checks)
+	j.result.Checks, j.result.Status, j.result.Error = nil, record.Running, nil
+	j.result.Warnings = slices.DeleteFunc(j.result.Warnings, func(w string) bool { return slices.Contains(j.verdictWarnings, w) })
+	j.verdictWarnings = nil
+	if err := os.WriteFile(filepath.Join(shelf, store.AnswerFile), []byte(j.result.Answer), 0o600); err != nil {
+		return err
+	}
+	return copyFile(j.patch.DiffFile(), filepath.Join(shelf, "patch.diff"))
+}

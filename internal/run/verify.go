@@ -1,0 +1,140 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/locum/locum/internal/check"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/text"
+)
+
+// planChecks settles the checks from the base, before the delegate can influence them.
+func (j *job) planChecks() error {
+	if j.req.ReadOnly && len(j.req.Checks) == 0 {
+		return nil
+	}
+	askers := []record.Request{j.req}
+	if len(j.parts) > 0 && len(j.req.Checks) == 0 {
+		askers = j.parts
+	}
+	for i, req := range askers {
+		// Even without checks, the plan says which files a patch should not touch unnoticed.
+		plan, err := j.resolveChecks(req)
+		if err != nil && !j.req.NoCheck {
+			return err
+		}
+		if i == 0 {
+			j.checks = plan
+			continue
+		}
+		for _, c := range plan.Checks {
+			if !slices.ContainsFunc(j.checks.Checks, func(have check.Check) bool { return have.Command == c.Command && have.Dir == c.Dir }) {
+				j.checks.Checks = append(j.checks.Checks, c)
+			}
+		}
+	}
+	if j.req.NoCheck {
+		j.checks.Checks, j.checks.Notes = nil, nil
+	}
+	j.result.Warn(j.checks.Notes...)
+	return nil
+}
+
+func (j *job) resolveChecks(req record.Request) (check.Plan, error) {
+	given := check.Given{Commands: req.Checks, Reason: "you asked for it", Setup: j.settings.Checks.Setup}
+	from, err := filepath.Rel(j.project.Root, req.Dir)
+	if err != nil {
+		return check.Plan{}, err
+	}
+	// A configured line is written for the project's root, wherever the run starts.
+	if configured := j.settings.Checks; len(req.Checks) == 0 && len(configured.Commands) > 0 {
+		given.Commands, given.Reason, from = configured.Commands, "set by "+configured.Source, "."
+	}
+	return check.Resolve(j.copy.Tree, from, given)
+}
+
+// verify runs the checks on exactly base + patch.
+func (j *job) verify(ctx context.Context, setup []check.Check) error {
+	r := &j.result
+	// From here on, a crash keeps the answer as well.
+	j.checkpoint()
+	j.step("cleaning the workspace")
+	if err := j.copy.Reset(ctx, j.patch); err != nil {
+		return fmt.Errorf("ready the workspace for checks: %w", err)
+	}
+	defer j.restSoon()()
+	for i, c := range slices.Concat(setup, j.checks.Checks) {
+		installing := i < len(setup)
+		j.step("checking: %s", c.Command)
+		ran, hints, err := j.runCheck(ctx, c, fmt.Sprintf("check-%d.log", i+1), installing)
+		if err != nil {
+			return err
+		}
+		r.Checks = append(r.Checks, ran)
+		j.warnOfPatch(hints...)
+		if installing && !ran.Passed {
+			return nil
+		}
+	}
+	return nil
+}
+
+// compareWithBase says of each failed check whether it fails without the patch too.
+func (j *job) compareWithBase(ctx context.Context) error {
+	onBase := false
+	for i, ran := range j.result.Checks {
+		if ran.Passed || ran.Setup || ran.TimedOut || len(j.patch.Changes) == 0 {
+			continue
+		}
+		// The setup commands come first.
+		n := i - (len(j.result.Checks) - len(j.checks.Checks))
+		if _, known := j.failsOnBase[n]; !known {
+			j.step("checking without the patch: %s", ran.Command)
+			if !onBase {
+				if err := j.copy.Reset(ctx, nil); err != nil {
+					return fmt.Errorf("ready the workspace for checks: %w", err)
+				}
+				onBase = true
+			}
+			base, _, err := j.runCheck(ctx, j.checks.Checks[n], fmt.Sprintf("base-check-%d.log", n+1), false)
+			if err != nil {
+				return err
+			}
+			j.failsOnBase[n] = !base.Passed
+		}
+		if j.failsOnBase[n] {
+			j.result.Checks[i].FailsOnBase = true
+			j.warnOfPatch("the check already fails on the base, without this patch: " + text.Line(ran.Command, 200))
+		}
+	}
+	return nil
+}
+
+// runCheck also returns the exceptions that a failure seems to call for.
+func (j *job) runCheck(ctx context.Context, c check.Check, log string, installing bool) (record.Check, []string, error) {
+	policy := forChecks(j.core.policyIn(j.site, j.copy), j.settings)
+	policy.Sub, policy.Loopback = ".", policy.Loopback && !installing
+	box, err := sandbox.New(j.enforcer, policy)
+	if err != nil {
+		return record.Check{}, nil, err
+	}
+	defer box.Close()
+	dir := filepath.Join(j.result.Bundle, "checks")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return record.Check{}, nil, err
+	}
+	typed := c.Command
+	c.Command = box.Rewrite(typed)
+	ran, err := check.Run(ctx, box, c, filepath.Join(dir, log), time.Duration(min(j.settings.Checks.Timeout, j.settings.Timeout)))
+	ran.Command, ran.Setup = typed, installing
+	if err != nil || ran.Passed {
+		return ran, nil, err
+	}
+	return ran, box.Explain(ran.Excerpt), nil
+}
