@@ -25,7 +25,7 @@ func (j *job) planChecks() error {
 	}
 	for i, req := range askers {
 		// Even without checks, the plan says which files a patch should not touch unnoticed.
-		plan, err := j.resolveChecks(req)
+		plan, err := j.resolveChecks(j.copy.Tree, req)
 		if err != nil && !j.req.NoCheck {
 			return err
 		}
@@ -46,17 +46,18 @@ func (j *job) planChecks() error {
 	return nil
 }
 
-func (j *job) resolveChecks(req record.Request) (check.Plan, error) {
-	given := check.Given{Commands: req.Checks, Reason: "you asked for it", Setup: j.settings.Checks.Setup}
-	from, err := filepath.Rel(j.project.Root, req.Dir)
+// resolveChecks plans a request's checks from tree, which is the project or a copy of it.
+func (s site) resolveChecks(tree string, req record.Request) (check.Plan, error) {
+	given := check.Given{Commands: req.Checks, Reason: "you asked for it", Setup: s.settings.Checks.Setup}
+	from, err := filepath.Rel(s.project.Root, req.Dir)
 	if err != nil {
 		return check.Plan{}, err
 	}
 	// A configured line is written for the project's root, wherever the run starts.
-	if configured := j.settings.Checks; len(req.Checks) == 0 && len(configured.Commands) > 0 {
+	if configured := s.settings.Checks; len(req.Checks) == 0 && len(configured.Commands) > 0 {
 		given.Commands, given.Reason, from = configured.Commands, "set by "+configured.Source, "."
 	}
-	return check.Resolve(j.copy.Tree, from, given)
+	return check.Resolve(tree, from, given)
 }
 
 // verify runs the checks on exactly base + patch.
