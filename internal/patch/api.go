@@ -62,3 +62,6 @@ type BranchOptions struct {
 func (p *Patch) Branch(ctx context.Context, root string, o BranchOptions) (disclosed []string, err error) {
 	return nil, errors.ErrUnsupported
 }
+
+// CheckBranch says, before a run starts, why the repository at root cannot get a new branch of this name.
+func CheckBranch(ctx context.Context, root, name string) error { return errors.ErrUnsupported }

@@ -123,3 +123,6 @@ func (s *Slot) Release() error { return errors.ErrUnsupported }
 
 // Abandon drops the lock and keeps the claim, so that Reclaim can save the work later.
 func (s *Slot) Abandon() error { return errors.ErrUnsupported }
+
+// Idle drops what the slot holds in memory. It is read again when needed.
+func (s *Slot) Idle() {}
