@@ -75,10 +75,7 @@ func (p *Patch) commit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	temp, err := writeTemp(p.Dir, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	temp, err := writeTempBytes(p.Dir, data)
 	if err != nil {
 		return fmt.Errorf("write the patch's index: %w", err)
 	}
@@ -121,4 +118,11 @@ func writeTemp(dir string, fill func(io.Writer) error) (string, error) {
 		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	return file.Name(), nil
+}
+
+func writeTempBytes(dir string, data []byte) (string, error) {
+	return writeTemp(dir, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }

@@ -120,8 +120,8 @@ func (p *Patch) copyImage(w io.Writer, img *Image) error {
 	return err
 }
 
-func (p *Patch) readImage(img *Image) ([]byte, error) {
-	r, err := p.Open(img)
+// readAll takes the results of a call that opens something.
+func readAll(r io.ReadCloser, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -57,7 +57,7 @@ func (p *Patch) proveSection(r *bufio.Reader, c Change) error {
 		}
 		return p.copyImage(io.Discard, c.Old)
 	}
-	old, err := p.readImage(c.Old)
+	old, err := readAll(p.Open(c.Old))
 	if err != nil {
 		return err
 	}
