@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/sandbox/view"
@@ -64,7 +65,7 @@ func (s *setup) cargoBuildDir() {
 			names = append(names, strings.TrimSuffix(source.Name(), ".rs"))
 		}
 		for _, name := range names {
-			if !strings.Contains(" build deps examples incremental ", " "+name+" ") {
+			if !slices.Contains([]string{"build", "deps", "examples", "incremental"}, name) {
 				s.link(filepath.Join(programs, name), path.Join(dir, "debug", name))
 			}
 		}
