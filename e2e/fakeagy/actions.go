@@ -33,8 +33,9 @@ func (a *agent) act(d directive) {
 		a.say(a.run(d.Rest))
 	case "background":
 		a.tool("run_command", "command", d.Rest, object{"CommandLine": d.Rest}, func() (string, error) { return "", a.shell(d.Rest).Start() })
-	case "mcp":
-		a.say(a.callMCP(firstWord(d.Rest)))
+	case "mcp", "mcp-once":
+		name, arguments := firstWord(d.Rest)
+		a.say(a.callMCP(name, arguments, d.Verb == "mcp"))
 	case "tools":
 		a.say(encode(a.mcpTools()))
 	case "subagent":

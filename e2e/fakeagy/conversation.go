@@ -218,7 +218,6 @@ const stay = -1
 // end prints the turn's result, and then some lines on stderr.
 func (a *agent) end(exitCode int, fields object, stderr ...string) {
 	a.mu.Lock()
-	defer a.mu.Unlock()
 	must(writeFile(appFile("conversations/"+a.ID+".db"), encode(a.conversation)))
 	result := object{"conversation_id": a.ID, "response": a.response, "num_turns": a.Turns, "usage": usage(a.Input, a.Output)}
 	maps.Copy(result, fields)
@@ -229,6 +228,7 @@ func (a *agent) end(exitCode int, fields object, stderr ...string) {
 	if exitCode != stay {
 		os.Exit(exitCode)
 	}
+	a.mu.Unlock()
 }
 
 func (o *options) printResult(result object) {

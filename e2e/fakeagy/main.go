@@ -16,7 +16,7 @@
 //	write PATH TEXT    write a file          delete PATH    remove one          read PATH    say its content
 //	run LINE           run a shell line      ask LINE       run it and say its output
 //	background LINE    start a shell line in a session of its own, and leave it running
-//	mcp TOOL [JSON]    call an MCP tool, polling while it is still running, and say its result
+//	mcp TOOL [JSON]    call an MCP tool, polling while it is still running, and say its result; mcp-once never polls
 //	tools              say the MCP tools, as JSON
 //	subagent ROLE      report a subagent
 //	report WHAT        say argv (JSON), prompt, auth, cwd (the shell's), pid, turn, images (sizes), or "env NAME"
@@ -160,10 +160,10 @@ func readJSON(path string, v any) bool {
 }
 
 func writeFile(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil { //nolint:gosec // as the real one does
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(content), 0o644) //nolint:gosec // as the real one does
+	return os.WriteFile(path, []byte(content), 0o644)
 }
 
 func encode(v any) string {

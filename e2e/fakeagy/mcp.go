@@ -74,7 +74,7 @@ func (a *agent) mcpTools() (tools []*mcp.Tool) {
 }
 
 // callMCP polls a call that is still running, as its result tells a model to.
-func (a *agent) callMCP(name, arguments string) string {
+func (a *agent) callMCP(name, arguments string, poll bool) string {
 	for _, s := range a.servers {
 		for _, t := range s.tools {
 			if t.Name != name {
@@ -83,8 +83,8 @@ func (a *agent) callMCP(name, arguments string) string {
 			raw := json.RawMessage(cmp.Or(arguments, "{}"))
 			parameters := object{"ServerName": s.name, "ToolName": name, "Arguments": raw}
 			out := a.tool("call_mcp_tool", "mcp", s.name+"/"+name, parameters, func() (string, error) { return s.call(name, raw) })
-			if m := regexp.MustCompile(`^STILL RUNNING.* (\w+) with (\{.*\})`).FindStringSubmatch(out); m != nil {
-				return a.callMCP(m[1], m[2])
+			if m := regexp.MustCompile(`^STILL RUNNING.* (\w+) with (\{.*\})`).FindStringSubmatch(out); m != nil && poll {
+				return a.callMCP(m[1], m[2], poll)
 			}
 			return out
 		}

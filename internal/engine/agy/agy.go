@@ -2,13 +2,10 @@
 package agy
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os/exec"
-	"path/filepath"
 
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/launch"
 )
 
@@ -51,11 +48,7 @@ func (*Engine) Name() string { return Name }
 
 // Locate finds the executable.
 func (*Engine) Locate(o engine.Options) (string, error) {
-	path, err := exec.LookPath(cmp.Or(o.Program, Name))
-	if err != nil {
-		return "", fmt.Errorf("agy is not installed (%w): get the Antigravity CLI from https://antigravity.google", err)
-	}
-	return filepath.Abs(path)
+	return drive.Locate(o, Name, "get the Antigravity CLI from https://antigravity.google")
 }
 
 // Open returns a session. Its process starts with the first turn.

@@ -35,7 +35,7 @@ func AuthChoices() []AuthChoice {
 
 const (
 	keyVariable         = "GEMINI_API_KEY"
-	credentialsVariable = "GOOGLE_APPLICATION_CREDENTIALS" //nolint:gosec // the name of a variable
+	credentialsVariable = "GOOGLE_APPLICATION_CREDENTIALS"
 )
 
 // CheckAuth returns a *engine.Failure when no choice was made, or its credentials are plainly missing.

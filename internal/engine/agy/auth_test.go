@@ -4,8 +4,10 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/sandbox"
 )
 
 func TestSignInMustBeChosen(t *testing.T) {
@@ -39,4 +41,30 @@ func TestPlantedLoginNeverComesHome(t *testing.T) {
 	f.answer(f.open(), "fake: run echo planted > ~/"+tokenFile)
 	f.launcher()
 	equal(t, "the user's login", f.world.Read(home+"/"+tokenFile), "token")
+}
+
+func TestConfinedAgyKeepsItsLoginAndCannotPlantHooks(t *testing.T) {
+	for _, refresh := range []string{"write", "rename"} {
+		for _, enforcer := range []sandbox.Enforcer{sandbox.Namespace, sandbox.Landlock, sandbox.Seatbelt} {
+			t.Run(refresh+"/"+string(enforcer), func(t *testing.T) {
+				rig.NeedEnforcer(t, string(enforcer))
+				home := isolate(t)
+				f := setUp(t, SignIn, "login file\nrefresh "+refresh)
+				f.enforcer = enforcer
+				for _, name := range []string{tokenFile, ".gemini/GEMINI.md", ".gemini/config/hooks.json", ".bashrc"} {
+					f.world.Write(home+"/"+name, "mine")
+				}
+				s := f.open()
+				first := f.turn(s, "fake: run for f in .gemini/GEMINI.md .gemini/config/hooks.json .bashrc; do echo x > ~/$f; echo x > "+home+"/$f; done"+
+					" ;; ask cat ~/.gemini/GEMINI.md ~/.bashrc")
+				equal(t, "what agy reads", first.Answer, "minemine")
+				must(t, errors.Join(s.Close(), f.needs.Finish()))
+				equal(t, "the user's hooks", f.world.Read(home+"/.gemini/config/hooks.json"), "mine")
+				equal(t, "the user's login", f.world.Read(home+"/"+tokenFile), "refreshed")
+
+				f.options.Conversation = first.Conversation
+				equal(t, "turn in a later session", f.answer(f.open(), "fake: report turn"), "2")
+			})
+		}
+	}
 }

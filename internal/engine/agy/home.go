@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -20,7 +21,7 @@ const (
 	homeDir  = "home"
 	filesDir = "files"
 
-	tokenFile    = ".gemini/antigravity-cli/antigravity-oauth-token" //nolint:gosec // a path
+	tokenFile    = ".gemini/antigravity-cli/antigravity-oauth-token"
 	settingsFile = ".gemini/antigravity-cli/settings.json"
 	mcpFile      = filesDir + "/.agents/mcp_config.json"
 
@@ -106,7 +107,7 @@ func (e *Engine) buildState(state, userHome string, links []string) error {
 	if err != nil {
 		return err
 	}
-	if err := replace(root, filepath.Join(homeDir, settingsFile), settings); err != nil {
+	if err := home.WriteFile(state, filepath.Join(homeDir, settingsFile), settings); err != nil {
 		return err
 	}
 	if len(e.config.MCP) == 0 {
@@ -116,7 +117,7 @@ func (e *Engine) buildState(state, userHome string, links []string) error {
 	if err != nil {
 		return err
 	}
-	return replace(root, mcpFile, servers)
+	return home.WriteFile(state, mcpFile, servers)
 }
 
 // userSettings returns the user's agy settings, which are an empty object when there are none.
@@ -126,17 +127,6 @@ func userSettings(userHome string) ([]byte, error) {
 		return []byte("{}"), nil
 	}
 	return []byte(settings), err
-}
-
-// replace writes a new file, so that it never opens a pipe or a link that the agent left.
-func replace(root *os.Root, name string, data []byte) error {
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	if err := root.RemoveAll(name); err != nil {
-		return err
-	}
-	return root.WriteFile(name, data, 0o600)
 }
 
 // returnLogin handles a refresh that replaced the link to the user's login with a file.
@@ -150,7 +140,7 @@ func returnLogin(state, userHome string) error {
 	name, target := filepath.Join(homeDir, tokenFile), filepath.Join(userHome, tokenFile)
 	refreshed, err := root.Lstat(name)
 	if err != nil || !refreshed.Mode().IsRegular() {
-		return nil //nolint:nilerr // no refreshed login is there
+		return nil // no refreshed login is there
 	}
 	current, err := os.Lstat(target)
 	if err != nil || !current.Mode().IsRegular() || refreshed.Size() == 0 || current.ModTime().After(refreshed.ModTime()) {

@@ -80,6 +80,14 @@ type Group struct {
 	Tiers []string
 }
 
+// Effort returns the tier nearest to want, or nothing when the model has no choice of them.
+func (g Group) Effort(want string) string {
+	if g.Tiers == nil {
+		return ""
+	}
+	return nearestTier(g.Tiers, want)
+}
+
 // Groups joins the ids that differ only in effort.
 func Groups(models []engine.Model) []Group {
 	var groups []Group

@@ -65,6 +65,6 @@ func (p *process) end() {
 	_ = p.stdin.Close()
 	timer := time.AfterFunc(exitGrace, p.kill)
 	defer timer.Stop()
-	for range p.messages { //nolint:revive // drained, so that the process is never stuck on its output
+	for range p.messages { // drained, so that the process is never stuck on its output
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/home"
 )
 
 // MaxInline is the longest prompt that is sent as it is. agy silently cuts one at about 192,000 bytes.
@@ -36,7 +37,7 @@ func encodePrompt(state string, p engine.Prompt) ([]byte, error) {
 	content := p.Text + images.String()
 	if len(content) > MaxInline || strings.ContainsFunc(content, dropped) || !utf8.ValidString(content) {
 		name := filepath.Join(filesDir, "message-"+rand.Text()+".md")
-		if err := replace(root, name, []byte(content)); err != nil {
+		if err := home.WriteFile(state, name, []byte(content)); err != nil {
 			return nil, err
 		}
 		content = fmt.Sprintf(pointer, len(content), filepath.Join(state, name))

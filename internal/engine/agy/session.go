@@ -13,7 +13,7 @@ import (
 
 // session keeps one process for all its turns, and resumes in another when that one has gone.
 type session struct {
-	ctx        context.Context //nolint:containedctx // it bounds the life of every process
+	ctx        context.Context // bounds the life of every process
 	launcher   launch.Launcher
 	command    launch.Command
 	options    engine.Options

@@ -3,14 +3,12 @@ package agy
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/text"
 )
@@ -45,9 +43,7 @@ func explain(res *result, r report, exitCode int) *engine.Failure {
 		return fail(record.Timeout, "agy ran out of its own time: %s", cmp.Or(cause, "the answer may be incomplete"))
 	case says("quota reached", "quota exceeded", "credits balance is too low", "resource_exhausted"):
 		// agy marks this as retryable, which it is not.
-		f := fail(record.QuotaExhausted, "agy's quota is used up: %s", cause)
-		f.Resets = resetTime(cause + " " + r.detail.Message)
-		return f
+		return fault.Agent{Name: Name}.Exhausted(cause, time.Time{})
 	case says("authentication required", "authentication failed", "authentication expired", "unauthenticated", "api_key_invalid", "api key not valid"):
 		return authFailure(signedOutMessage)
 	case len(res.Denied) > 0 || r.denied:
@@ -87,22 +83,4 @@ func (r *result) deniedActions() []string {
 		names = append(names, cmp.Or(d.Action, d.Name, "unknown"))
 	}
 	return names
-}
-
-var resetPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:resets|retry) in (?:(\d{1,3})d)?((?:\d+(?:\.\d+)?[hms])*)`)
-})
-
-// resetTime reads "Resets in 2h23m26s". It is zero when the message names no time.
-func resetTime(message string) time.Time {
-	m := resetPattern().FindStringSubmatch(message)
-	if m == nil {
-		return time.Time{}
-	}
-	days, _ := strconv.Atoi(m[1]) // either part may be absent
-	wait, _ := time.ParseDuration(m[2])
-	if wait += time.Duration(days) * 24 * time.Hour; wait == 0 {
-		return time.Time{}
-	}
-	return time.Now().Add(wait).Truncate(time.Second)
 }
