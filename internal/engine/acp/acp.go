@@ -19,12 +19,12 @@ type agent struct {
 	choices                drive.Choices
 	// sameDir is Needs.SameDir.
 	sameDir bool
-	// modelByFlag is true when command passes the model, so that it is not chosen over the protocol.
+	// modelByFlag is true when start passes the model, so that it is not chosen over the protocol.
 	modelByFlag bool
 	// seed fills the private folder.
 	seed func(*home.Home)
-	// command returns the arguments and environment for a turn.
-	command func(*drive.Turn) (launch.Command, error)
+	// start returns the arguments and environment for a turn, and a meter if the agent needs one.
+	start func(*drive.Turn) (launch.Command, meter, error)
 }
 
 // Custom returns an engine for any ACP command. The caller adds the variables and paths that it needs.
@@ -40,7 +40,7 @@ func Custom(name string, argv []string) engine.Engine {
 		choices:  drive.Choices{AnyEffort: true, Agents: true},
 		sameDir:  true, // The protocol lets an agent tie a session to its directory.
 		seed:     func(*home.Home) {},
-		command:  func(*drive.Turn) (launch.Command, error) { return launch.Command{Args: argv[1:]}, nil },
+		start:    func(*drive.Turn) (launch.Command, meter, error) { return launch.Command{Args: argv[1:]}, nil, nil },
 	}
 }
 

@@ -176,7 +176,7 @@ func TestUsageCountsEachTokenOnce(t *testing.T) {
 	want := record.Usage{InputTokens: 100, OutputTokens: 15, CacheReadTokens: 20, ThinkingTokens: 5}
 	for _, counts := range [][2]int64{{100, 10}, {120, 10}, {100, 15}, {120, 15}} {
 		u := sdk.Usage{InputTokens: counts[0], OutputTokens: counts[1], CachedReadTokens: new(int64(20)), ThoughtTokens: new(int64(5)), TotalTokens: 135}
-		if got := usage(u); got != want {
+		if got := usage(&u); got != want {
 			t.Errorf("with input and output of %d: got %+v", counts, got)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 // client is locum's side of one turn.
 type client struct {
 	agent *agent
+	meter meter
 	conn  *sdk.Connection
 	// refusal is the agent's last error, and loadFailed says that it did not load the conversation.
 	// They are read once the process and the talk have ended.

@@ -24,7 +24,7 @@ func Gemini() engine.Engine {
 		failures:    fault.Agent{Name: "Gemini CLI", SignIn: "start `gemini` and sign in, or set GEMINI_API_KEY"},
 		modelByFlag: true,
 		seed:        seedGemini,
-		command:     geminiCommand,
+		start:       startGemini,
 	}
 }
 
@@ -40,7 +40,7 @@ func seedGemini(h *home.Home) {
 	h.Share(from, geminiDir, "GEMINI.md", "skills", "agents", "policies")
 }
 
-func geminiCommand(t *drive.Turn) (launch.Command, error) {
+func startGemini(t *drive.Turn) (launch.Command, meter, error) {
 	o := t.Options
 	args := append([]string{"--acp", "--skip-trust"}, drive.Flag("--model", o.Model)...)
 	return launch.Command{Args: args, Env: []string{
@@ -48,7 +48,7 @@ func geminiCommand(t *drive.Turn) (launch.Command, error) {
 		"GEMINI_SANDBOX=false",
 		"NO_BROWSER=true",
 		"GEMINI_CLI_NO_RELAUNCH=true", // It would load itself twice.
-	}}, registerProject(o.State, t.Launcher.Dir())
+	}}, nil, registerProject(o.State, t.Launcher.Dir())
 }
 
 // registerProject files dir under the same name in every run. Gemini CLI looks for a session under that name only.

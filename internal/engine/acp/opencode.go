@@ -2,8 +2,14 @@ package acp
 
 import (
 	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
@@ -11,6 +17,9 @@ import (
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/launch"
 )
+
+// The paths in Options.State.
+const openCodeConfig, openCodeExtra = "config/opencode", "config/extra.json"
 
 // OpenCode returns the engine for OpenCode.
 func OpenCode() engine.Engine {
@@ -20,42 +29,109 @@ func OpenCode() engine.Engine {
 		install:  "install it with `npm install -g opencode-ai`",
 		failures: fault.Agent{Name: "OpenCode", SignIn: "run `opencode auth login`, or set your provider's API key"},
 		choices:  drive.Choices{AnyEffort: true, Agents: true},
-		sameDir:  true,
+		sameDir:  true, // It loads a session anywhere, and then works in the directory where that began.
 		seed:     seedOpenCode,
-		command:  openCodeCommand,
+		start:    startOpenCode,
 	}
 }
 
 func seedOpenCode(h *home.Home) {
-	config := home.Real("XDG_CONFIG_HOME", ".config") + "/opencode"
 	h.Pass(drive.ProviderEnv()...)
-	h.Pass("OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT", "OPENCODE_DISABLE_*", "OPENCODE_EXPERIMENTAL*")
+	h.Pass("OPENCODE_DISABLE_*", "OPENCODE_EXPERIMENTAL*")
 	h.Login(home.Real("XDG_DATA_HOME", ".local/share")+"/opencode/auth.json", "data/opencode/auth.json")
 	h.Copy(home.Real("XDG_STATE_HOME", ".local/state")+"/opencode/model.json", "state/opencode/model.json")
-	// A {file:NAME} is relative to the file that it is in.
-	anchor := func(content string) (string, error) {
-		return regexp.MustCompile(`\{file:[^/~}]`).ReplaceAllStringFunc(content, func(match string) string {
-			return "{file:" + config + "/" + match[len("{file:"):]
-		}), nil
+
+	passNamed := h.PassNamed(`\{env:(\w+)\}`)
+	copyConfig := func(from, name string) {
+		h.Copy(from, name, home.Without("mcp", "plugin"), passNamed, anchorFiles(filepath.Dir(from)))
 	}
+	config := home.Real("XDG_CONFIG_HOME", ".config") + "/opencode"
 	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
-		h.Copy(config+"/"+name, "config/opencode/"+name, home.Without("mcp", "plugin"), h.PassNamed(`\{env:(\w+)\}`), anchor)
+		copyConfig(config+"/"+name, openCodeConfig+"/"+name)
 	}
-	h.Share(config, "config/opencode", "AGENTS.md", "agent", "agents", "skill", "skills")
+	if os.Getenv("OPENCODE_CONFIG") != "" {
+		copyConfig(home.Real("OPENCODE_CONFIG", ""), openCodeExtra)
+	}
+	_, _ = passNamed(os.Getenv("OPENCODE_CONFIG_CONTENT")) // It never fails.
+	h.Share(config, openCodeConfig, "AGENTS.md", "agent", "agents", "skill", "skills")
 }
 
-func openCodeCommand(t *drive.Turn) (launch.Command, error) {
+// anchorFiles is the edit that keeps each relative {file:NAME} pointing into dir.
+func anchorFiles(dir string) home.Edit {
+	const opening = "{file:"
+	return func(content string) (string, error) {
+		return regexp.MustCompile(`\{file:[^/~{}]`).ReplaceAllStringFunc(content, func(match string) string {
+			return opening + dir + "/" + match[len(opening):]
+		}), nil
+	}
+}
+
+func startOpenCode(t *drive.Turn) (launch.Command, meter, error) {
 	state := t.Options.State
-	env := []string{
-		"XDG_CONFIG_HOME=" + filepath.Join(state, "config"),
-		"XDG_DATA_HOME=" + filepath.Join(state, "data"),
-		"XDG_STATE_HOME=" + filepath.Join(state, "state"),
-		"OPENCODE_DISABLE_AUTOUPDATE=1",
-		// It also serves HTTP on the loopback, to anyone unless there is a password.
-		"OPENCODE_SERVER_PASSWORD=" + rand.Text(),
+	overrides, err := openCodeOverrides(t.Launcher.Dir())
+	if err != nil {
+		return launch.Command{}, nil, fmt.Errorf("read OPENCODE_CONFIG_CONTENT: %w", err)
+	}
+	if err := skipPluginKit(state); err != nil {
+		return launch.Command{}, nil, err
+	}
+	// OpenCode also serves HTTP, to anyone unless there is a password.
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return launch.Command{}, nil, err
+	}
+	address, password := listener.Addr().(*net.TCPAddr), rand.Text()
+	listener.Close()
+	c := launch.Command{
+		Args: []string{"acp", "--hostname", address.IP.String(), "--port", strconv.Itoa(address.Port)},
+		Env: []string{
+			"XDG_CONFIG_HOME=" + filepath.Join(state, "config"),
+			"XDG_DATA_HOME=" + filepath.Join(state, "data"),
+			"XDG_STATE_HOME=" + filepath.Join(state, "state"),
+			"OPENCODE_CONFIG=" + filepath.Join(state, openCodeExtra),
+			"OPENCODE_CONFIG_CONTENT=" + overrides,
+			"OPENCODE_SERVER_PASSWORD=" + password,
+			"OPENCODE_DISABLE_AUTOUPDATE=1",
+			// It would start the project's servers, and install packages into .opencode, and so into the patch.
+			"OPENCODE_DISABLE_PROJECT_CONFIG=1",
+		},
 	}
 	if t.Options.ReadOnly {
-		env = append(env, `OPENCODE_PERMISSION={"edit":"deny"}`)
+		c.Env = append(c.Env, `OPENCODE_PERMISSION={"edit":"deny"}`)
 	}
-	return launch.Command{Args: []string{"acp"}, Env: env}, nil
+	return c, openCodeMeter(address.String(), password), nil
+}
+
+// openCodeOverrides adds to the settings in the user's environment.
+func openCodeOverrides(dir string) (string, error) {
+	content, err := home.Without("mcp", "plugin")(os.Getenv("OPENCODE_CONFIG_CONTENT"))
+	if err != nil {
+		return "", err
+	}
+	var theirs map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(content), &theirs); err != nil {
+		return "", err
+	}
+	// Without the project's config it reads no AGENTS.md either, so they are named.
+	var instructions []string
+	_ = json.Unmarshal(theirs["instructions"], &instructions) // There may be none.
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		instructions = append(instructions, filepath.Join(dir, "AGENTS.md"))
+	}
+	all := map[string]any{}
+	for key, value := range theirs {
+		all[key] = value
+	}
+	// Snapshots are for its undo command, and each hashes the whole workspace.
+	all["snapshot"], all["share"], all["instructions"] = false, "disabled", instructions
+	data, err := json.Marshal(all)
+	return string(data), err
+}
+
+// skipPluginKit keeps OpenCode from downloading its library for plugins into each new private folder.
+func skipPluginKit(state string) error {
+	const lock = `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`
+	return errors.Join(
+		home.WriteFile(state, openCodeConfig+"/node_modules/.keep", nil),
+		home.WriteFile(state, openCodeConfig+"/package-lock.json", []byte(lock)))
 }

@@ -19,7 +19,7 @@ const grace = 3 * time.Second
 
 // play starts the agent, holds one turn's talk with it and waits for it to end.
 func (a *agent) play(ctx context.Context, t *drive.Turn) error {
-	command, err := a.command(t)
+	command, meter, err := a.start(t)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (a *agent) play(ctx context.Context, t *drive.Turn) error {
 	command.Stdin = stdin
 
 	fromAgent, toSDK := io.Pipe()
-	c := &client{agent: a, turn: t, unnamed: map[sdk.ToolCallId]bool{}}
+	c := &client{agent: a, meter: meter, turn: t, unnamed: map[sdk.ToolCallId]bool{}}
 	c.conn = sdk.NewConnection(c.serve, toAgent, fromAgent)
 	c.conn.SetLogger(slog.New(slog.DiscardHandler))
 

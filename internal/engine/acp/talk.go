@@ -9,7 +9,6 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/locum/locum/internal/engine/drive"
-	"github.com/locum/locum/internal/record"
 )
 
 // session is the answer to session/new and session/load. The SDK's types leave out the older way to list models.
@@ -44,17 +43,16 @@ func (c *client) talk(ctx context.Context) error {
 		return err
 	}
 
+	spent := c.measure(ctx, s.SessionID)
 	c.locked(func() { c.prompted = true })
 	response, err := sdk.SendRequest[sdk.PromptResponse](c.conn, ctx, sdk.AgentMethodSessionPrompt,
 		sdk.PromptRequest{SessionId: s.SessionID, Prompt: prompt})
+	used := spent(response.Usage)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.prompted = false
+	c.prompted, t.Usage = false, used
 	if err != nil {
 		return err
-	}
-	if u := response.Usage; u != nil {
-		t.Usage = usage(*u)
 	}
 	if response.StopReason != sdk.StopReasonEndTurn {
 		return fmt.Errorf("%s stopped before it was done (%s); continue the run", c.agent.name, response.StopReason)
@@ -101,24 +99,4 @@ func (c *client) open(ctx context.Context, can sdk.AgentCapabilities) (session, 
 func (c *client) send(ctx context.Context, method string, params any) error {
 	_, err := sdk.SendRequest[json.RawMessage](c.conn, ctx, method, params)
 	return err
-}
-
-func usage(u sdk.Usage) record.Usage {
-	count := func(n *int64) int64 {
-		if n == nil {
-			return 0
-		}
-		return *n
-	}
-	read, written, thought := count(u.CachedReadTokens), count(u.CachedWriteTokens), count(u.ThoughtTokens)
-	// Agents differ in whether input holds the cached tokens, and output the thoughts. The total holds everything once.
-	output := u.OutputTokens + thought
-	if rest := u.TotalTokens - u.InputTokens - u.OutputTokens; rest == 0 || rest == read+written {
-		output = u.OutputTokens
-	}
-	input := u.InputTokens + written
-	if u.TotalTokens > 0 {
-		input = max(u.TotalTokens-output-read, 0)
-	}
-	return record.Usage{InputTokens: input, OutputTokens: output, CacheReadTokens: read, ThinkingTokens: thought}
 }

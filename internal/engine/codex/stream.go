@@ -1,11 +1,9 @@
 package codex
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/locum/locum/internal/engine/drive"
-	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/record"
 )
 
@@ -20,14 +18,6 @@ type event struct {
 type item struct {
 	ID, Type, Text, Message, Server, Tool string
 	Changes                               []struct{ Path string }
-}
-
-// usage counts from the thread's start. Input includes the cached tokens.
-type usage struct {
-	Input     int64 `json:"input_tokens"`
-	Cached    int64 `json:"cached_input_tokens"`
-	Output    int64 `json:"output_tokens"`
-	Reasoning int64 `json:"reasoning_output_tokens"`
 }
 
 // stream follows one turn's events.
@@ -90,37 +80,14 @@ func (s *stream) message(i item) {
 }
 
 func (s *stream) verdict(exit drive.Exit) error {
+	count(s.turn, s.end.Usage)
 	switch s.end.Type {
 	case "turn.completed":
-		s.count(s.end.Usage)
 		return nil
 	case "turn.failed":
 		return failures.Classify(s.end.Error.Message)
 	default:
 		s.turn.Lost = strings.Contains(exit.Said, "no rollout found")
 		return failures.Classify(exit.String())
-	}
-}
-
-// usageFile, in Options.State, holds the thread's total as of the last turn.
-const usageFile = "codex-usage.json"
-
-// count takes this turn's share of the thread's total.
-func (s *stream) count(total usage) {
-	t := s.turn
-	var before usage
-	if data, err := home.ReadFile(t.Options.State, usageFile); err == nil && t.Conversation == t.Options.Conversation {
-		_ = json.Unmarshal(data, &before) // Without a baseline, the total is the best figure.
-	}
-	cached := max(total.Cached-before.Cached, 0)
-	t.Usage = record.Usage{
-		InputTokens:     max(total.Input-before.Input-cached, 0),
-		OutputTokens:    max(total.Output-before.Output, 0),
-		CacheReadTokens: cached,
-		ThinkingTokens:  max(total.Reasoning-before.Reasoning, 0),
-	}
-	data, _ := json.Marshal(total)
-	if err := home.WriteFile(t.Options.State, usageFile, data); err != nil {
-		t.Warn("the next turn's token count will include this one's: " + err.Error())
 	}
 }
