@@ -62,5 +62,5 @@ func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
 }
 
 func (a *agent) Open(ctx context.Context, l launch.Launcher, o engine.Options) (engine.Session, error) {
-	return drive.Open(ctx, l, o, a.play), nil
+	return drive.Open(ctx, l, o, func(ctx context.Context, t *drive.Turn) error { return a.play(ctx, t, takeTurn) }), nil
 }

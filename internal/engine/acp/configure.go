@@ -46,7 +46,11 @@ func (c *client) choose(ctx context.Context, s *session, category sdk.SessionCon
 	option := s.option(category)
 	switch {
 	case option != nil:
-		if offered := values(option); !slices.Contains(offered, value) {
+		var offered []string
+		for _, choice := range choices(option) {
+			offered = append(offered, string(choice.Value))
+		}
+		if !slices.Contains(offered, value) {
 			return fmt.Errorf("%s has no %s %q; it offers %s", c.agent.name, flag, value, text.List(offered, 12))
 		}
 		response, err := sdk.SendRequest[session](c.conn, ctx, sdk.AgentMethodSessionSetConfigOption, sdk.SetSessionConfigOptionRequest{
@@ -73,18 +77,14 @@ func (s *session) option(category sdk.SessionConfigOptionCategory) *sdk.SessionC
 	return nil
 }
 
-func values(option *sdk.SessionConfigOptionSelect) []string {
-	var choices []sdk.SessionConfigSelectOption
+func choices(option *sdk.SessionConfigOptionSelect) (all []sdk.SessionConfigSelectOption) {
 	if flat := option.Options.Ungrouped; flat != nil {
-		choices = *flat
-	} else if groups := option.Options.Grouped; groups != nil {
+		return *flat
+	}
+	if groups := option.Options.Grouped; groups != nil {
 		for _, group := range *groups {
-			choices = append(choices, group.Options...)
+			all = append(all, group.Options...)
 		}
 	}
-	var list []string
-	for _, choice := range choices {
-		list = append(list, string(choice.Value))
-	}
-	return list
+	return all
 }

@@ -17,8 +17,8 @@ import (
 // grace is how long an agent has to save its session and leave, once its input has ended.
 const grace = 3 * time.Second
 
-// play starts the agent, holds one turn's talk with it and waits for it to end.
-func (a *agent) play(ctx context.Context, t *drive.Turn) error {
+// play starts the agent, holds one talk with it and waits for it to end.
+func (a *agent) play(ctx context.Context, t *drive.Turn, talk func(context.Context, *client) error) error {
 	command, meter, err := a.start(t)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (a *agent) play(ctx context.Context, t *drive.Turn) error {
 	defer stop()
 	talked, exited := make(chan error, 1), make(chan struct{})
 	go func() {
-		err := c.talk(ctx)
+		err := talk(ctx, c)
 		fromAgent.Close()
 		toAgent.Close()
 		select {

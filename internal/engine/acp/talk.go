@@ -16,25 +16,34 @@ type session struct {
 	SessionID     sdk.SessionId
 	ConfigOptions []sdk.SessionConfigOption
 	Modes         *sdk.SessionModeState
-	Models        *struct{ CurrentModelID string }
+	Models        *struct {
+		CurrentModelID  string
+		AvailableModels []struct{ ModelID, Name string }
+	}
 }
 
-// talk sends the requests of one turn. The client offers no files and no terminal: the agent uses its own, confined.
-func (c *client) talk(ctx context.Context) error {
-	t := c.turn
+// greet returns what the agent can do. The client offers no files and no terminal: the agent uses its own, confined.
+func (c *client) greet(ctx context.Context) (sdk.AgentCapabilities, error) {
 	hello, err := sdk.SendRequest[sdk.InitializeResponse](c.conn, ctx, sdk.AgentMethodInitialize,
 		sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
+	if err == nil && hello.ProtocolVersion != sdk.ProtocolVersionNumber {
+		err = fmt.Errorf("%s speaks version %d of ACP, and locum speaks %d", c.agent.name, hello.ProtocolVersion, sdk.ProtocolVersionNumber)
+	}
+	return hello.AgentCapabilities, err
+}
+
+// takeTurn sends the requests of one turn.
+func takeTurn(ctx context.Context, c *client) error {
+	t := c.turn
+	can, err := c.greet(ctx)
 	if err != nil {
 		return err
 	}
-	if hello.ProtocolVersion != sdk.ProtocolVersionNumber {
-		return fmt.Errorf("%s speaks version %d of ACP, and locum speaks %d", c.agent.name, hello.ProtocolVersion, sdk.ProtocolVersionNumber)
-	}
-	prompt, err := c.prompt(hello.AgentCapabilities)
+	prompt, err := c.prompt(can)
 	if err != nil {
 		return err
 	}
-	s, err := c.open(ctx, hello.AgentCapabilities)
+	s, err := c.open(ctx, can)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // Models returns what ask lists, and keeps it in o.Cache for callers that may start no process.
-// The lists follow the user's own settings and cost no network call, so everyone else gets a fresh one.
+// The lists follow the user's own settings, so everyone else gets a fresh one.
 func Models(o engine.Options, name string, f engine.Freshness, ask func() ([]engine.Model, error)) (engine.ModelList, error) {
 	file := filepath.Join(o.Cache, name+"-models.json")
 	if f == engine.CacheOnly {

@@ -57,7 +57,12 @@ func write(root *os.Root, name string, data []byte) error {
 	if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o700), root.RemoveAll(temp)); err != nil {
 		return err
 	}
-	if err := root.WriteFile(temp, data, 0o600); err != nil {
+	f, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
 	if info, err := root.Lstat(name); err == nil && info.IsDir() {

@@ -99,13 +99,17 @@ func (h *Home) Share(from, dir string, names ...string) {
 // Pass names variables that the agent needs.
 func (h *Home) Pass(names ...string) { h.needs.Env = append(h.needs.Env, names...) }
 
-// Needs returns what the agent needs. Its Finish brings refreshed logins home and removes the copies.
+// Needs returns what the agent needs. Logins are kept in step until its Finish, which removes the copies.
 func (h *Home) Needs() (engine.Needs, error) {
 	if h.err != nil {
 		_ = h.finish() // The first error is the one to report.
 		return engine.Needs{}, fmt.Errorf("copy the agent's settings: %w", h.err)
 	}
-	h.needs.Finish = h.finish
+	stop := h.keepInStep()
+	h.needs.Finish = func() error {
+		stop()
+		return h.finish()
+	}
 	return h.needs, nil
 }
 

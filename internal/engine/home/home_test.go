@@ -7,6 +7,8 @@ import (
 	"slices"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 const (
@@ -38,6 +40,7 @@ func lend(t *testing.T, user, state string) (finish func() error) {
 	h.Login(user, "x/auth.json")
 	needs, err := h.Needs()
 	must(t, err)
+	t.Cleanup(func() { _ = needs.Finish() })
 	return needs.Finish
 }
 
@@ -69,6 +72,23 @@ func TestOnlyARefreshComesHome(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRefreshesPassBothWaysDuringARun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		user, first, second := t.TempDir()+"/auth.json", t.TempDir(), t.TempDir()
+		save(t, user, before)
+		lend(t, user, first)
+		lend(t, user, second)
+		save(t, first+"/x/auth.json", after)
+		time.Sleep(2500 * time.Millisecond)
+		wantJSON(t, user, after)
+		wantJSON(t, second+"/x/auth.json", after)
+
+		save(t, second+"/x/auth.json", before)
+		time.Sleep(2 * time.Second)
+		wantJSON(t, first+"/x/auth.json", before)
+	})
 }
 
 func TestKilledRunsRefreshComesHomeThroughTheUsersLink(t *testing.T) {

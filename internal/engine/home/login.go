@@ -1,6 +1,7 @@
 package home
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
@@ -32,6 +35,47 @@ func (h *Home) Login(from, name string, edits ...Edit) {
 	h.logins = append(h.logins, l)
 	h.Copy(from, name, edits...)
 	h.Copy(from, name+lentSuffix)
+}
+
+// keepInStep passes refreshed tokens both ways until it is stopped. A refresh token often works only once,
+// so whoever refreshes first, the agent or the user's own session, would otherwise sign the other out.
+func (h *Home) keepInStep() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var watchers sync.WaitGroup
+	for _, l := range h.logins {
+		watchers.Go(func() {
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-time.After(time.Second):
+					_ = within(h.state, l.exchange) // Finish tries again, and reports.
+				}
+			}
+		})
+	}
+	return func() {
+		cancel()
+		watchers.Wait()
+	}
+}
+
+func (l login) exchange(root *os.Root) error {
+	// A file that does not parse may be half written.
+	held := readObject(root, l.name)
+	if err := l.bringHome(root); err != nil || len(held) == 0 {
+		return err
+	}
+	content, err := text.ReadFile(l.from, maxFile)
+	if err != nil {
+		return err
+	}
+	current, err := parse(content)
+	if err != nil || len(current) == 0 || reflect.DeepEqual(current, readObject(root, l.name+lentSuffix)) ||
+		!reflect.DeepEqual(held, readObject(root, l.name)) {
+		return err
+	}
+	return errors.Join(write(root, l.name, []byte(content)), write(root, l.name+lentSuffix, []byte(content)))
 }
 
 // bringHome writes the tokens that the agent refreshed, and nothing else, into the user's file.
