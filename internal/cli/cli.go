@@ -135,6 +135,9 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 		a.modelsCommand(),
 		a.agentsCommand(),
 		a.quotaCommand(),
+		a.installCommand(),
+		a.uninstallCommand(),
+		a.mcpCommand(),
 	)
 	group("Tools:",
 		a.demoCommand(),

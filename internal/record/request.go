@@ -54,6 +54,9 @@ type Request struct {
 	On []string `json:"on,omitempty"`
 	// Combine names runs whose patches together are this run's patch. No delegate runs.
 	Combine []string `json:"combine,omitempty"`
+	// FromModel marks a request that a model made through a tool. It cannot run the command engine,
+	// and does not inherit the exceptions of a run that it continues.
+	FromModel bool `json:"from_model,omitempty"`
 	// Hidden keeps a run that only serves another command out of lists and of "last".
 	Hidden bool `json:"hidden,omitempty"`
 

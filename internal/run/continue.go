@@ -49,8 +49,10 @@ func (c *Core) inherit(ctx context.Context, p *plan) error {
 	if len(req.Scope) == 0 {
 		req.Scope = old.Scope
 	}
-	req.Include, req.Env = union(old.Include, req.Include), union(old.Env, req.Env)
-	req.AllowRead, req.AllowWrite = union(old.AllowRead, req.AllowRead), union(old.AllowWrite, req.AllowWrite)
+	if !req.FromModel {
+		req.Include, req.Env = union(old.Include, req.Include), union(old.Env, req.Env)
+		req.AllowRead, req.AllowWrite = union(old.AllowRead, req.AllowRead), union(old.AllowWrite, req.AllowWrite)
+	}
 	// A limit that stopped the earlier run would only stop this one too.
 	if earlier.Status != record.Timeout && earlier.Status != record.NoOutput {
 		req.Timeout, req.Silence = cmp.Or(req.Timeout, old.Timeout), cmp.Or(req.Silence, old.Silence)

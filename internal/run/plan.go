@@ -84,6 +84,8 @@ func (c *Core) chooseEngine(p *plan) (err error) {
 	}
 	scripted := p.engine.Name() == commandEngine
 	switch {
+	case scripted && req.FromModel:
+		return Usagef("the command engine is only for the command line: choose an agent as the engine")
 	case scripted && strings.TrimSpace(req.Command) == "":
 		return Usagef("the command engine needs a shell line: give it with --command")
 	case !scripted && p.earlier == nil && strings.TrimSpace(req.Task) == "":
@@ -148,15 +150,12 @@ func (c *Core) nameRuns(ctx context.Context, p *plan) error {
 	for _, refs := range []*[]string{&p.req.On, &p.req.Combine} {
 		var ids []string
 		for _, ref := range *refs {
-			r, err := c.Get(ctx, p.req.Dir, ref)
+			r, err := c.GetHere(ctx, p.req.Dir, ref)
 			if err != nil {
 				return err
 			}
 			if err := HasPatch(r); err != nil {
 				return &UsageError{err}
-			}
-			if r.Project != p.project.Root {
-				return Usagef("run %s belongs to another project, %s", r.ID, r.Project)
 			}
 			if !slices.Contains(ids, r.ID) {
 				ids = append(ids, r.ID)

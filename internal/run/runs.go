@@ -178,3 +178,12 @@ func HasPatch(r record.Result) error {
 	}
 	return nil
 }
+
+// GetHere is Get for a caller that must not reach the runs of other projects.
+func (c *Core) GetHere(ctx context.Context, dir, ref string) (record.Result, error) {
+	r, err := c.Get(ctx, dir, ref)
+	if project, _ := workspace.Find(dir); err == nil && r.Project != project.Root {
+		return record.Result{}, Usagef("run %s belongs to another project, %s", r.ID, r.Project)
+	}
+	return r, err
+}
