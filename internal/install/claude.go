@@ -3,9 +3,11 @@ package install
 import (
 	"context"
 	"strings"
+
+	"github.com/locum/locum/internal/engine/home"
 )
 
-func claudeFolder() string { return folder("CLAUDE_CONFIG_DIR", ".claude") }
+func claudeFolder() string { return home.Real("CLAUDE_CONFIG_DIR", ".claude") }
 
 func installClaude(ctx context.Context, j *Job) error {
 	self, err := Self()

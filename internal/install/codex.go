@@ -11,9 +11,10 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/engine/home"
 )
 
-func codexFolder() string { return folder("CODEX_HOME", ".codex") }
+func codexFolder() string { return home.Real("CODEX_HOME", ".codex") }
 
 func installCodex(ctx context.Context, j *Job) error {
 	self, err := Self()

@@ -4,9 +4,11 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+
+	"github.com/locum/locum/internal/engine/home"
 )
 
-func geminiFolder() string { return filepath.Join(folder("GEMINI_CLI_HOME", ""), ".gemini") }
+func geminiFolder() string { return filepath.Join(home.Real("GEMINI_CLI_HOME", ""), ".gemini") }
 
 func installGemini(ctx context.Context, j *Job) error {
 	self, err := Self()

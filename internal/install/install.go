@@ -3,7 +3,6 @@ package install
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -79,11 +78,6 @@ func Self() (string, error) {
 		return "", fmt.Errorf("\"go run\" makes a binary that does not last: run \"go install ./cmd/locum\", then use that one")
 	}
 	return self, nil
-}
-
-// folder returns the value of a variable that moves a host's files, or their usual place under the home folder.
-func folder(variable, usual string) string {
-	return config.Expand("/", cmp.Or(os.Getenv(variable), "~/"+usual))
 }
 
 // cli runs a host's own command, away from any project's settings.

@@ -15,10 +15,11 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/text"
 )
 
-func openCodeFolder() string { return filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode") }
+func openCodeFolder() string { return filepath.Join(home.Real("XDG_CONFIG_HOME", ".config"), "opencode") }
 
 // operation is one step of a JSON Patch.
 type operation struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/sandbox"
 )
 
@@ -18,11 +19,11 @@ const usualVariables = `
 	OPENAI_API_KEY OPENAI_BASE_URL CODEX_API_KEY CODEX_HOME OPENROUTER_API_KEY GEMINI_CLI_HOME PI_CODING_AGENT_DIR`
 
 // agentVariables are passed on if they are set now. A final * matches any ending.
-const agentVariables = "ANTHROPIC_* OPENAI_* GEMINI_* GOOGLE_* OPENCODE_* PI_*"
+const agentVariables = "GEMINI_* GOOGLE_* OPENCODE_* CLAUDE_CODE_USE_* PI_OFFLINE"
 
 // variables names what a host must pass to the server, for runs to go as they would from a shell.
 func (j *Job) variables() []string {
-	patterns := slices.Concat(strings.Fields(agentVariables), j.Settings.Env, j.Settings.CheckEnv)
+	patterns := slices.Concat(strings.Fields(agentVariables), drive.ProviderEnv(), j.Settings.Env, j.Settings.CheckEnv)
 	for _, e := range j.Settings.Engines {
 		patterns = append(patterns, e.Env...)
 	}

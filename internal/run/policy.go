@@ -1,7 +1,6 @@
 package run
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,18 +41,7 @@ func forAgent(p sandbox.Policy, s config.Settings, e engine.Engine, o engine.Opt
 
 // forChecks takes model credentials out of a policy, and adds the variables that are meant for checks.
 func forChecks(p sandbox.Policy, s config.Settings) sandbox.Policy {
-	var names []string
-	for _, entry := range os.Environ() {
-		name, _, _ := strings.Cut(entry, "=")
-		asked := slices.ContainsFunc(p.Env, func(pattern string) bool {
-			prefix, wild := strings.CutSuffix(pattern, "*")
-			return name == pattern || (wild && strings.HasPrefix(name, prefix))
-		})
-		if asked && !modelCredential(name) {
-			names = append(names, name)
-		}
-	}
-	p.Env = slices.Concat(names, s.CheckEnv)
+	p.Env = slices.Concat(slices.DeleteFunc(sandbox.Named(p.Env), modelCredential), s.CheckEnv)
 	p.Cache = filepath.Join(filepath.Dir(p.Cache), "checks")
 	p.Loopback = s.Checks.Network != "host"
 	return p
