@@ -9,12 +9,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/workspace"
 )
 
@@ -22,10 +20,8 @@ import (
 type SessionRequest struct {
 	Dir    string
 	Engine engine.Engine
-	// Options need no Program, State or Cache. The state is one folder for each engine and directory.
+	// Options need no Program or Cache. Without a State, the conversation ends with the session.
 	Options engine.Options
-	// Read lists more paths that the agent may read.
-	Read []string
 }
 
 // Open starts a confined session. It lasts until ctx ends or it is closed.
@@ -39,7 +35,6 @@ func (c *Core) Open(ctx context.Context, req SessionRequest) (engine.Session, er
 	}
 	o, usual := req.Options, c.options(s.settings, req.Engine)
 	o.Program, o.Cache, o.ReadOnly = cmp.Or(o.Program, usual.Program), usual.Cache, true
-	o.State = cmp.Or(o.State, filepath.Join(c.Paths.Store, "sessions", req.Engine.Name(), store.Key(config.Real(req.Dir))))
 	if _, err := req.Engine.Locate(o); err != nil {
 		return nil, err
 	}
@@ -49,7 +44,6 @@ func (c *Core) Open(ctx context.Context, req SessionRequest) (engine.Session, er
 	}
 	policy := forAgent(c.policy(s), s.settings, req.Engine, o, needs)
 	policy.Workspace, policy.Sub, policy.ReadOnly = s.project.Root, s.project.Sub, true
-	policy.Read = slices.Concat(policy.Read, req.Read)
 	policy.Hide = slices.DeleteFunc(policy.Hide, func(path string) bool { return slices.Contains(s.project.GitDirs, path) })
 	box, err := sandbox.New(s.enforcer, policy)
 	if err != nil {
