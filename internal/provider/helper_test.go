@@ -21,7 +21,7 @@ type object = map[string]any
 // pi plays Pi's side: it keeps a transcript, and builds messages from events as Pi does.
 type pi struct {
 	*Provider
-	t        *testing.T
+	t        testing.TB
 	world    *rig.World
 	request  Request
 	model    string
@@ -42,7 +42,7 @@ func inParallel(t *testing.T, scenarios map[string]func(*pi)) {
 	}
 }
 
-func newPi(t *testing.T) *pi {
+func newPi(t testing.TB) *pi {
 	w := rig.New(t, rig.Options{Tools: []string{"agy"}, Files: map[string]string{"a.txt": "from the project"}})
 	p := &pi{t: t, world: w, request: Request{Dir: w.Project}, model: "gemini-3-8-flash", options: object{"sessionId": "one"}}
 	p.configure("sign-in")

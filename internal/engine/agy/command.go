@@ -53,14 +53,10 @@ func (e *Engine) streamCommand(dir string, o engine.Options) (launch.Command, er
 		deny = append(deny, DenyWrites)
 	}
 
-	// agy sorts its folders by path and runs commands in the first, which must be the project.
-	files := filepath.Join(o.State, filesDir)
-	switch {
-	case files > dir || slices.Contains(deny, DenyShell):
+	// agy sorts its folders by path and works in the first, which must be the project.
+	if files := FilesDir(o.State); files > dir {
 		args = append(args, "--add-dir", files)
-	case len(e.config.MCP) > 0:
-		return launch.Command{}, fmt.Errorf("agy can be given MCP servers only with the rule %s denied", DenyShell)
-	case o.AskPermission:
+	} else if o.AskPermission {
 		allow = append(allow, "read_file("+files+")")
 	}
 

@@ -23,14 +23,14 @@ const (
 
 	tokenFile    = ".gemini/antigravity-cli/antigravity-oauth-token"
 	settingsFile = ".gemini/antigravity-cli/settings.json"
-	mcpFile      = filesDir + "/.agents/mcp_config.json"
+	mcpFile      = ".gemini/config/mcp_config.json"
 
 	maxSettings = 1 << 20
 )
 
 // sharedConfig is the part of the user's agy configuration that is only instructions.
 var sharedConfig = []string{
-	".gemini/GEMINI.md", ".gemini/AGENTS.md",
+	".gemini/GEMINI.md", ".gemini/AGENTS.md", ".gemini/config/AGENTS.md",
 	".gemini/config/agents", ".gemini/config/skills", ".gemini/config/rules", ".gemini/config/workflows",
 }
 
@@ -111,13 +111,13 @@ func (e *Engine) buildState(state, userHome string, links []string) error {
 		return err
 	}
 	if len(e.config.MCP) == 0 {
-		return root.RemoveAll(filepath.Dir(mcpFile))
+		return root.RemoveAll(filepath.Join(homeDir, mcpFile))
 	}
 	servers, err := json.Marshal(map[string]any{"mcpServers": e.config.MCP})
 	if err != nil {
 		return err
 	}
-	return home.WriteFile(state, mcpFile, servers)
+	return home.WriteFile(state, filepath.Join(homeDir, mcpFile), servers)
 }
 
 // userSettings returns the user's agy settings, which are an empty object when there are none.

@@ -25,16 +25,14 @@ func FilesDir(state string) string { return filepath.Join(state, filesDir) }
 
 // encodePrompt returns the stdin line for p. What agy would cut or alter goes by file.
 func encodePrompt(state string, p engine.Prompt) ([]byte, error) {
-	root, err := os.OpenRoot(state)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	var images strings.Builder
+	content := p.Text
 	for _, path := range p.Images {
-		images.WriteString("\n\nAn image is attached. View this file: " + shareImage(root, path))
+		shared, err := shareImage(state, path)
+		if err != nil {
+			return nil, err
+		}
+		content += "\n\nAn image is attached. View this file: " + shared
 	}
-	content := p.Text + images.String()
 	if len(content) > MaxInline || strings.ContainsFunc(content, dropped) || !utf8.ValidString(content) {
 		name := filepath.Join(filesDir, "message-"+rand.Text()+".md")
 		if err := home.WriteFile(state, name, []byte(content)); err != nil {
@@ -51,15 +49,12 @@ func dropped(r rune) bool {
 	return r != '\t' && r != '\n' && r != '\r' && !unicode.In(r, unicode.L, unicode.Z, unicode.P, unicode.N, unicode.S, unicode.M)
 }
 
-// shareImage links an image from elsewhere in the state folder into the folder that agy reads without asking.
-func shareImage(root *os.Root, path string) string {
-	rel, err := filepath.Rel(root.Name(), path)
-	if err != nil || strings.HasPrefix(rel, filesDir+"/") {
-		return path
+// shareImage copies an image to where agy reads without asking, and returns its path there.
+func shareImage(state, path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
 	}
 	name := filepath.Join(filesDir, rand.Text()[:8]+"-"+filepath.Base(path))
-	if root.Link(rel, name) != nil {
-		return path
-	}
-	return filepath.Join(root.Name(), name)
+	return filepath.Join(state, name), home.WriteFile(state, name, data)
 }

@@ -117,7 +117,7 @@ func TestImagesGoByPath(t *testing.T) {
 	isolate(t)
 	f := setUp(t, SignIn, "")
 	f.options.AskPermission = true
-	image := f.options.State + "/images/shot.png"
+	image := f.world.Root + "/images/shot.png"
 	f.world.Write(image, "12345")
 	contains(t, f.answer(f.open(), "fake: report images", image), "shot.png 5")
 }
