@@ -120,7 +120,7 @@ func TestMarkers(t *testing.T) {
 	}
 }
 
-//nolint:paralleltest // The umask belongs to the process.
+// Not parallel: the umask belongs to the process.
 func TestApplyKeepsPermissions(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o027))
 	before := tree{"private": "a", "shared": "a", "on": "a", "off": "#!a"}
