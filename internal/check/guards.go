@@ -1,0 +1,196 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/patch"
+)
+
+// maxFollowed bounds the scripts and recipes read for one plan.
+const maxFollowed = 500
+
+// guards are the parts of the base that decide what the checks do.
+type guards struct {
+	// files are the scripts and other files that the checks name.
+	files map[string]bool
+	// scripts holds the names of the scripts in use, by the path of their package.json.
+	scripts map[string][]string
+	// everyPackage says that those scripts are run in a workspace's other packages too.
+	everyPackage bool
+	followed     map[string]bool
+}
+
+var (
+	// inspectors take the code under test as their arguments, and a patch is expected to change that.
+	inspectors = lazy(`^(\[\[?|test|e?grep|fgrep|rg|cat|ls|wc|head|tail|stat|echo|printf|rm|cp|mv|touch|mkdir|chmod|` +
+		`cc|gcc|g\+\+|c\+\+|clang(\+\+)?|\$[({](CC|CXX)[)}]|rustc|javac|tsc|eslint|prettier|gofmt|ruff|mypy|black|flake8|shellcheck)$`)
+	// prefixes come before a command's own name.
+	prefixes = lazy(`^(\w+=.*|!|\{|if|then|else|elif|do|while|exec|env|time|npx|cross-env)$`)
+	fanOut   = lazy(`^(-r|--recursive|-ws?|--workspaces?(=.*)?|workspaces?|--filter(=.*)?|turbo|nx|lerna)$`)
+	// leadingFolder is a folder that a script works out for itself, as in "$(dirname "$0")/x" or "$ROOT/x".
+	leadingFolder = lazy(`^.*[$}][^/]*/`)
+)
+
+// follow notes what a shell script that runs in f names, and follows the scripts and recipes that it starts.
+func (g *guards) follow(f folder, script string) {
+	if g.files == nil {
+		g.files, g.scripts, g.followed = map[string]bool{}, map[string][]string{}, map[string]bool{}
+	}
+	for _, words := range commands(script) {
+		for len(words) > 1 && prefixes().MatchString(words[0]) {
+			words = words[1:]
+		}
+		program, args := path.Base(words[0]), words[1:]
+		switch {
+		case program == "cd" && len(args) > 0 && !strings.Contains(args[0], "$"):
+			f = f.in(args[0])
+		case program == "make" || program == "$(MAKE)":
+			g.followMake(f, args)
+		case program == "just":
+			for _, file := range justfiles(f) {
+				g.files[f.name(file)] = true
+				g.followRecipes(f, file, justRecipes(f.peek(file)), args)
+			}
+		case slices.Contains(nodeManagers, program), slices.Contains([]string{"run-s", "run-p", "npm-run-all", "concurrently", "turbo", "nx", "lerna"}, program):
+			g.followPackage(f, words)
+		case slices.Contains([]string{"sh", "bash"}, program) && len(args) > 1 && strings.HasPrefix(args[0], "-") && strings.HasSuffix(args[0], "c"):
+			g.follow(f, args[1])
+		case !inspectors().MatchString(program):
+			g.followFiles(f, words)
+		}
+	}
+}
+
+// once reports whether this is the first visit to something, within the bound.
+func (g *guards) once(file, part string) bool {
+	key := file + "\x00" + part
+	if g.followed[key] || len(g.followed) >= maxFollowed {
+		return false
+	}
+	g.followed[key] = true
+	return true
+}
+
+func (g *guards) followFiles(f folder, words []string) {
+	for i, word := range words {
+		word, _, _ = strings.Cut(word, "::") // pytest's file::case
+		word = leadingFolder().ReplaceAllString(word[strings.IndexByte(word, '=')+1:], "")
+		if i > 0 && words[i-1] == "-m" {
+			word = strings.ReplaceAll(word, ".", "/") + ".py"
+		}
+		file := f.first(word, word+".js")
+		if file == "" {
+			continue
+		}
+		g.files[f.name(file)] = true
+		if i > 0 && path.Ext(file) != ".sh" || !g.once(f.name(file), "") {
+			continue
+		}
+		content := f.peek(file)
+		if first, _, _ := strings.Cut(content, "\n"); path.Ext(file) == ".sh" || (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")) {
+			g.follow(f, content)
+			g.follow(f.in(path.Dir(file)), content) // Scripts often start from their own folder.
+		}
+	}
+}
+
+func (g *guards) followMake(f folder, args []string) {
+	names, targets := makefiles, []string(nil)
+	for i := 0; i < len(args); i++ {
+		switch {
+		case args[i] == "-C" && i+1 < len(args):
+			i++
+			f = f.in(args[i])
+		case args[i] == "-f" && i+1 < len(args):
+			i++
+			names = args[i : i+1]
+		case args[i][0] != '-' && !strings.Contains(args[i], "="):
+			targets = append(targets, args[i])
+		}
+	}
+	if targets == nil {
+		targets = []string{""}
+	}
+	file := f.first(names...)
+	if !g.once(f.name(file), "make "+strings.Join(targets, " ")) {
+		return
+	}
+	rules, files, _ := makeRules(f, file)
+	// A new file under an earlier name would take the Makefile's place.
+	for _, name := range slices.Concat(names, files) {
+		g.files[f.name(name)] = true
+	}
+	g.followRecipes(f, file, rules, targets)
+}
+
+func (g *guards) followRecipes(f folder, file string, recipes map[string]*recipe, names []string) {
+	for _, name := range names {
+		if r := recipes[name]; r != nil && g.once(f.name(file), name) {
+			g.followRecipes(f, file, recipes, r.needs)
+			for _, line := range r.lines {
+				g.follow(f, strings.TrimLeft(line, " \t@-+"))
+			}
+		}
+	}
+}
+
+func (g *guards) followPackage(f folder, words []string) {
+	for i, word := range words[1:] {
+		if slices.Contains([]string{"--prefix", "--cwd", "--dir", "-C"}, words[i]) {
+			f = f.in(word)
+		}
+	}
+	g.everyPackage = g.everyPackage || slices.ContainsFunc(words, fanOut().MatchString)
+	g.followFiles(f, words)
+	f, _ = nearest(f, "package.json")
+	file, pkg := f.name("package.json"), f.nodePackage()
+	var names []string
+	for _, word := range words[1:] {
+		word = strings.TrimPrefix(strings.TrimPrefix(word, "npm:"), "npm run ")
+		names = append(names, "pre"+word, word, "post"+word)
+		for name := range pkg.scripts() {
+			if matches, _ := path.Match(word, name); matches {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, name := range names {
+		if g.once(file, name) {
+			g.scripts[file] = append(g.scripts[file], name)
+			g.follow(f, pkg.script(name))
+		}
+	}
+}
+
+// runnerConfig matches the files that a test runner reads without being told to, and those that would stand in for it.
+var runnerConfig = lazy(`(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(pytest|sitecustomize)\.py|pytest/__main__\.py|` +
+	`(jest|vitest|playwright|karma|ava|cypress)\.(config|conf|setup|workspace)\.\w+|\.mocharc(\.\w+)?|bunfig\.toml|` +
+	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.rspec|phpunit\.xml(\.dist)?)$`)
+
+// cargoTestKey matches the settings with which Cargo leaves tests out.
+var cargoTestKey = lazy(`\.(test|doctest|autotests|harness|default-members)$|^workspace\.exclude$|^test\.required-features$`)
+
+// touched reports whether a change alters what the checks do.
+func (g *guards) touched(p *patch.Patch, c patch.Change) bool {
+	switch path.Base(c.Path) {
+	case "package.json":
+		scripts := g.scripts[c.Path]
+		if g.everyPackage {
+			for _, names := range g.scripts {
+				scripts = slices.Concat(scripts, names)
+			}
+		}
+		// Setup runs the install scripts just before the checks.
+		scripts = slices.Concat(scripts, []string{"preinstall", "install", "postinstall", "prepare"})
+		return c.Old != nil && alters(p, c, packagePart([]string{"jest", "mocha", "ava"}, scripts))
+	case "pyproject.toml", "setup.cfg", "tox.ini":
+		return alters(p, c, pytestSettings)
+	case "Cargo.toml":
+		return c.Old != nil && alters(p, c, only(cargoTestKey().MatchString))
+	case ".npmrc":
+		return alters(p, c, only(under("script-shell", "node-options", "if-present", "ignore-scripts")))
+	}
+	return runnerConfig().MatchString(c.Path) || (g.files[c.Path] && !onlyAddsTests(p, c))
+}

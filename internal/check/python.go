@@ -1,0 +1,132 @@
+package check
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/text"
+)
+
+var pythonShebang = lazy(`^#! ?(/\S*/python[\d.]*)\s`)
+
+var pytestConfigs = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"}
+
+// pytestSettings picks pytest's part of a file that it shares with other tools.
+func pytestSettings(content string) string {
+	return settings(content, under("tool.pytest", "tool:pytest", "pytest"))
+}
+
+func detectPytest(f folder) (finding, error) {
+	if file := f.first(pytestConfigs...); file != "" {
+		return pytest(f, f.shown(file)+" configures pytest"), nil
+	}
+	for _, file := range []string{"pyproject.toml", "tox.ini", "setup.cfg"} {
+		if content, err := f.read(file); err != nil || pytestSettings(content) != "" {
+			return pytest(f, f.shown(file)+" configures pytest"), err
+		}
+	}
+	if f.first("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt") == "" {
+		return finding{}, nil
+	}
+	return pytestForFiles(f), nil
+}
+
+// detectLoosePytest takes tests without a Python project around them. Below the root, they may belong to a folder above.
+func detectLoosePytest(f folder) (finding, error) {
+	if f.dir != "." {
+		return finding{}, nil
+	}
+	return pytestForFiles(f), nil
+}
+
+func pytestForFiles(f folder) finding {
+	for _, dir := range []string{".", "tests", "test", "tests/unit"} {
+		names := f.in(dir).list(func(name string) bool {
+			return name == "conftest.py" || strings.HasSuffix(name, "_test.py") || (strings.HasPrefix(name, "test_") && path.Ext(name) == ".py")
+		})
+		if len(names) > 0 {
+			return pytest(f, f.in(dir).shown(names[0])+" is a pytest file")
+		}
+	}
+	if strings.Contains(f.peek("pyproject.toml"), "pytest") {
+		return pytest(f, f.shown("pyproject.toml")+" names pytest")
+	}
+	return finding{}
+}
+
+// pytest picks the Python that has the project's packages. With -m, the project's own modules can be imported too.
+func pytest(f folder, reason string) finding {
+	venv := virtualenv(f)
+	ready := venv != "" && f.has(venv+"/bin/pytest")
+	_, usesUV := nearest(f, "uv.lock")
+	_, usesPoetry := nearest(f, "poetry.lock")
+	switch {
+	case usesUV && ready && f.installed("uv"):
+		return finding{"uv run --no-sync python -m pytest", reason, "uv"}
+	case ready:
+		return finding{shellQuote(venv+"/bin/python") + " -m pytest", reason, ""}
+	case usesUV && f.installed("uv"):
+		return finding{"uv run --frozen python -m pytest", reason, "uv"}
+	case usesPoetry && f.installed("poetry"):
+		return finding{"poetry run python -m pytest", reason, "poetry"}
+	case filepath.Dir(f.lookPath("pytest")) == filepath.Dir(f.lookPath("python3")):
+		return finding{"python3 -m pytest", reason, "pytest"}
+	}
+	// The first Python on PATH is not the one that has pytest.
+	launcher, _ := text.ReadFile(f.lookPath("pytest"), 4096)
+	if m := pythonShebang().FindStringSubmatch(launcher); m != nil {
+		return finding{shellQuote(m[1]) + " -m pytest", reason, "pytest"}
+	}
+	return finding{"pytest", reason, "pytest"}
+}
+
+// virtualenv returns the path from f to the nearest virtual environment, or "".
+func virtualenv(f folder) string {
+	up := ""
+	for above := range f.upwards() {
+		if config := above.first(".venv/pyvenv.cfg", "venv/pyvenv.cfg"); config != "" {
+			return up + path.Dir(config)
+		}
+		up += "../"
+	}
+	return ""
+}
+
+// nearest returns the closest folder, from f upwards, that has file.
+func nearest(f folder, file string) (folder, bool) {
+	for above := range f.upwards() {
+		if above.has(file) {
+			return above, true
+		}
+	}
+	return f, false
+}
+
+// installPython installs only into the project's own environment, since the system's is read-only.
+func installPython(f folder, file string) (folder, string) {
+	isList := path.Ext(file) == ".txt"
+	if home, usesUV := nearest(f, "uv.lock"); usesUV && !isList && f.installed("uv") {
+		command := "uv sync --locked --inexact" // Extras that the user has installed stay.
+		if settings(home.peek("pyproject.toml"), under("tool.uv.workspace")) != "" {
+			command += " --all-packages"
+		}
+		return home, command
+	}
+	if isList && path.Base(f.dir) == "requirements" {
+		f, file = f.in(".."), "requirements/"+file
+	}
+	venv, what := virtualenv(f), "-e ."
+	if isList {
+		what = "-r " + shellQuote("./"+file)
+	}
+	switch python := shellQuote(venv + "/bin/python"); {
+	case venv == "" || slices.Contains([]string{"uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"}, file):
+	case f.has(venv + "/bin/pip"):
+		return f, python + " -m pip install " + what
+	case f.installed("uv"):
+		return f, "uv pip install --python " + python + " " + what
+	}
+	return f, ""
+}

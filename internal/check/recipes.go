@@ -1,0 +1,89 @@
+package check
+
+import (
+	"slices"
+	"strings"
+)
+
+var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
+
+// maxIncludes bounds the files read for one Makefile.
+const maxIncludes = 64
+
+// recipe is a target of make or just.
+type recipe struct {
+	needs          []string
+	lines          []string
+	wantsArguments bool
+}
+
+func justfiles(f folder) []string {
+	return f.list(func(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, "."), "justfile") })
+}
+
+var (
+	justHeader = lazy(`^@?([A-Za-z_][\w-]*)((?:\s+(?:"[^"]*"|'[^']*'|[^\s:"'])+)*)\s*:([^=].*|)$`)
+	justAlias  = lazy(`^alias\s+([\w-]+)\s*:=\s*([\w-]+)`)
+	makeHeader = lazy(`^([^\t#=:][^#=:]*)::?([^=:].*|)$`)
+)
+
+func justRecipes(content string) map[string]*recipe {
+	recipes := map[string]*recipe{}
+	current := &recipe{}
+	for line := range strings.SplitSeq(content, "\n") {
+		if strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") {
+			current.lines = append(current.lines, line)
+		} else if m := justAlias().FindStringSubmatch(line); m != nil {
+			recipes[m[1]] = &recipe{needs: m[2:]}
+		} else if m := justHeader().FindStringSubmatch(line); m != nil {
+			current = &recipe{needs: slices.Concat(commands(m[3])...)}
+			current.wantsArguments = slices.ContainsFunc(slices.Concat(commands(m[2])...), func(parameter string) bool {
+				return parameter[0] != '*' && !strings.Contains(parameter, "=")
+			})
+			recipes[m[1]] = current
+		}
+	}
+	return recipes
+}
+
+// makeRules returns the targets of a Makefile and of the files that it includes by name, and the names of all those files.
+// The first target is also listed under "".
+func makeRules(f folder, file string) (rules map[string]*recipe, files []string, err error) {
+	rules, files = map[string]*recipe{}, []string{file}
+	for i := 0; i < min(len(files), maxIncludes); i++ {
+		content, err := f.read(files[i])
+		if err != nil {
+			return rules, files, err
+		}
+		var current []*recipe
+		for line := range strings.SplitSeq(strings.ReplaceAll(content, "\\\n", " "), "\n") {
+			words := strings.Fields(line)
+			if strings.HasPrefix(line, "\t") {
+				for _, r := range current {
+					r.lines = append(r.lines, line)
+				}
+			} else if len(words) > 1 && strings.TrimLeft(words[0], "-s") == "include" {
+				files = append(files, words[1:]...)
+			} else if m := makeHeader().FindStringSubmatch(line); m != nil {
+				current = addRule(rules, strings.Fields(m[1]), m[2])
+			}
+		}
+	}
+	return rules, files, nil
+}
+
+func addRule(rules map[string]*recipe, targets []string, rest string) (added []*recipe) {
+	needs, inline, _ := strings.Cut(rest, ";")
+	for _, target := range targets {
+		if rules[target] == nil {
+			rules[target] = &recipe{}
+		}
+		r := rules[target]
+		if rules[""] == nil && target[0] != '.' {
+			rules[""] = r
+		}
+		r.needs, r.lines = append(r.needs, strings.Fields(needs)...), append(r.lines, inline)
+		added = append(added, r)
+	}
+	return added
+}

@@ -1,0 +1,97 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/text"
+)
+
+// installer returns the command that installs what a manifest in f asks for, and where it runs. It may have none.
+type installer func(f folder, file string) (home folder, command string)
+
+// manifest says what a kind of file means for dependencies.
+type manifest struct {
+	// matters picks the part of the file that does. Nil means all of it.
+	matters func(content string) string
+	install installer
+}
+
+var (
+	requirementsFile = lazy(`(^|/)([^/]*requirements[^/]*|requirements/[^/]+)\.txt$`)
+	// sampleFolder holds manifests that are data, or someone else's.
+	sampleFolder = lazy(`(^|/)(testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
+)
+
+func manifestAt(name string) (manifest, bool) {
+	switch file := path.Base(name); file {
+	case "package.json":
+		return manifest{packagePart([]string{
+			"dependencies", "devDependencies", "optionalDependencies", "peerDependencies",
+			"overrides", "resolutions", "workspaces", "pnpm", "packageManager",
+		}, nil), installNode}, true
+	case "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb":
+		return manifest{nil, installNode}, true
+	case "go.mod", "go.sum", "go.work", "go.work.sum":
+		return manifest{goDirectives, installGo}, true
+	case "Cargo.toml":
+		return manifest{only(func(key string) bool {
+			return strings.Contains(key, "dependencies") || under("patch", "replace", "features", "workspace.members")(key)
+		}), installCargo}, true
+	case "Cargo.lock":
+		return manifest{nil, installCargo}, true
+	case "pyproject.toml":
+		return manifest{only(func(key string) bool {
+			return strings.Contains(key, "dependenc") || under("tool.uv", "build-system")(key)
+		}), installPython}, true
+	case "setup.cfg":
+		return manifest{only(under("options.install_requires", "options.extras_require")), installPython}, true
+	case "setup.py", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock":
+		return manifest{nil, installPython}, true
+	case "Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "mix.lock", "pubspec.lock":
+		return manifest{}, true // For a configured setup command.
+	}
+	return manifest{only(func(string) bool { return true }), installPython}, requirementsFile().MatchString(name)
+}
+
+// Setup returns the commands that install dependencies for p, and the manifests and lockfiles that make them needed.
+// The commands depend on the lockfiles in the tree that the plan was made from, which by now should be base + p.
+func (pl Plan) Setup(p *patch.Patch) (commands []Check, manifests []string) {
+	for _, c := range p.Changes {
+		m, ok := manifestAt(c.Path)
+		if !ok || c.New == nil || sampleFolder().MatchString(c.Path) || !alters(p, c, m.matters) {
+			continue
+		}
+		manifests = append(manifests, c.Path)
+		install := Check{Command: pl.setup, Reason: "the patch changes " + text.Name(c.Path), Dir: "."}
+		if pl.setup == "" && m.install != nil && pl.top.root != "" {
+			var home folder
+			home, install.Command = m.install(pl.top.in(path.Dir(c.Path)), path.Base(c.Path))
+			install.Dir = home.dir
+		}
+		same := func(other Check) bool { return other.Command == install.Command && other.Dir == install.Dir }
+		if install.Command != "" && !slices.ContainsFunc(commands, same) {
+			commands = append(commands, install)
+		}
+	}
+	return commands, manifests
+}
+
+func installGo(f folder, _ string) (folder, string) {
+	if !f.installed("go") || f.has("vendor/modules.txt") {
+		return f, ""
+	}
+	return f, "go mod download"
+}
+
+func installCargo(f folder, _ string) (folder, string) {
+	if !f.installed("cargo") {
+		return f, ""
+	}
+	if home, locked := nearest(f, "Cargo.lock"); locked && (home.dir == f.dir || settings(home.peek("Cargo.toml"), under("workspace")) != "") {
+		return home, "cargo fetch --locked"
+	}
+	return f, "cargo fetch"
+}
