@@ -67,9 +67,6 @@ func build() (bin string, err error) {
 			return err
 		}
 		for name, pkg := range programs {
-			if _, err := os.Stat(filepath.Join(Checkout(), pkg)); err != nil {
-				continue
-			}
 			race, cgo := "-race=false", "CGO_ENABLED=0"
 			if name == "locum" && withRace() {
 				race, cgo = "-race", "CGO_ENABLED=1"

@@ -57,15 +57,21 @@ func TestCleanupLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestGoStartsWarm(t *testing.T) {
+func TestGoStartsWarmInAConfinedCheck(t *testing.T) {
 	t.Parallel()
-	w := rig.New(t, rig.Options{Unprivileged: true, Tools: []string{"go"}, Files: map[string]string{
-		"go.mod":    "module small\n\ngo 1.21\n",
-		"a_test.go": "package small\n\nimport \"testing\"\n\nfunc TestA(*testing.T) {}\n",
-	}})
-	if log := w.Run("go", "test", "-x").Want(0, " -p small ").Stderr; strings.Contains(log, " -p runtime ") {
-		t.Error("the standard library was compiled again")
-	}
+	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
+		w := rig.New(t, rig.Options{Enforcer: enforcer, Unprivileged: true, Tools: []string{"go"}, Files: map[string]string{
+			"go.mod":    "module small\n\ngo 1.21\n",
+			"a_test.go": "package small\n\nimport \"testing\"\n\nfunc TestA(*testing.T) {}\n",
+		}})
+		result := w.Result("run", "--command", "echo package small > a.go", "--check", "go test -x")
+		if !result.Verified {
+			t.Fatalf("not verified: %+v", result)
+		}
+		if log := w.Read(result.Checks[0].Log); !strings.Contains(log, " -p small ") || strings.Contains(log, " -p runtime ") {
+			t.Errorf("want the project compiled, and not the standard library:\n%s", log)
+		}
+	})
 }
 
 func TestUnprivilegedUserReachesCargo(t *testing.T) {
