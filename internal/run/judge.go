@@ -15,8 +15,7 @@ func (j *job) judge(ctx context.Context) error {
 		r.OutOfScope = slices.Concat(r.ChangedPaths, j.ignored)
 	}
 	j.warnOfPatch(j.checks.Tampering(j.patch)...)
-	setup, manifests := j.checks.Setup(j.patch)
-	r.Reinstall = manifests
+	_, r.Reinstall = j.checks.Setup(j.patch)
 	switch {
 	case len(r.OutOfScope) > 0:
 		r.Fail(record.OutOfScope, "the delegate changed what it was not to change: "+text.List(r.OutOfScope, 5))
@@ -29,7 +28,7 @@ func (j *job) judge(ctx context.Context) error {
 		return nil
 	}
 	if len(j.checks.Checks) > 0 {
-		if err := j.verify(ctx, setup); err != nil {
+		if err := j.verify(ctx); err != nil {
 			return err
 		}
 		if err := j.compareWithBase(ctx); err != nil {

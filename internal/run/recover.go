@@ -11,6 +11,7 @@ import (
 	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/text"
 	"github.com/locum/locum/internal/workspace"
 )
 
@@ -115,6 +116,9 @@ func (c *Core) replay(ctx context.Context, journal string) (note string, err err
 		return "", fmt.Errorf("recover an apply that was cut short: %w", err)
 	case recovered == nil:
 		return "", nil
+	case len(recovered.Kept) > 0:
+		return "an apply of " + recovered.Note + " was cut short, and has been rolled back, except in files that you edited after it wrote them: " +
+			text.List(recovered.Kept, 20) + "; their earlier versions are beside them, as *.locum-before-*", nil
 	case !recovered.Finished:
 		return "an apply of " + recovered.Note + " was cut short, and has been rolled back", nil
 	}

@@ -61,7 +61,7 @@ func (s site) resolveChecks(tree string, req record.Request) (check.Plan, error)
 }
 
 // verify runs the checks on exactly base + patch.
-func (j *job) verify(ctx context.Context, setup []check.Check) error {
+func (j *job) verify(ctx context.Context) error {
 	r := &j.result
 	// From here on, a crash keeps the answer as well.
 	j.checkpoint()
@@ -70,6 +70,8 @@ func (j *job) verify(ctx context.Context, setup []check.Check) error {
 		return fmt.Errorf("ready the workspace for checks: %w", err)
 	}
 	defer j.restSoon()()
+	// Only now is a lockfile in the tree sure to be the project's, and not an ignored leftover.
+	setup, _ := j.checks.Setup(j.patch)
 	for i, c := range slices.Concat(setup, j.checks.Checks) {
 		installing := i < len(setup)
 		j.step("checking: %s", c.Command)
