@@ -31,8 +31,11 @@ func systemRules() []view.Rule {
 	return rules
 }
 
-// probeNamespace sets a real confinement up, since some hosts grant the namespaces and then refuse the mounts.
+// probeNamespace sets a real confinement up when in doubt, since some hosts grant the namespaces and then refuse the mounts.
 func probeNamespace() error {
+	if namespace.SurelyWorks() {
+		return nil
+	}
 	job := keeper.Job{Enforcer: string(Namespace)}
 	for _, r := range systemRules() {
 		job.View.Set(r)
