@@ -31,6 +31,8 @@ func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
 	f.StringVarP(&req.Model, "model", "m", "", "the `MODEL`'s id or alias (see locum models)")
 	f.StringVar(&req.Effort, "effort", "", "the `LEVEL` of reasoning: low, medium, high, xhigh or max")
 	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
+	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
+	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")
 	f.StringArrayVar(&req.Images, "image", nil, "show the delegate an image `FILE` (repeatable)")
 	f.StringArrayVar(&req.Scope, "scope", nil, "a path or `GLOB` that the patch may reach (repeatable; default: anywhere)")
 	f.BoolVar(&req.ReadOnly, "read-only", false, "ask a question: the delegate cannot write")
@@ -44,6 +46,7 @@ func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
 	f.BoolVar(&req.Apply, "apply", false, "apply the patch if its checks pass")
 	f.StringVar(&req.BranchName, "branch", "", "commit a patch that passes on a new branch; --branch=`NAME` names it")
 	f.Lookup("branch").NoOptDefVal = unnamedBranch
+	a.completeRoleFlags(cmd)
 	complete(cmd, "effort", func() []string { return []string{"low", "medium", "high", "xhigh", "max"} })
 }
 

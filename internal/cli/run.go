@@ -21,6 +21,7 @@ until you apply the patch. A TASK of "-" is read from stdin.`,
 		Example: `  locum run "fix the failing test"
   locum run --engine claude --scope 'src/**' --repair 2 "add input validation"
   locum run --read-only "where is the session cookie set?"
+  locum run --role reviewer --on last
   locum run --command 'gofmt -w .' --apply
   locum run --background --branch --task-file plan.md`,
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -37,7 +37,7 @@ func (c *Core) inherit(ctx context.Context, p *plan) error {
 			req.Model, req.Effort = old.Model, cmp.Or(req.Effort, old.Effort)
 		}
 	}
-	req.Dir, req.On, req.Role = old.Dir, old.On, cmp.Or(req.Role, old.Role)
+	req.Dir, req.On, req.Role = old.Dir, union(old.On, req.On), cmp.Or(req.Role, old.Role)
 	req.Instructions = cmp.Or(req.Instructions, old.Instructions)
 	if !req.Writable {
 		req.ReadOnly = req.ReadOnly || old.ReadOnly

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 
@@ -78,4 +79,13 @@ func (c *Core) pendingPatch(id string) (*patch.Patch, error) {
 		return nil, err
 	}
 	return c.Patch(id)
+}
+
+// Beneath returns the runs that a run builds on and that are not applied, in order. One that was discarded stays listed.
+func (c *Core) Beneath(id string) []string {
+	asked, _ := c.Store.Request(id) // a damaged record shows when its patch is opened
+	return slices.DeleteFunc(asked.On, func(under string) bool {
+		r, err := c.Store.Result(under)
+		return err == nil && !r.Applied.IsZero()
+	})
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/prompt"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/role"
 	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/text"
 )
@@ -27,6 +28,9 @@ func (j *job) delegate(ctx context.Context) error {
 	}
 	for _, c := range j.checks.Checks {
 		brief.Checks = append(brief.Checks, c.Command)
+	}
+	if err := j.briefRole(ctx, &brief); err != nil {
+		return err
 	}
 	if j.earlier != nil {
 		if err := j.carryOn(ctx, &brief); err != nil {
@@ -45,7 +49,8 @@ func (j *job) delegate(ctx context.Context) error {
 		if err := j.judge(ctx); err != nil {
 			return err
 		}
-		if j.result.Status != record.ChecksFailed || j.req.ReadOnly || j.result.Attempts > j.req.Repair {
+		j.hearVerdict()
+		if j.result.Status != record.ChecksFailed || brief.ReadOnly || j.result.Attempts > j.req.Repair {
 			return nil
 		}
 		if len(j.result.Repairs) == 0 {
@@ -63,13 +68,16 @@ func (j *job) delegate(ctx context.Context) error {
 
 // attempt is one turn and the capture of what it did, however it ended.
 func (j *job) attempt(ctx context.Context, brief prompt.Brief, limit time.Duration) error {
-	if err := j.live.SetDirty(true); err != nil {
+	// Not even a crash makes a patch of what a role was only allowed to try.
+	j.unsaved = j.role.Access != role.Run
+	if err := j.live.SetDirty(j.unsaved); err != nil {
+		j.unsaved = false
 		return err
 	}
-	j.unsaved = true
 	j.result.Attempts++
 	brief.Resumed = j.agent.options.Conversation != ""
 	sent, failure := j.turn(ctx, brief, limit)
+	j.agent.sent = sent
 	if err := j.capture(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
@@ -87,6 +95,9 @@ func (j *job) attempt(ctx context.Context, brief prompt.Brief, limit time.Durati
 
 // capture stores the workspace's changes as the run's patch.
 func (j *job) capture(ctx context.Context) error {
+	if j.role.Access == role.Run {
+		return j.discard(ctx)
+	}
 	j.step("collecting the changes")
 	captured, err := j.copy.Capture(ctx, j.core.patchDir(j.result.ID))
 	if err != nil {

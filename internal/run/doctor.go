@@ -58,6 +58,7 @@ func (c *Core) Doctor(ctx context.Context, dir string) []Diagnosis {
 		found = append(found, Diagnosis{"project", Doubtful, projectErr.Error(), "run locum in a project's folder, or name one with -C"})
 	} else {
 		found = append(found, diagnoseChecks(s, config.Real(dir)))
+		found = append(found, c.diagnoseRoles(s)...)
 	}
 	return append(found, c.diagnoseEngines(ctx, s)...)
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,6 +101,8 @@ func (p *plan) firstResult() record.Result {
 		r.Title = p.earlier.Title
 	case p.engine == nil:
 		r.Title = "combine " + text.List(p.req.Combine, 10)
+	case p.role.Judges():
+		r.Title = "judge " + cmp.Or(text.List(p.req.On, 10), "your changes")
 	default:
 		r.Title = text.Line(p.req.Command, 200)
 	}

@@ -11,7 +11,7 @@ import (
 // judge gives the captured patch its status.
 func (j *job) judge(ctx context.Context) error {
 	r := &j.result
-	if r.OutOfScope = j.scope.Outside(r.ChangedPaths); j.req.ReadOnly {
+	if r.OutOfScope = j.outside(); j.req.ReadOnly {
 		r.OutOfScope = slices.Concat(r.ChangedPaths, j.ignored)
 	}
 	j.warnOfPatch(j.checks.Tampering(j.patch)...)
@@ -20,7 +20,7 @@ func (j *job) judge(ctx context.Context) error {
 	case len(r.OutOfScope) > 0:
 		r.Fail(record.OutOfScope, "the delegate changed what it was not to change: "+text.List(r.OutOfScope, 5))
 		return nil
-	case len(r.ChangedPaths) == 0 && !j.req.ReadOnly && j.engine != nil:
+	case len(r.ChangedPaths) == 0 && !j.req.ReadOnly && j.role.Delivers() && j.engine != nil:
 		r.Fail(record.NoChanges, "the delegate changed nothing")
 		if len(j.ignored) > 0 {
 			r.Warn("it wrote only ignored files or dependencies, which no patch holds: " + text.List(j.ignored, 5))

@@ -12,6 +12,7 @@ import (
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/role"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/scope"
 )
@@ -28,6 +29,7 @@ type plan struct {
 	site
 	req   record.Request
 	scope scope.Scope
+	role  role.Role
 	// engine is nil when the run only combines patches.
 	engine engine.Engine
 	// earlier is the run that this one continues.
@@ -60,6 +62,9 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 		return nil, &UsageError{err}
 	}
 	if len(p.req.Combine) == 0 {
+		if err := c.castRole(p); err != nil {
+			return nil, err
+		}
 		if err := c.chooseEngine(p); err != nil {
 			return nil, err
 		}
@@ -67,7 +72,7 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 	p.settings.Timeout = cmp.Or(config.Duration(p.req.Timeout), p.settings.Timeout)
 	p.settings.Silence = cmp.Or(config.Duration(p.req.Silence), p.settings.Silence)
 	p.req.Repair = cmp.Or(p.req.Repair, *p.settings.Repair)
-	return p, cmp.Or(validate(p.req), p.validateImages(), p.validateBranch(ctx))
+	return p, cmp.Or(validate(p.req), c.preflightRole(p), p.validateImages(), p.validateBranch(ctx))
 }
 
 func (c *Core) chooseEngine(p *plan) (err error) {
@@ -88,7 +93,7 @@ func (c *Core) chooseEngine(p *plan) (err error) {
 		return Usagef("the command engine is only for the command line: choose an agent as the engine")
 	case scripted && strings.TrimSpace(req.Command) == "":
 		return Usagef("the command engine needs a shell line: give it with --command")
-	case !scripted && p.earlier == nil && strings.TrimSpace(req.Task) == "":
+	case !scripted && p.earlier == nil && !p.role.Judges() && strings.TrimSpace(req.Task) == "":
 		return Usagef("the task is empty: say what to do, as in locum run \"fix the failing test\"")
 	}
 	if strings.Contains(req.Program, "/") {
@@ -157,9 +162,11 @@ func (c *Core) nameRuns(ctx context.Context, p *plan) error {
 			if err := HasPatch(r); err != nil {
 				return &UsageError{err}
 			}
-			if !slices.Contains(ids, r.ID) {
-				ids = append(ids, r.ID)
+			// A patch needs those that it builds on. Combined runs have brought theirs already.
+			if refs == &p.req.On {
+				ids = union(ids, c.Beneath(r.ID))
 			}
+			ids = union(ids, []string{r.ID})
 		}
 		*refs = ids
 	}

@@ -31,6 +31,8 @@ type agent struct {
 	// images are the copies that the next turn shows.
 	images []string
 	output *rawOutput
+	// sent is the latest prompt.
+	sent string
 }
 
 func (a *agent) close() error {

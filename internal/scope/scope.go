@@ -61,3 +61,20 @@ func allows(glob, name string) bool {
 	wild := strings.Contains(strings.ReplaceAll(path.Base(glob), `\*`, ""), "*")
 	return !wild && doublestar.MatchUnvalidated(glob+"/**", name)
 }
+
+// Beyond returns the globs of other that surely match nothing in s, because their fixed folders part ways.
+func (s Scope) Beyond(other Scope) []string {
+	return slices.DeleteFunc(slices.Clone(other), func(glob string) bool {
+		return slices.ContainsFunc(s, func(own string) bool {
+			return strings.HasPrefix(fixed(glob), fixed(own)) || strings.HasPrefix(fixed(own), fixed(glob))
+		})
+	})
+}
+
+// fixed is the start that all of a glob's matches share.
+func fixed(glob string) string {
+	if i := strings.IndexAny(glob, `*?[{\`); i >= 0 {
+		return glob[:i]
+	}
+	return strings.TrimPrefix(glob+"/", "./")
+}
