@@ -30,7 +30,8 @@
 //
 // "turn N" makes the directives after it apply only to the conversation's Nth turn, and "attempt N" only to the Nth
 // prompt under this HOME, whatever the conversation. A prompt's later sections are remembered, so that
-// "fake: write a bad ;; turn 2 ;; write a good" scripts a repair.
+// "fake: write a bad ;; turn 2 ;; write a good" scripts a repair. A continued run repeats the earlier task in its
+// prompt, so start with "turn 1" whatever must happen only once.
 //
 // These lines are for the scenario file alone:
 //
