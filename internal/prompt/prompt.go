@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
 )
 
 const (
@@ -18,9 +17,6 @@ const (
 	stuck   = "If you cannot go on, end with a line that starts with PLAN_GAP: (the task leaves a needed decision open), " +
 		"TEST_CONFLICT: (the tests contradict the task) or PATH_MISSING: (a file that it names does not exist), then the reason."
 )
-
-// recapLimit bounds the reminder of an earlier task that the agent should still have in its conversation.
-const recapLimit = 4000
 
 // Brief is everything that one turn's prompt says. The stable parts come first, so that models can cache them.
 type Brief struct {
@@ -51,11 +47,9 @@ func (b Brief) String() string {
 	add("Instructions", b.Instructions)
 	add("The only paths you may change, from the project's root", bullets(b.Scope))
 	add("Checks that will be run on your work (do not weaken them)", bullets(b.Checks))
-	earlier := strings.Join(b.Earlier, "\n\nThen:\n\n")
-	if b.Resumed {
-		earlier = text.Clip(earlier, recapLimit)
+	if !b.Resumed {
+		add("Asked before (the files hold the work done on it so far)", strings.Join(b.Earlier, "\n\nThen:\n\n"))
 	}
-	add("Asked before (the files hold the work done on it so far)", earlier)
 	add("Files where that work clashes with the user's newer edits (resolve any conflict markers first)", bullets(b.Conflicts))
 	add("Task", b.Task)
 	if b.Context != "" {

@@ -86,7 +86,7 @@ type Check struct {
 	Setup    bool `json:"setup,omitempty"`
 	TimedOut bool `json:"timed_out,omitempty"`
 	// FailsOnBase is true when the command also fails without the patch.
-	FailsOnBase bool `json:"fails_on_base,omitempty"`
+	FailsOnBase bool `json:"fails_on_base"`
 	// Excerpt is the useful part of a failure's output.
 	Excerpt string    `json:"excerpt,omitempty"`
 	Started time.Time `json:"started_at,omitzero"`

@@ -48,7 +48,11 @@ func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOpti
 		return nil, errors.Join(fmt.Errorf("make the workspace: %w", err), w.caches.Close())
 	}
 	if w.Snapshot, err = w.Mirror(ctx, s.project, options); err != nil {
-		return nil, errors.Join(fmt.Errorf("copy the project: %w", err), w.release())
+		_ = w.release() // the copy's failure is the news
+		if diskFull(err) {
+			_ = pool(dir).Remove(w.Name) // half a copy would keep the disk full
+		}
+		return nil, fmt.Errorf("copy the project: %w", err)
 	}
 	return w, nil
 }

@@ -75,7 +75,9 @@ func (j *job) attempt(ctx context.Context, brief prompt.Brief, limit time.Durati
 		return err
 	}
 	j.result.Attempts++
-	brief.Resumed = j.agent.options.Conversation != ""
+	// An agent that was killed may not have saved even the task.
+	unsure := j.earlier != nil && j.earlier.Status == record.Interrupted && j.req.Task == "" && j.result.Attempts == 1
+	brief.Resumed = j.agent.options.Conversation != "" && !unsure
 	sent, failure := j.turn(ctx, brief, limit)
 	j.agent.sent = sent
 	if err := j.capture(context.WithoutCancel(ctx)); err != nil {

@@ -286,8 +286,10 @@ func (j *job) restSoon() (stop func()) {
 	}
 }
 
+func diskFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
 func withRemedy(err error) error {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if diskFull(err) {
 		return fmt.Errorf("%w (the disk is full: free some space, run \"locum gc\", or point LOCUM_HOME at a larger disk)", err)
 	}
 	return err

@@ -215,7 +215,7 @@ func (j *job) note(o engine.Outcome) {
 	r.ExitCode, r.Subagents = cmp.Or(o.ExitCode, j.agent.output.exitCode()), slices.Concat(r.Subagents, o.Subagents)
 	r.Warn(o.Warnings...)
 	if o.Afresh {
-		r.Warn(j.engine.Name() + " did not find the earlier conversation and started afresh: it had the files and a recap of the task, not its own history")
+		r.Warn(j.engine.Name() + " did not find the earlier conversation and started afresh: it had the files and this turn's task, but not what was said before")
 	}
 	j.agent.options.Conversation, j.agent.images = r.Conversation, nil
 }
