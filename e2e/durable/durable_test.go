@@ -167,7 +167,7 @@ func TestDiskUseDoesNotGrow(t *testing.T) {
 	}
 	// Past the cap, workspaces and caches go unasked, and patches stay.
 	w.Env["LOCUM_DISK_LIMIT"] = "5MB"
-	w.Locum("run", "--command", "mkdir out && head -c 9000000 /dev/zero | tee out/x >$XDG_CACHE_HOME/x && echo two >a.txt").Want(0)
+	w.Locum("run", "--command", "mkdir -p out $XDG_CACHE_HOME && head -c 9000000 /dev/zero | tee out/x >$XDG_CACHE_HOME/x && echo two >a.txt").Want(0)
 	if size := dirs.Size(w.Env["LOCUM_HOME"] + "/cache"); size > 5e6 {
 		t.Errorf("the cache takes %d MB", size>>20)
 	}
