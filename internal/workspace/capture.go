@@ -34,6 +34,7 @@ func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 	if err != nil {
 		return Captured{}, s.explain("capture the changes", err)
 	}
+	s.littered = s.littered || len(c.ignored) > 0
 	slices.Sort(c.ignored)
 	return Captured{Patch: p, Ignored: slices.Compact(c.ignored), Warnings: c.remarks.warnings()}, nil
 }
@@ -118,16 +119,16 @@ func (c *capture) sort(ctx context.Context, d drift) error {
 	var st fsys.Stat
 	for _, n := range d.changed {
 		path := fsys.Join(d.path, n.Name)
-		if n.Role == manifest.Dependency {
-			c.ignored = append(c.ignored, path)
-			continue
-		}
 		if d.lacks(n.Name) {
 			st = fsys.Stat{}
 		} else if err := c.tree.Stat(path, &st); err != nil {
 			return err
 		}
-		if n.Folder == nil && (st.Kind() == fsys.File || st.Kind() == fsys.Link) {
+		if n.Role == manifest.Dependency && (st.Kind() == n.Kind || st.Kind() == fsys.Missing) {
+			c.ignored = append(c.ignored, path)
+			continue
+		}
+		if n.Role == manifest.Source && n.Folder == nil && (st.Kind() == fsys.File || st.Kind() == fsys.Link) {
 			c.edits = append(c.edits, edit{path: path, repo: d.repo, old: n, kind: st.Kind(), perm: st.Perm()})
 			continue
 		}

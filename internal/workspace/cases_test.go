@@ -168,6 +168,14 @@ touch "$(dirname "$0")/live/ran"'; chmod +x ../spy; w .gitattributes '* filter=s
 		delegate: `test -z "$(git stash list)"; w a more; git stash -q; git stash pop -q; git stash clear`, patch: "a",
 	},
 	{
+		name: "changes that git was told to overlook", project: repo + "git update-index --assume-unchanged a; git update-index --skip-worktree d/b; w a password; w d/b password",
+		sees: "a d/b", delegate: "w a more", patch: "a",
+	},
+	{
+		name: "broken refs", project: repo + "w .git/refs/heads/lost $(printf '%040d' 1); : >'.git/refs/heads/main (copy)'; w .git/refs/remotes/o/HEAD 'ref: refs/remotes/o/gone'",
+		sees: "a d/b", delegate: "git log --all >/dev/null; w a more", patch: "a",
+	},
+	{
 		name: "locks are held", project: repo + "touch .git/index.lock .git/config.lock .git/HEAD.lock .git/refs/heads/main.lock",
 		sees: "a d/b", delegate: "w a more; commit", patch: "a",
 	},
@@ -236,6 +244,7 @@ func (s scene) play(r *rig) {
 		equal(r, "git status "+when, strings.ReplaceAll(sh(r, r.Tree, "git status -s"), "\n", "|"), s.status)
 	}
 	project := files(r, r.live, true)
+	age()
 	snapshot := r.mirror(s.options)
 	base := r.seen()
 	equal(r, "files", names(base), s.sees)
@@ -273,7 +282,7 @@ func (s scene) play(r *rig) {
 	equal(r, "uncommitted", summary(uncommitted), s.uncommitted)
 	r.reset(nil)
 	sameFiles(r, "base", r.seen(), base)
-	if s.needs == "" && !strings.Contains(s.project, "encoding") { // git may call a filtered file that was put back modified
+	if s.needs == "" { // git may call a filtered file that was put back modified
 		status("after Reset")
 	}
 	if s.meanwhile == "" {

@@ -11,14 +11,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/workspace"
 )
 
 func TestMain(m *testing.M) {
-	if role := os.Getenv(childVariable); role != "" {
-		os.Exit(child(role))
+	if dir := os.Getenv(victimVariable); dir != "" {
+		victim(dir)
 	}
 	home, err := os.MkdirTemp("", "workspace-home")
 	if err != nil {
@@ -210,5 +211,8 @@ func (r *rig) reset(p *patch.Patch) {
 	r.Helper()
 	check(r, r.Reset(r.Context(), p))
 }
+
+// age lets the project's files grow old enough for their stamps to be trusted, which a warm run needs.
+func age() { time.Sleep(25 * time.Millisecond) }
 
 func (r *rig) seen() map[string]string { return files(r, r.Tree, false) }

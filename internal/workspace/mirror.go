@@ -144,11 +144,18 @@ func (m *mirror) write(to fsys.Dir, at *place, n *manifest.Node) error {
 	if err := m.copy(to, at, n); err != nil {
 		return err
 	}
-	if n.Vouched && at.repo.Filtered() && entryOf(at.repo, n).OID != n.OID {
+	var age time.Duration
+	switch {
+	case n.Vouched && at.repo.Filtered() && entryOf(at.repo, n).OID != n.OID:
 		// git reads again a file from the same second as its index, and without the filter would call it modified.
-		return to.SetTime(n.Name, m.start.Add(-time.Second).UnixNano())
+		age = time.Second
+	case n.Role == manifest.Source && n.Entry == 0 && looksBuilt(n.Name, modeOf(n.Kind, n.Perm)):
+		// It may be out of date, so it must not look newer than the sources that are copied with it.
+		age = fsys.ClockLag
+	default:
+		return nil
 	}
-	return nil
+	return to.SetTime(n.Name, m.start.Add(-age).UnixNano())
 }
 
 // entryOf returns a node's entry in the base's index, or nil if there is none that names content.

@@ -3,16 +3,10 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"os"
-	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/text"
 	"github.com/locum/locum/internal/workspace/fsys"
 	"github.com/locum/locum/internal/workspace/gitcopy"
 	"github.com/locum/locum/internal/workspace/manifest"
@@ -24,6 +18,7 @@ import (
 func (s *Slot) Reset(ctx context.Context, p *patch.Patch) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.littered = true // checks come next
 	return s.explain("reset the workspace", s.reset(ctx, p))
 }
 
@@ -78,85 +73,4 @@ func (s *Slot) restore(ctx context.Context, tree fsys.Dir, base *manifest.Manife
 		}
 	}
 	return cmp.Or(err, fsys.Tick(s.Lock))
-}
-
-// overlay writes a patch's new images over the base.
-type overlay struct {
-	slot  *Slot
-	tree  fsys.Dir
-	base  *manifest.Manifest
-	patch *patch.Patch
-}
-
-func (o overlay) run(ctx context.Context) error {
-	var untracked, tracked []patch.Change
-	for _, c := range o.patch.Changes {
-		if slices.ContainsFunc(strings.Split(c.Path, "/"), isGit) {
-			return fmt.Errorf("the patch writes to %s, inside a .git folder", text.Name(c.Path))
-		}
-		n, exact := o.base.Top.Nearest(c.Path)
-		switch {
-		case c.New == nil && exact:
-			if err := o.delete(c.Path); err != nil {
-				return err
-			}
-		case c.New == nil:
-		case exact && n.Entry != 0:
-			tracked = append(tracked, c)
-		default:
-			untracked = append(untracked, c)
-		}
-	}
-	// An untracked file may be something that the delegate built, so to make it must be older than its sources.
-	for i, changes := range [][]patch.Change{untracked, tracked} {
-		if i > 0 && len(untracked) > 0 && len(tracked) > 0 {
-			if err := fsys.Tick(o.slot.Lock); err != nil {
-				return err
-			}
-		}
-		for _, c := range changes {
-			if err := cmp.Or(context.Cause(ctx), o.write(c)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// delete removes a file of the base, and the folders that this leaves empty.
-func (o overlay) delete(name string) error {
-	err := o.tree.Remove(name)
-	for dir := path.Dir(name); dir != "." && os.Remove(o.tree.Path(dir)) == nil; {
-		dir = path.Dir(dir)
-	}
-	return err
-}
-
-func (o overlay) write(c patch.Change) error {
-	var st fsys.Stat
-	for i := range len(c.Path) {
-		if c.Path[i] != '/' {
-			continue
-		}
-		err := o.tree.Stat(c.Path[:i], &st)
-		if err == nil && st.Kind() != fsys.Folder {
-			err = o.tree.Mkdir(c.Path[:i]) // fails on a link, so nothing is written through one
-		}
-		if err != nil {
-			return err
-		}
-	}
-	content, err := o.patch.Open(c.New)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	perm := uint16(c.New.Mode & 0o777)
-	if n, exact := o.base.Top.Nearest(c.Path); exact && n.Role == manifest.Source && n.Kind == fsys.File && modeOf(n.Kind, n.Perm) == c.New.Mode {
-		perm = n.Perm
-	}
-	if err := o.tree.Remove(c.Path); err != nil {
-		return err
-	}
-	return o.slot.relocation(o.base).write(o.tree, c.Path, c.New.Mode, perm, content)
 }

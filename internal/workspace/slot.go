@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,6 +41,8 @@ type Slot struct {
 	dir  string
 	mu   sync.Mutex
 	base *manifest.Manifest // nil when only on disk
+	// littered means that the tree may hold build output.
+	littered bool
 }
 
 func (s *Slot) path(name string) string { return filepath.Join(s.dir, name) }
@@ -77,8 +80,11 @@ func (s *Slot) load() (_ *manifest.Manifest, err error) {
 	if _, err := os.Lstat(s.path(readyName)); errors.Is(err, fs.ErrNotExist) {
 		return nil, errNoBase
 	}
-	s.base, err = manifest.Load(s.path(manifestName), s.path(storeName))
-	return s.base, err
+	if s.base, err = manifest.Load(s.path(manifestName), s.path(storeName)); err != nil {
+		// Not wrapped: to callers, fs.ErrNotExist means that there is nothing to save.
+		return nil, fmt.Errorf("%s; the files are still in %s", err.Error(), text.Name(s.Tree))
+	}
+	return s.base, nil
 }
 
 // Idle gives back the memory that describes the base, for the time that the delegate works.
@@ -94,11 +100,34 @@ func (s *Slot) Idle() {
 func (s *Slot) Release() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.base = nil
 	if err := unix.Flock(int(s.Lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
 		return fmt.Errorf("release the workspace: %w", fs.ErrClosed) // the claim may be another run's by now
 	}
-	return errors.Join(s.note(claimName, ""), s.unlock())
+	err := s.note(claimName, "")
+	if err == nil && s.littered {
+		s.tidy()
+	}
+	s.base = nil
+	return errors.Join(err, s.unlock())
+}
+
+// tidy removes build output, which can dwarf the size that an idle slot is known by. The next Mirror makes up for a failure.
+func (s *Slot) tidy() {
+	base, err := s.load()
+	if err != nil {
+		return
+	}
+	tree, err := s.openTree()
+	if err != nil {
+		return
+	}
+	defer tree.Close()
+	drifts, _ := (&survey{tree: tree, sourceFoldersOnly: true}).run(context.Background(), base)
+	for _, d := range drifts {
+		for _, name := range d.strays {
+			_ = tree.Remove(fsys.Join(d.path, name))
+		}
+	}
 }
 
 // unlock frees the slot at once, although a child between fork and exec may still share the lock file.

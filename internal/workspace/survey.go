@@ -59,6 +59,8 @@ func (d *drift) lacks(name string) bool {
 type survey struct {
 	tree  fsys.Dir
 	clock fsys.Clock
+	// sourceFoldersOnly makes a quick survey that finds strays, and no changed files.
+	sourceFoldersOnly bool
 	// intact, if set, hears of each file that is as it was copied.
 	intact func(dir fsys.Dir, at *place, n *manifest.Node, st *fsys.Stat) error
 
@@ -91,7 +93,7 @@ func (s *survey) folder(at *place) (below []*place, err error) {
 	}
 	for i := range f.Nodes {
 		n := &f.Nodes[i]
-		if n.Role == manifest.Omitted {
+		if n.Role == manifest.Omitted || s.sourceFoldersOnly && (n.Folder == nil || n.Role != manifest.Source) {
 			continue
 		}
 		if d.lacks(n.Name) {

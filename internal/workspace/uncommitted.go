@@ -97,11 +97,12 @@ func differences(base *manifest.Manifest, head map[string]blob) map[string][2]bl
 		old, now := head[path], blob{n.OID, modeOf(n.Kind, n.Perm)}
 		delete(head, path)
 		if e := entryOf(repo, n); e != nil {
-			if n.Vouched || repo.IgnoreMode && n.Kind == fsys.File && patch.Mode(e.Mode()) != patch.Symlink {
+			same := n.Vouched || e.Hidden() // a hidden change is often a local password
+			if same || repo.IgnoreMode && n.Kind == fsys.File && patch.Mode(e.Mode()) != patch.Symlink {
 				now.mode = patch.Mode(e.Mode())
 			}
-			if n.Vouched && old == (blob{e.OID, now.mode}) {
-				return false
+			if e.Hidden() || same && old.oid == e.OID && old.mode == now.mode {
+				now.oid = e.OID
 			}
 		}
 		if old != now {

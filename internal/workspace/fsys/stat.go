@@ -56,9 +56,12 @@ func (s *Stat) Stamp() Stamp {
 	return Stamp(max(h, 1))
 }
 
+// ClockLag is the most that the times of new files run behind the real clock.
+const ClockLag = 20 * time.Millisecond
+
 // StampBefore is Stamp, or zero if the file changed so near to start that another change could leave the same stamp.
 func (s *Stat) StampBefore(start time.Time) Stamp {
-	tick := 20 * time.Millisecond
+	tick := ClockLag
 	if s.Ctim.Nsec%1e7 == 0 { // a file system that keeps coarse times
 		tick = 2 * time.Second
 	}

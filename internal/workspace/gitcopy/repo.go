@@ -77,7 +77,8 @@ func (l Location) git(ctx context.Context, args ...string) (string, error) {
 	if l.GitDir != "" {
 		args = append([]string{"--git-dir=" + l.GitDir}, args...)
 	}
-	out, err := git.Command{Dir: l.Top, Args: args}.Output(ctx)
+	// Without paranoia a broken ref is passed over, as git status would.
+	out, err := git.Command{Dir: l.Top, Args: args, Env: []string{"GIT_REF_PARANOIA=0"}}.Output(ctx)
 	return string(out), err
 }
 

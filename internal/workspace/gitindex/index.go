@@ -48,6 +48,7 @@ const (
 	nameMask     = 0x0fff
 	stageMask    = 0x3000
 	extendedFlag = 0x4000
+	assumeValid  = 0x8000
 	intentToAdd  = 0x2000
 	skipWorktree = 0x4000
 )
@@ -75,6 +76,9 @@ func (e *Entry) Staged() bool { return e.flags&stageMask == 0 && e.extended&inte
 // Sparse reports whether the path is left out of the work tree on purpose.
 func (e *Entry) Sparse() bool { return e.extended&skipWorktree != 0 }
 
+// Hidden reports whether the user has told git to overlook changes to the file.
+func (e *Entry) Hidden() bool { return e.Sparse() || e.flags&assumeValid != 0 }
+
 // SetStat makes git take the file with status s as unchanged.
 func (e *Entry) SetStat(s *fsys.Stat) {
 	e.stat = [statWords]uint32{
@@ -88,7 +92,7 @@ func (e *Entry) Describes(s *fsys.Stat, written int64) bool {
 	now := *e
 	now.SetStat(s)
 	now.stat[device] = e.stat[device]
-	return now.stat == e.stat && s.Mtim.Nano() <= written
+	return now.stat == e.stat && s.Mtim.Nano() < written
 }
 
 // Span is the entries below one folder.
@@ -136,11 +140,11 @@ func (s Span) Below(name string) Span {
 	return s
 }
 
-// LeftOut reports whether a sparse checkout leaves the path out.
+// LeftOut reports whether git overlooks it when the path is missing.
 func (x *Index) LeftOut(path string) bool {
 	i := x.All().search(path)
 	if i < len(x.Entries) && x.Entries[i].Name == path {
-		return x.Entries[i].Sparse()
+		return x.Entries[i].Hidden()
 	}
 	return i > 0 && strings.HasSuffix(x.Entries[i-1].Name, "/") && strings.HasPrefix(path, x.Entries[i-1].Name)
 }
