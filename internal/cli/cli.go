@@ -119,6 +119,7 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 	group("Delegate:",
 		a.runCommand(),
 		a.continueCommand(),
+		a.teamCommand(),
 		a.waitCommand(),
 		a.cancelCommand(),
 	)

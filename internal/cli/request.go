@@ -23,6 +23,19 @@ type runFlags struct {
 }
 
 func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
+	a.addWorkFlags(cmd, r)
+	f, req := cmd.Flags(), &r.req
+	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
+	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
+	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")
+	f.StringArrayVar(&req.Images, "image", nil, "show the delegate an image `FILE` (repeatable)")
+	f.BoolVar(&req.ReadOnly, "read-only", false, "ask a question: the delegate cannot write")
+	f.BoolVarP(&r.background, "background", "b", false, "return once the snapshot is taken; the run goes on")
+	a.completeRoleFlags(cmd)
+}
+
+// addWorkFlags adds the flags that a team takes too.
+func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 	f, req := cmd.Flags(), &r.req
 	f.SortFlags = false
 	f.StringVar(&r.taskFile, "task-file", "", "read the task from `FILE`")
@@ -30,23 +43,16 @@ func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
 	f.StringVar(&req.Command, "command", "", "use a shell `LINE` as the delegate; it gets the prompt on stdin")
 	f.StringVarP(&req.Model, "model", "m", "", "the `MODEL`'s id or alias (see locum models)")
 	f.StringVar(&req.Effort, "effort", "", "the `LEVEL` of reasoning: low, medium, high, xhigh or max")
-	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
-	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
-	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")
-	f.StringArrayVar(&req.Images, "image", nil, "show the delegate an image `FILE` (repeatable)")
 	f.StringArrayVar(&req.Scope, "scope", nil, "a path or `GLOB` that the patch may reach (repeatable; default: anywhere)")
-	f.BoolVar(&req.ReadOnly, "read-only", false, "ask a question: the delegate cannot write")
 	addCheckFlag(f, req)
 	f.BoolVar(&req.NoCheck, "no-check", false, "run no check; the patch is unverified")
 	f.IntVar(&req.Repair, "repair", 0, "hand failing checks back to the delegate up to `N` times")
 	addExceptionFlags(f, req)
 	f.Var((*config.Duration)(&req.Timeout), "timeout", "stop the delegate, or a check, after this long (default 2h)")
 	f.Var((*config.Duration)(&req.Silence), "silence", "stop a delegate that prints nothing for this long (default 30m)")
-	f.BoolVarP(&r.background, "background", "b", false, "return once the snapshot is taken; the run goes on")
 	f.BoolVar(&req.Apply, "apply", false, "apply the patch if its checks pass")
 	f.StringVar(&req.BranchName, "branch", "", "commit a patch that passes on a new branch; --branch=`NAME` names it")
 	f.Lookup("branch").NoOptDefVal = unnamedBranch
-	a.completeRoleFlags(cmd)
 	complete(cmd, "effort", func() []string { return []string{"low", "medium", "high", "xhigh", "max"} })
 }
 

@@ -63,6 +63,13 @@ func CarryOn(earlier record.Result) string {
 	if earlier.Status == record.ChecksFailed {
 		return Repair(earlier.Checks)
 	}
+	if earlier.Status == record.Rejected && earlier.Review != "" {
+		task := "A review rejected the work in your files. Fix what it found."
+		for _, f := range earlier.Findings {
+			task += fmt.Sprintf("\n\n%s, at %s:%d:\n%s", f.Severity, f.File, f.Line, Fence(f.Message))
+		}
+		return task
+	}
 	task := fmt.Sprintf("Your last turn ended as %s. Carry on from where you stopped, and finish what was asked.", earlier.Status)
 	if len(earlier.OutOfScope) > 0 {
 		task += " First undo your changes to these paths, which are out of scope:\n\n" + bullets(earlier.OutOfScope)

@@ -54,6 +54,13 @@ type Request struct {
 	On []string `json:"on,omitempty"`
 	// Combine names runs whose patches together are this run's patch. No delegate runs.
 	Combine []string `json:"combine,omitempty"`
+	// Whole gives a combined patch this request's checks, or else the project's, as well as those that its parts named.
+	Whole bool `json:"whole,omitempty"`
+	// Review is a run that must pass a combined patch, after its checks. Reviewed names one that has already judged it.
+	Review   *Request `json:"review,omitempty"`
+	Reviewed string   `json:"reviewed,omitempty"`
+	// Warnings are a front's own, and are shown wherever the result is.
+	Warnings []string `json:"warnings,omitempty"`
 	// FromModel marks a request that a model made through a tool. It cannot run the command engine,
 	// and does not inherit the exceptions of a run that it continues.
 	FromModel bool `json:"from_model,omitempty"`

@@ -65,6 +65,10 @@ type Result struct {
 	// Verdict and Findings are what a role reported.
 	Verdict  string    `json:"verdict,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// Review is the run that they came from, if this one only combines patches.
+	Review string `json:"review,omitempty"`
+	// Conflicts are the paths in which the patches to be combined clash.
+	Conflicts []string `json:"conflicts,omitempty"`
 
 	Applied time.Time `json:"applied_at,omitzero"`
 	// Activity is a live run's latest event.

@@ -106,6 +106,7 @@ func (p *plan) firstResult() record.Result {
 	default:
 		r.Title = text.Line(p.req.Command, 200)
 	}
+	r.Warn(p.req.Warnings...)
 	if p.enforcer == sandbox.Off {
 		r.Warn("confinement is off: nothing kept this run from your files")
 	}

@@ -75,6 +75,18 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 	return p, cmp.Or(validate(p.req), c.preflightRole(p), p.validateImages(), p.validateBranch(ctx))
 }
 
+// Preflight says why a request could not start, if it could not. It starts and stores nothing.
+func (c *Core) Preflight(ctx context.Context, req record.Request) error {
+	p, err := c.plan(ctx, req)
+	if err != nil || p.engine == nil {
+		return err
+	}
+	if _, err := p.engine.Locate(engine.Options{Program: cmp.Or(req.Program, program(p.settings, p.engine)), Command: req.Command}); err != nil {
+		return &UsageError{err}
+	}
+	return nil
+}
+
 func (c *Core) chooseEngine(p *plan) (err error) {
 	req := &p.req
 	if req.Command != "" {

@@ -20,7 +20,9 @@ func (j *job) planChecks() error {
 		return nil
 	}
 	askers := []record.Request{j.req}
-	if len(j.parts) > 0 && len(j.req.Checks) == 0 {
+	if j.req.Whole {
+		askers = append(askers, slices.DeleteFunc(slices.Clone(j.parts), func(part record.Request) bool { return len(part.Checks) == 0 })...)
+	} else if len(j.parts) > 0 && len(j.req.Checks) == 0 {
 		askers = j.parts
 	}
 	for i, req := range askers {
