@@ -153,6 +153,6 @@ const planHeading = `# A plan for "locum team". Edit it and run the team again: 
 
 // YAML is the plan as its file has it.
 func (p Plan) YAML() (string, error) {
-	body, err := yaml.Dump(p, yaml.WithIndent(2))
+	body, err := yaml.Dump(p, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false))
 	return planHeading + string(body), err
 }
