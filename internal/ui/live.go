@@ -29,7 +29,8 @@ func Live(w io.Writer, lines func(spinner string) []string) (stop func()) {
 			shown := lines(string(frames[n%len(frames)]))
 			// With wrapping off, a long line cannot throw out the count of lines to wipe.
 			fmt.Fprint(w, wipe+"\x1b[?7l"+strings.Join(shown, "\n")+"\x1b[?7h")
-			wipe = "\r" + strings.Repeat("\x1b[A", max(len(shown)-1, 0)) + "\x1b[J"
+			// Line by line: erasing from the top of the screen would push each frame into tmux's scrollback.
+			wipe = "\r\x1b[K" + strings.Repeat("\x1b[A\x1b[K", max(len(shown)-1, 0))
 		}
 	}()
 	return func() {
