@@ -17,7 +17,7 @@ func TestTheTableIsLiveOnATerminal(t *testing.T) {
 	if screen := term.WaitFor("command is working"); !strings.Contains(screen, "- waiting") {
 		t.Errorf("no task waits:\n%s", screen)
 	}
-	w.Sh(`locum cancel $(locum list | grep running | cut -d ' ' -f 1) || true`)
+	w.Sh(`locum cancel $(locum list | grep running | cut -d ' ' -f 1)`)
 	if screen := term.WaitFor("ended 1"); strings.Count(screen, "STATUS") != 1 || !strings.Contains(screen, "it needs slow") {
 		t.Errorf("the last screen:\n%s", screen)
 	}
