@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/store"
@@ -59,6 +60,9 @@ func (c *Core) salvage(ctx context.Context, r *record.Result) (err error) {
 			r.Warn(captured.Warnings...)
 		}
 	}
+	if err := c.finishEngine(ctx, *r); err != nil {
+		r.Warn(err.Error())
+	}
 	if p, err := c.Patch(r.ID); err == nil {
 		describe(r, p)
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -74,6 +78,39 @@ func (c *Core) salvage(ctx context.Context, r *record.Result) (err error) {
 	}
 	r.Fail(record.Interrupted, "its supervisor died before the run was over")
 	return c.Store.Seal(*r)
+}
+
+// finishEngine does what a dead run's turn could not: it brings a refreshed login home and removes the copies.
+func (c *Core) finishEngine(ctx context.Context, r record.Result) error {
+	state := c.Store.State(r.Thread, r.Engine)
+	if entries, _ := os.ReadDir(state); len(entries) == 0 {
+		return nil
+	}
+	// Another turn that holds the conversation does the same when it ends.
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	turn, err := c.Store.LockThread(ctx, r.Thread, giveUp)
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+	settings, err := c.settings("")
+	if err != nil {
+		return err
+	}
+	settings.Engine = r.Engine
+	e, err := c.engine(settings)
+	if err != nil {
+		return err
+	}
+	_, done, err := c.prepare(e, &engine.Options{State: state, Cache: c.options(settings, e).Cache, Program: program(settings, e)})
+	if err != nil {
+		return err
+	}
+	return done()
 }
 
 // recoverProject frees the workspaces of dead runs, and settles an apply to root that was cut short.
