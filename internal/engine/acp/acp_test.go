@@ -156,6 +156,17 @@ func TestCrashIsReportedWithItsOutput(t *testing.T) {
 	p.Want(t, et.Verdict{Status: record.Error, Says: "exit code 3 and no result: crashed at session/prompt"})
 }
 
+func TestAgentThatWaitsForASignInIsStopped(t *testing.T) {
+	t.Setenv("GEMINI_CLI_HOME", t.TempDir())
+	et.Play(t, Gemini(), et.Agent(func(ctx context.Context, c launch.Command) int {
+		_, _ = io.WriteString(c.Stdout, "Please visit the following URL to authorize the application:\n")
+		if ctx.Err() == nil {
+			t.Error("it was left to wait")
+		}
+		return 143
+	}), engine.Options{}, engine.Prompt{}).Want(t, et.Verdict{Status: record.AuthRequired, Says: "start `gemini`"})
+}
+
 func TestChoicesAreMadeOrRefused(t *testing.T) {
 	offers := hello + step("session/new", `"result":{"sessionId":"s","configOptions":[{"id":"m","name":"M","category":"model",`+
 		`"type":"select","currentValue":"a","options":[{"value":"a","name":"A"},{"value":"b","name":"B"}]}]}`) +

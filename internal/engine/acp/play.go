@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,6 +41,14 @@ func (a *agent) play(ctx context.Context, t *drive.Turn, talk func(context.Conte
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	signingIn := false
+	t.OnNoise = func(line []byte) {
+		// Gemini CLI prints this in the middle of the protocol when its login has lapsed, then waits for a code.
+		if bytes.Contains(line, []byte("URL to authorize")) {
+			signingIn = true
+			stop()
+		}
+	}
 	talked, exited := make(chan error, 1), make(chan struct{})
 	go func() {
 		err := talk(ctx, c)
@@ -56,10 +65,14 @@ func (a *agent) play(ctx context.Context, t *drive.Turn, talk func(context.Conte
 	close(exited)
 	stdin.Close()
 	toSDK.Close()
-	if talkErr := <-talked; err == nil {
-		err = c.explain(talkErr, exit)
+	switch talkErr := <-talked; {
+	case err != nil:
+		return err
+	case signingIn:
+		return a.failures.SignedOut("visit a URL to authorize the application")
+	default:
+		return c.explain(talkErr, exit)
 	}
-	return err
 }
 
 // route handles updates itself and leaves the rest to the SDK, which hangs up when a thousand of them are waiting,

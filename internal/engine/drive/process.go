@@ -36,6 +36,9 @@ func Stream(ctx context.Context, t *Turn, c launch.Command, handle func(data []b
 			handle(l.Data)
 		case lines.Noise:
 			_, _ = fmt.Fprintf(&noise, "%s\n", l.Data)
+			if t.OnNoise != nil {
+				t.OnNoise(l.Data)
+			}
 		case lines.Oversized:
 			skipped = true
 		}

@@ -26,6 +26,8 @@ type Turn struct {
 	Lost bool
 	// MayBeSilent says that an empty answer is no failure.
 	MayBeSilent bool
+	// OnNoise, if set, gets each line of output that is no record.
+	OnNoise func(line []byte)
 
 	emit    func(record.Event)
 	message Clipped

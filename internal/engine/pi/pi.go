@@ -96,7 +96,21 @@ func (a agent) play(ctx context.Context, t *drive.Turn) error {
 	if err != nil {
 		return err
 	}
+	warnOfFallback(t)
 	return s.verdict(exit)
+}
+
+// warnOfFallback says so when Pi quietly replaced its default provider, as it does one that an extension supplies.
+func warnOfFallback(t *drive.Turn) {
+	var settings struct{ DefaultProvider string }
+	data, _ := home.ReadFile(t.Options.State, agentDir+"/settings.json")
+	if json.Unmarshal(data, &settings) != nil || settings.DefaultProvider == "" || t.Options.Model != "" || t.Model == "" {
+		return
+	}
+	if !strings.HasPrefix(t.Model, settings.DefaultProvider+"/") {
+		t.Warn(fmt.Sprintf("Pi used %s, not your default provider %s, which may need an extension or a login; choose with --model",
+			t.Model, settings.DefaultProvider))
+	}
 }
 
 // sessionFile returns the file of the conversation to resume, or "" when Pi never saved it.

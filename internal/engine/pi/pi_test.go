@@ -9,6 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	et "github.com/locum/locum/internal/engine/enginetest"
+	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
 )
@@ -58,6 +59,19 @@ func TestPromptIsNeverACommand(t *testing.T) {
 	}), engine.Options{}, engine.Prompt{Text: " /share it"})
 	if !strings.HasPrefix(string(sent), "Task:") || !strings.HasSuffix(string(sent), "/share it") {
 		t.Errorf("sent %q", sent)
+	}
+}
+
+func TestReplacedDefaultProviderIsNoticed(t *testing.T) {
+	output := strings.Replace(ending("stop", "ok"), `"role"`, `"provider":"mock","model":"m","role"`, 1) + settled
+	for provider, warnings := range map[string]int{"mock": 0, "agy": 1} {
+		o := engine.Options{State: t.TempDir()}
+		if err := home.WriteFile(o.State, "pi/settings.json", []byte(`{"defaultProvider":"`+provider+`"}`)); err != nil {
+			t.Fatal(err)
+		}
+		if p := et.Play(t, New(), et.Printing(output, 0), o, engine.Prompt{}); len(p.Warnings) != warnings {
+			t.Errorf("with %s the warnings are %q", provider, p.Warnings)
+		}
 	}
 }
 
