@@ -59,7 +59,8 @@ func pytestForFiles(f folder) finding {
 // pytest picks the Python that has the project's packages. With -m, the project's own modules can be imported too.
 func pytest(f folder, reason string) finding {
 	venv := virtualenv(f)
-	ready := venv != "" && f.has(venv+"/bin/pytest")
+	ready := venv != "" && (f.has(venv+"/bin/pytest") ||
+		(f.installed("pytest") && strings.Contains(f.peek(venv+"/pyvenv.cfg"), "include-system-site-packages = true")))
 	_, usesUV := nearest(f, "uv.lock")
 	_, usesPoetry := nearest(f, "poetry.lock")
 	switch {

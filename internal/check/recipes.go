@@ -50,7 +50,7 @@ func justRecipes(content string) map[string]*recipe {
 // The first target is also listed under "".
 func makeRules(f folder, file string) (rules map[string]*recipe, files []string, err error) {
 	rules, files = map[string]*recipe{}, []string{file}
-	for i := 0; i < min(len(files), maxIncludes); i++ {
+	for i := 0; i < len(files) && i < maxIncludes; i++ {
 		content, err := f.read(files[i])
 		if err != nil {
 			return rules, files, err

@@ -15,7 +15,7 @@ func commands(script string) [][]string {
 	unquote := strings.NewReplacer(`"`, "", `'`, "", `\`, "")
 	for _, token := range append(shellToken().FindAllString(script, -1), "\n") {
 		switch {
-		case strings.Contains(";&|()\n`", token):
+		case len(token) == 1 && strings.ContainsAny(token, ";&|()\n`"):
 			if len(words) > 0 {
 				all = append(all, words)
 			}

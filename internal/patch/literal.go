@@ -85,7 +85,8 @@ func (e *encoder85) flush() error {
 		return nil
 	}
 	clear(e.held[e.n:])
-	line := append(e.line[:0], lineLengths[e.n-1])
+	line := e.line[:0]
+	line = append(line, lineLengths[e.n-1])
 	for i := 0; i < e.n; i += 4 {
 		v := binary.BigEndian.Uint32(e.held[i:])
 		line = append(line, digits85[v/(85*85*85*85)], digits85[v/(85*85*85)%85], digits85[v/(85*85)%85], digits85[v/85%85], digits85[v%85])
