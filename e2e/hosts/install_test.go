@@ -1,0 +1,95 @@
+package hosts_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/locum/locum/e2e/model"
+	"github.com/locum/locum/e2e/rig"
+)
+
+// delegateWaitApply is a host's model that follows the tools' own advice.
+func delegateWaitApply(req model.Request) model.Reply {
+	last := model.Args{"id": "last"}
+	switch n := len(req.Results); {
+	case n == 0:
+		return model.MCP("locum", "delegate", model.Args{"task": `fake: write a.txt "two\n"`, "engine": "agy", "checks": []string{"grep two a.txt"}})
+	case n == 1 || strings.Contains(req.Result(), "Call wait"):
+		return model.MCP("locum", "wait", last)
+	case strings.Contains(req.Result(), "then call apply"):
+		return model.MCP("locum", "apply", last)
+	}
+	return model.Say("Last result: " + req.Result())
+}
+
+func TestEachHostDelegatesAfterInstall(t *testing.T) {
+	t.Parallel()
+	for host, c := range map[string]struct{ settings, skill string }{
+		"claude":   {".claude.json", ".claude/skills/locum"},
+		"codex":    {".codex/config.toml", ".codex/skills/locum"},
+		"gemini":   {".gemini/settings.json", ".gemini/skills/locum"},
+		"opencode": {".config/opencode/opencode.json", ".config/opencode/skills/locum"},
+	} {
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			w := agyWorld(t, true)
+			server := model.Start(t, delegateWaitApply)
+			server.Setup(w, host)
+			settings, skill := w.Home+"/"+c.settings, w.Home+"/"+c.skill
+			if host == "claude" {
+				w.Write(settings, `{"mcpServers": {"mock": {"type": "stdio", "command": "false"}}}`)
+			}
+			before := w.Read(settings)
+			w.Locum("install", host).Want(0)
+			installed := w.Read(settings)
+			w.Locum("install", host).Want(0)
+			if again := w.Read(settings); strings.Count(again, "bin/locum") != 1 || (host != "claude" && again != installed) || strings.Contains(again, w.Env["GEMINI_API_KEY"]+`"}`) {
+				t.Errorf("a second install changed, or a key is stored in:\n%s\n%s", installed, again)
+			}
+
+			// The agy key and choice reach the server only if install passed them through the host.
+			args := model.Headless(host, "Delegate it.")
+			if host == "opencode" {
+				w.Env["OPENCODE_PERMISSION"] = `{"locum_apply": "allow"}`
+			}
+			out := w.Run(host, args...).Want(0)
+			if w.Read("a.txt") != "two\n" {
+				t.Fatalf("the patch did not land:\n%s", out)
+			}
+			if !strings.Contains(server.Requests()[0].Body, "get back a checked patch") {
+				t.Error("the host did not offer the skill")
+			}
+
+			w.Locum("uninstall", host).Want(0)
+			after := w.Read(settings)
+			if strings.Contains(after, "bin/locum") || w.Exists(skill) {
+				t.Errorf("locum is still in:\n%s", after)
+			}
+			for _, word := range []string{"mock", "scripted", server.URL} {
+				if strings.Contains(before, word) && !strings.Contains(after, word) {
+					t.Errorf("the user's setting %q is gone from:\n%s", word, after)
+				}
+			}
+		})
+	}
+}
+
+func TestOpenCodeSettingsSurviveAsWritten(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{})
+	file, mine := w.Home+"/.config/opencode/opencode.jsonc", "{\n  // mine\n  \"model\": \"a/b\",\n  \"mcp\": {\n    \"other\": {\"type\": \"local\", \"command\": [\"x\"]}\n  }\n}\n"
+	w.Write(file, mine)
+	w.Locum("install", "OpenCode").Want(0)
+	if got := w.Read(file); !strings.Contains(got, `"locum_apply":"ask"`) || !strings.Contains(got, "// mine") {
+		t.Errorf("installed:\n%s", got)
+	}
+	w.Write(w.Home+"/.config/opencode/skills/locum/SKILL.md", "my own words")
+	w.Locum("uninstall", "opencode").Want(0, "kept your own")
+	if got := w.Read(file); got != mine {
+		t.Errorf("uninstalled:\n%s", got)
+	}
+	w.Write(file, "{broken")
+	w.Locum("install", "opencode").Want(1, "left alone")
+	w.Locum("install", "claude").Want(1, "claude is not on PATH")
+	w.Locum("install", "emacs").Want(2, "choose one of")
+}
