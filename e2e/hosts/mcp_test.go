@@ -115,7 +115,7 @@ func TestDelegateDiffApply(t *testing.T) {
 	c.call("apply", args{"id": "last"}, true, "not trusted")
 	c.call("apply", args{"id": "last", "force": true}, true, "force")
 
-	text, data := c.call("delegate", args{"task": "fake: flood 10000000", "read_only": true}, false, "success", "answer.txt")
+	text, data := c.call("delegate", args{"task": "fake: flood 10000000 ;; ask seq 9000", "read_only": true}, false, "success", "answer.txt")
 	if encoded, _ := json.Marshal(data); len(text) > 5000 || len(encoded) > 5000 {
 		t.Errorf("10 MB of events gave %d and %d bytes", len(text), len(encoded))
 	}
