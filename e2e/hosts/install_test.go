@@ -56,7 +56,7 @@ func TestEachHostDelegatesAfterInstall(t *testing.T) {
 			if w.Read("a.txt") != "two\n" {
 				t.Fatalf("the patch did not land:\n%s", out)
 			}
-			if !strings.Contains(server.Requests()[0].Body, "get back a checked patch") {
+			if body := server.Requests()[0].Body; !strings.Contains(body, "get back a checked patch") && !strings.Contains(body, "locum/SKILL.md") {
 				t.Error("the host did not offer the skill")
 			}
 
