@@ -146,7 +146,7 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 		a.execCommand(),
 		a.gcCommand(),
 	)
-	root.AddCommand(a.superviseCommand())
+	root.AddCommand(a.superviseCommand(), a.piCommand())
 	root.AddCommand(helpTopics()...)
 	return root
 }

@@ -29,6 +29,7 @@ type Host struct {
 // Hosts returns every host.
 func Hosts() []Host {
 	return []Host{
+		{"pi", installPi, uninstallPi},
 		{"claude", installClaude, uninstallClaude},
 		{"codex", installCodex, uninstallCodex},
 		{"gemini", installGemini, uninstallGemini},

@@ -45,8 +45,8 @@ type Diagnosis struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
-// Doctor looks at all that a run in dir needs. It spends no inference.
-func (c *Core) Doctor(ctx context.Context, dir string) []Diagnosis {
+// Doctor looks at all that a run in dir needs. It spends no inference. Naming engines leaves out the others.
+func (c *Core) Doctor(ctx context.Context, dir string, only ...string) []Diagnosis {
 	var s site
 	project, projectErr := workspace.Find(dir)
 	settings, settingsErr := c.settings(project.Root)
@@ -60,7 +60,7 @@ func (c *Core) Doctor(ctx context.Context, dir string) []Diagnosis {
 		found = append(found, diagnoseChecks(s, config.Real(dir)))
 		found = append(found, c.diagnoseRoles(s)...)
 	}
-	return append(found, c.diagnoseEngines(ctx, s)...)
+	return append(found, c.diagnoseEngines(ctx, s, only)...)
 }
 
 func diagnoseGit(ctx context.Context) Diagnosis {
@@ -135,8 +135,10 @@ func diagnoseChecks(s site, dir string) Diagnosis {
 	return Diagnosis{Name: "checks", State: Fine, Detail: detail}
 }
 
-func (c *Core) diagnoseEngines(ctx context.Context, s site) []Diagnosis {
-	engines := slices.DeleteFunc(c.Engines(s.settings), func(e engine.Engine) bool { return e.Name() == commandEngine })
+func (c *Core) diagnoseEngines(ctx context.Context, s site, only []string) []Diagnosis {
+	engines := slices.DeleteFunc(c.Engines(s.settings), func(e engine.Engine) bool {
+		return e.Name() == commandEngine || (len(only) > 0 && !slices.Contains(only, e.Name()))
+	})
 	found := make([]Diagnosis, len(engines))
 	var all sync.WaitGroup
 	for i, e := range engines {

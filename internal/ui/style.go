@@ -9,8 +9,11 @@ import (
 type Style struct{ on bool }
 
 // StyleFor colours only for a terminal whose user has not asked for plain text.
-func StyleFor(w io.Writer) Style {
-	return Style{on: IsTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+func StyleFor(w io.Writer) Style { return StyleIf(IsTerminal(w)) }
+
+// StyleIf is StyleFor for text that another program shows.
+func StyleIf(terminal bool) Style {
+	return Style{on: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
 func (s Style) paint(code, text string) string {

@@ -1,0 +1,89 @@
+package pi_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/locum/locum/e2e/rig"
+)
+
+const wakeText = "A run that you delegated has ended"
+
+// wakes counts the announcements in what the model last read.
+func (w world) wakes() int {
+	requests := w.model.Requests()
+	return strings.Count(strings.Join(requests[len(requests)-1].Prompts, "\n"), wakeText)
+}
+
+func TestBackgroundRunsWakeTheModelOnce(t *testing.T) {
+	w := newWorld(t)
+	s := w.start()
+	wait, open := w.gate()
+	handle := s.call("agy_execute", object{"background": true, "prompt": "fake: write a.txt two ;; " + wait + " ;; say Secret."}).detail("handle")
+	rig.Eventually(t, "the edit", func() bool { return strings.Contains(w.Locum("logs", handle).Stdout, "a.txt") })
+	status := s.call("agy_tasks", object{"action": "status", "handle": handle})
+	has(t, status.text(), "running", "editing ")
+	has(t, s.call("agy_tasks", object{}).detail("tasks"), "handle:"+handle, "state:running")
+	refused(t, s.call("agy_tasks", object{"action": "collect", "handle": handle}), "still going")
+	open()
+	has(t, s.confirm(true), "a.txt  +1 -1")
+	s.reply()
+	has(t, w.model.Requests()[len(w.model.Requests())-1].Prompt(), wakeText, "Secret.", "applied to your files")
+	equal(t, "a.txt", w.Read("a.txt"), "two")
+	lacks(t, s.call("agy_tasks", object{"action": "status", "handle": handle}).text(), "Secret.")
+	has(t, s.call("agy_tasks", object{"action": "collect", "handle": handle}).text(), "Secret.")
+
+	// An ending that the model fetches or causes is not announced.
+	handle = s.call("agy_execute", object{"background": true, "prompt": "fake: hang"}).detail("handle")
+	equal(t, "cancelled", s.call("agy_tasks", object{"action": "cancel", "handle": handle}).detail("cancelled"), "true")
+	handle = s.call("locum_delegate", object{"background": true, "engine": "agy", "task": "fake: hang"}).detail("id")
+	has(t, s.call("locum_cancel", object{"id": handle}).text(), "cancelled")
+	wait, open = w.gate()
+	handle = s.call("locum_delegate", object{"background": true, "engine": "agy", "read_only": true, "task": "fake: " + wait + " ;; say Fetched."}).detail("id")
+	s.prompt(callOf("locum_wait", object{"id": handle}))
+	s.await("tool_execution_update")
+	open()
+	has(t, s.result().text(), "Fetched.")
+
+	// An abort cancels the run in the foreground, and keeps its work.
+	s.prompt(callOf("agy_execute", object{"prompt": "fake: write b.txt half ;; hang"}))
+	s.awaitText("editing ")
+	s.send(object{"type": "abort"})
+	refused(t, s.result(), "cancelled", "can be continued")
+	s.say("Anything else?")
+	equal(t, "wakes", w.wakes(), 1)
+}
+
+func TestRunsOutlivePi(t *testing.T) {
+	w := newWorld(t)
+	s := w.start("--session-id", "job")
+	wait, open := w.gate()
+	first := s.call("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait + " ;; say First."}).detail("id")
+	s.prompt(callOf("agy_execute", object{"prompt": "fake: write a.txt two ;; " + wait}))
+	s.awaitText("editing ")
+	must(t, s.process.Process.Kill())
+	s.process.Wait()
+	open()
+	w.Locum("wait", first, "last").Want(0, "First.", "patch_ready")
+	equal(t, "a.txt", w.Read("a.txt"), "one\n")
+
+	// An offer that is never answered is made again.
+	s = w.start("--session-id", "job")
+	s.until("the offer", event.isDialog)
+	s.quit()
+	s = w.start("--session-id", "job")
+	s.confirm(true)
+	rig.Eventually(t, "both announcements", func() bool { return w.wakes() == 2 })
+	equal(t, "a.txt", w.Read("a.txt"), "two")
+	s.quit()
+
+	// Without a UI, the news comes with the session's next prompt.
+	wait, open = w.gate()
+	w.Run("pi", "-p", "--session-id", "job", callOf("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait})).Want(0)
+	equal(t, "wakes", w.wakes(), 2)
+	open()
+	w.Locum("wait", "last").Want(0)
+	w.Run("pi", "-p", "--session-id", "job", "Any news?").Want(0)
+	equal(t, "wakes", w.wakes(), 3)
+	rig.Eventually(t, "no process to be left", func() bool { return len(rig.Survivors(t, w.Root+"/")) == 0 })
+}

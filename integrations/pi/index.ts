@@ -1,0 +1,202 @@
+// Gives Pi locum's tools, /agy and agy as a model. This only relays: the locum binary decides everything.
+import { existsSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { piMessagesApi } from "@earendil-works/pi-ai/compat";
+import type {
+	AgentToolResult,
+	ExtensionAPI,
+	ExtensionContext,
+	ProviderModelConfig,
+	ToolDefinition,
+} from "@earendil-works/pi-coding-agent";
+import { type AutocompleteItem, isKeyRelease, matchesKey, Text } from "@earendil-works/pi-tui";
+import { Link } from "./link.ts";
+
+/** What a person sees of an entry or a message. */
+type Shown = { text?: string; display?: string };
+type Dialog = { title: string; message: string; options: string[] };
+type Greeting = { inside: boolean; models: ProviderModelConfig[] };
+type Tool = Pick<ToolDefinition, "name" | "label" | "description" | "parameters">;
+type ToolResult = AgentToolResult<unknown>;
+
+const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+
+function findBinary(): string {
+	const installed = existsSync(beside("locum-path")) ? readFileSync(beside("locum-path"), "utf8").trim() : "";
+	return process.env.LOCUM_BIN || (existsSync(installed) ? installed : "locum");
+}
+
+/** Reports whether another copy of this extension is already at work in this Pi. */
+function taken(pi: ExtensionAPI): boolean {
+	const question = { taken: false };
+	pi.events.emit("locum:taken", question);
+	return question.taken;
+}
+
+function take(pi: ExtensionAPI): void {
+	const release = pi.events.on("locum:taken", (question) => Object.assign(question as object, { taken: true }));
+	pi.on("session_shutdown", release);
+}
+
+export default async function locum(pi: ExtensionAPI): Promise<void> {
+	if (taken(pi)) return;
+	const relay = new Relay(pi);
+	try {
+		const late = sleep(20_000, undefined, { ref: false }).then(() => Promise.reject(new Error("it did not answer")));
+		const { inside, models } = await Promise.race([relay.link.request<Greeting>("hello", {}), late]);
+		if (inside) return relay.link.close();
+		take(pi);
+		relay.register(models);
+	} catch (error) {
+		// A throw here would stop Pi from starting.
+		relay.link.close();
+		explainAbsence(pi, error);
+	}
+}
+
+function explainAbsence(pi: ExtensionAPI, error: unknown): void {
+	const text = `locum did not start (${(error as Error).message}). Put locum on PATH or set LOCUM_BIN, then /reload.`;
+	const explain = async (_: unknown, ctx: ExtensionContext) => (ctx.hasUI ? ctx.ui.notify(text, "warning") : console.error(text));
+	pi.on("session_start", (event, ctx) => {
+		if (taken(pi)) return;
+		take(pi);
+		pi.registerCommand("agy", { description: "Needs the locum binary", handler: explain });
+		if (ctx.hasUI) return explain(event, ctx);
+	});
+}
+
+class Relay {
+	readonly link: Link;
+	private ctx!: ExtensionContext;
+	private models: ProviderModelConfig[] = [];
+	private dialogs = 0;
+	private aborted = false;
+
+	constructor(private readonly pi: ExtensionAPI) {
+		this.link = new Link(findBinary(), this.callbacks(), () => {
+			const ctx = this.ctx as ExtensionContext | undefined;
+			return {
+				cwd: ctx?.cwd ?? process.cwd(),
+				mode: ctx?.mode,
+				hasUI: ctx?.hasUI,
+				session: ctx?.sessionManager.getSessionId(),
+				provider: ctx?.model?.provider,
+				model: ctx?.model?.id,
+				thinking: ctx?.thinkingLevel,
+			};
+		});
+	}
+
+	private callbacks() {
+		const { pi } = this;
+		return {
+			confirm: (d: Dialog, signal: AbortSignal) => this.ctx.ui.confirm(d.title, d.message, { signal }),
+			select: (d: Dialog, signal: AbortSignal) => this.ctx.ui.select(d.title, d.options, { signal }),
+			editor: (d: Dialog) => this.ctx.ui.editor(d.title),
+			warn: (text: string) => (this.ctx.hasUI ? this.ctx.ui.notify(text, "warning") : console.error(text)),
+			status: (s: { key: string; text?: string }) => this.ctx.ui.setStatus(s.key, s.text),
+			entry: (data: Shown) => {
+				pi.appendEntry("locum", data);
+				if (this.ctx.mode === "rpc") this.ctx.ui.notify(data.text ?? "");
+				if (this.ctx.mode === "print") console.error(data.text);
+			},
+			message: (m: { content: string; details: Shown; wake: boolean }) =>
+				pi.sendMessage(
+					{ customType: "locum", content: m.content, details: m.details, display: true },
+					{ triggerTurn: m.wake, deliverAs: "followUp" },
+				),
+			activity: () => ({
+				busy: !this.ctx.isIdle(),
+				aborted: this.aborted,
+				typing: this.dialogs > 0 || this.ctx.ui.getEditorText() !== "",
+			}),
+			transcript: () => this.ctx.sessionManager.buildContextEntries(),
+			models: (models: ProviderModelConfig[]) => this.provide(models),
+		};
+	}
+
+	register(models: ProviderModelConfig[]): void {
+		const { pi, link } = this;
+		this.provide(models);
+		pi.registerCommand("agy", {
+			description: "Delegate a task to agy; also sessions, agents, usage, doctor, setup and bridge",
+			getArgumentCompletions: (text) => link.request<AutocompleteItem[]>("complete", { text }).catch(() => null),
+			handler: (text) => this.command(text),
+		});
+		const render = (shown?: Shown) => new Text(shown?.display ?? shown?.text ?? "", 1, 0);
+		pi.registerEntryRenderer<Shown>("locum", (entry) => render(entry.data));
+		pi.registerMessageRenderer<Shown>("locum", (message) => render(message.details));
+
+		pi.on("resources_discover", () => ({ skillPaths: [beside("skills")] }));
+		pi.on("session_start", (_, ctx) => this.start(ctx));
+		pi.on("session_shutdown", () => link.close());
+		pi.on("ui_prompt_start", () => void this.dialogs++);
+		pi.on("ui_prompt_end", () => void this.dialogs--);
+		pi.on("agent_settled", async (event) => {
+			this.aborted = event.aborted;
+			await link.request("settled", {}).catch(() => {});
+		});
+	}
+
+	// Tools come this late because a name that two extensions claim while loading stops Pi.
+	private async start(ctx: ExtensionContext): Promise<void> {
+		this.ctx = ctx;
+		const tools = await this.link.request<Tool[]>("start", {
+			tools: this.pi.getAllTools().map((tool) => tool.name),
+			commands: this.pi.getCommands().map(({ name, sourceInfo }) => ({ name, source: sourceInfo.source })),
+		});
+		for (const tool of tools) {
+			this.pi.registerTool({
+				...tool,
+				execute: (_, args, signal, onUpdate) =>
+					this.link.request<ToolResult, ToolResult>("tool", { name: tool.name, args }, signal, onUpdate),
+			});
+		}
+	}
+
+	// Pi gives a command no abort signal, so Esc is watched for.
+	private async command(text: string): Promise<void> {
+		const { ctx } = this;
+		const abort = new AbortController();
+		const unwatch = ctx.ui.onTerminalInput((key) => {
+			const meantForOthers = this.dialogs > 0 || !ctx.isIdle() || ctx.ui.getEditorText() !== "";
+			if (!matchesKey(key, "escape") || isKeyRelease(key) || meantForOthers) return undefined;
+			abort.abort();
+			return { consume: true };
+		});
+		await this.link.request("command", { text }, abort.signal).finally(unwatch);
+	}
+
+	private provide(models: ProviderModelConfig[]): void {
+		this.models = models;
+		this.pi.registerProvider("antigravity", {
+			name: "Antigravity (agy)",
+			api: "locum-agy",
+			// Pi wants both, and neither is used.
+			baseUrl: "http://locum.invalid",
+			apiKey: "unused",
+			models,
+			refreshModels: async ({ allowNetwork, signal }) => {
+				if (allowNetwork) this.models = await this.link.request("models", {}, signal);
+				return this.models;
+			},
+			streamSimple: (model, context, options) =>
+				piMessagesApi().streamSimple(model, context, { ...options, fetch: async (_, init) => this.stream(init) }),
+		});
+	}
+
+	/** Passes locum's events to Pi as the body of a response. No port is opened. */
+	private stream(init?: RequestInit): Response {
+		const body = new ReadableStream<Uint8Array>({
+			start: (events) => {
+				const relay = (event: unknown) => events.enqueue(Buffer.from(`data: ${JSON.stringify(event)}\n\n`));
+				this.link
+					.request("stream", JSON.parse(String(init?.body)), init?.signal ?? undefined, relay)
+					.then(() => events.close())
+					.catch((error) => events.error(error));
+			},
+		});
+		return new Response(body, { headers: { "content-type": "text/event-stream" } });
+	}
+}
