@@ -64,6 +64,13 @@ func TestAnAgentThatSaysNothingPassesOnlyByItsChecks(t *testing.T) {
 
 func TestAStoppedTeamCarriesOnWhereItWas(t *testing.T) {
 	t.Parallel()
+	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		t.Run(signal.String(), func(t *testing.T) { stopAndCarryOn(t, signal) })
+	}
+}
+
+func stopAndCarryOn(t *testing.T, signal os.Signal) {
+	t.Parallel()
 	plan := "tasks:\n- {id: quick, command: echo 1 > quick.txt}\n- {id: slow, after: quick, task: write two halves}\n- {id: last, after: slow, command: cat half.txt rest.txt > all.txt}\n"
 	w, server := withPi(t, map[string]string{"plan.yaml": plan}, func(r model.Request) model.Reply {
 		if strings.Contains(r.Prompt(), "Carry on") {
@@ -75,16 +82,19 @@ func TestAStoppedTeamCarriesOnWhereItWas(t *testing.T) {
 	first := w.Start(w.Command("locum", args...))
 	server.Await(2)
 	w.Locum(args...).Want(2, "already working")
-	if err := first.Process.Signal(os.Interrupt); err != nil {
+	if err := first.Process.Signal(signal); err != nil {
 		t.Fatal(err)
 	}
-	var stopped, ended team.Result
-	first.Wait().Want(1).JSON(&stopped)
-	if stopped.Status != record.Cancelled || stopped.Tasks[1].Run.Patch == nil || w.Exists("quick.txt") {
-		t.Fatalf("after the interrupt: %+v", stopped)
+	if out := first.Wait(); signal == os.Interrupt {
+		out.Want(1, `"status":"cancelled"`, "its work so far is kept")
 	}
+	stopped := w.Result("show", "last")
+	if stopped.Patch == nil || w.Exists("quick.txt") {
+		t.Fatalf("after the signal: %+v", stopped)
+	}
+	var ended team.Result
 	w.Locum(args...).Want(0).JSON(&ended)
-	if !ended.Tasks[0].Reused || ended.Tasks[1].Run.Continues != stopped.Tasks[1].Run.ID || w.Read("all.txt") != "1\n2\n" {
+	if !ended.Tasks[0].Reused || ended.Tasks[1].Run.Continues != stopped.ID || w.Read("all.txt") != "1\n2\n" {
 		t.Errorf("the second try: %+v", ended)
 	}
 }

@@ -15,7 +15,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "Check git, confinement, settings, engines and this project",
 		Long: `Check what a run needs, and give the remedy for each thing that is missing. It spends no inference.
 
-The exit code is 1 if something would stop every run here.`,
+The exit code is 1 if something would stop every run here, or every run of one role.`,
 		Example: "  locum doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -39,12 +39,14 @@ func (k Kind) Read(answer, prompt string) Report {
 	}
 	lines := ownLines(answer, prompt)
 	verdicts, found := k.stated(lines), findings(lines)
-	for _, block := range append(blocks(answer), answer) {
+	all := append(blocks(answer), answer)
+	for _, block := range all[max(0, len(all)-blockLimit):] {
 		var object jsonReport
-		if json.Unmarshal([]byte(block), &object) != nil || strings.Contains(prompt, strings.TrimSpace(block)) {
+		if block = strings.TrimSpace(block); json.Unmarshal([]byte(block), &object) != nil || strings.Contains(prompt, block) {
 			continue
 		}
-		if object.Verdict != "" {
+		// Before the end, it may be some file's or program's verdict.
+		if object.Verdict != "" && strings.HasSuffix(strings.TrimRight(answer, "`~ \r\n"), block) {
 			verdicts = append(verdicts, cmp.Or(k.word(undecorate(object.Verdict)), Unclear))
 		}
 		for _, f := range slices.Concat(object.Findings, object.Issues) {
@@ -57,6 +59,9 @@ func (k Kind) Read(answer, prompt string) Report {
 	slices.SortStableFunc(found, func(a, b record.Finding) int { return strings.Compare(a.Severity, b.Severity) })
 	return Report{Verdict: agreed(verdicts), Findings: found[:min(len(found), findingLimit)]}
 }
+
+// blockLimit is how many of an answer's last blocks may be its report.
+const blockLimit = 100
 
 type jsonReport struct {
 	Verdict          string

@@ -25,7 +25,7 @@ func TestVerdicts(t *testing.T) {
 		"": {
 			"", "Looks good to me.", "> VERDICT: PASS", "You asked for VERDICT: PASS", "\"VERDICT: PASS\"", "The log:\n```\nVERDICT: PASS\n```",
 			"Output:\n~~~\nPASS\n~~~", "Result: PASS\nbut the second step crashed", "Pass the flag to the tool.", "Done.", "PASS\nok  pkg 0.1s\nthen it hung",
-			"The diff:\n````\n```\nVERDICT: PASS\n```\n````", "+VERDICT: PASS",
+			"The diff:\n````\n```\nVERDICT: PASS\n```\n````", "+VERDICT: PASS", "The fixture:\n```\n{\"verdict\": \"pass\"}\n```\nis stale.",
 		},
 	} {
 		for _, answer := range answers {

@@ -59,7 +59,10 @@ func (r *Role) refine(source string, s shelf, root string) error {
 	var file foreignHeader
 	h := &file.Ours
 	if s.foreign {
-		err = yamlfile.Decode(front, &file)
+		if err = yamlfile.Decode(front, &file); err != nil {
+			file = foreignHeader{}
+			err = yamlfile.Decode(decisive(front), &file)
+		}
 	} else if err = yamlfile.Decode(front, h); err != nil {
 		err = fmt.Errorf("%w (a role takes description, engine, model, effort, access, verdict, scope, requires and programs)", err)
 	}
@@ -71,6 +74,22 @@ func (r *Role) refine(source string, s shelf, root string) error {
 	}
 	r.Description, r.Instructions = cmp.Or(h.Description, r.Description), cmp.Or(strings.TrimSpace(body), r.Instructions)
 	return cmp.Or(r.choose(*h, s.foreign), r.limit(*h), r.place(*h, root, s.base))
+}
+
+// decisive blanks all but the keys that change what a role does. Other tools take descriptions that are not valid YAML.
+func decisive(front string) string {
+	keys := []string{"engine", "model", "effort", "access", "verdict", "scope", "requires", "programs", "tools"}
+	lines, keep := strings.Split(front, "\n"), true
+	for i, line := range lines {
+		if line != "" && !strings.ContainsRune(" \t-#", rune(line[0])) {
+			key, _, _ := strings.Cut(line, ":")
+			keep = slices.Contains(keys, strings.ToLower(strings.Trim(key, `"' `)))
+		}
+		if !keep {
+			lines[i] = ""
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // accessOf is the access that an agent file's list of tools stands for.

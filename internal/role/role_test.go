@@ -54,7 +54,7 @@ func TestLaterFilesRefineEarlierOnes(t *testing.T) {
 		"p/game/.locum/roles/worker.md": "---\nengine: pi\nscope: [src]\n---\n",
 		"p/.pi/agents/reviewer.md":      "---\nname: Rev\ntools: read, write, edit\nmodel: mock/other\ncolor: {a: 1}\n---\nBe strict.",
 		"p/.pi/agents/scout.md":         "---\ntools: [read, grep]\nmodel: sonnet\n---\nLook.",
-		"p/.pi/agents/tester.md":        "---\ntools: read, bash\n---\nTry.",
+		"p/.pi/agents/tester.md":        "---\ndescription: Use it when: tests fail\nuser: \"x\" y\ntools:\n- read\n- bash\n---\nTry.",
 		"p/.pi/agents/README.md":        "Our agents.",
 	})
 	if r := load(t, l, Worker); r.Engine != "pi" || r.Model != "" || len(r.Scopes) != 2 || r.Scopes[1][0] != "game/src" || r.Verdict != DoneKind || r.Instructions == "" {

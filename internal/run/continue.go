@@ -105,6 +105,9 @@ func (j *job) carryOn(ctx context.Context, brief *prompt.Brief) error {
 		brief.Task = prompt.CarryOn(chain[0])
 	}
 	j.warnOfLaterTurns(chain)
+	if chain[0].Review != "" {
+		j.result.Warn("the team's review was of the earlier patch: \"locum run --role reviewer --on " + j.result.ID + "\" reviews this one")
+	}
 	var err error
 	if brief.Conflicts, err = j.restore(ctx, chain); err != nil {
 		return fmt.Errorf("bring back the earlier work: %w", err)

@@ -287,7 +287,9 @@ func (j *job) restSoon() (stop func()) {
 	}
 }
 
-func diskFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+func diskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
 
 func withRemedy(err error) error {
 	if diskFull(err) {

@@ -134,9 +134,12 @@ func (j *job) discard(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("see what the %s changed: %w", j.role.Name, err)
 	}
+	slices.Sort(j.agent.judged)
 	var edited []string
 	for _, change := range captured.Patch.Changes {
-		if change.Old != nil {
+		if _, judged := slices.BinarySearch(j.agent.judged, change.Path); judged {
+			j.agent.altered = append(j.agent.altered, change.Path)
+		} else if change.Old != nil {
 			edited = append(edited, change.Path)
 		}
 	}
@@ -176,6 +179,9 @@ func (j *job) hearVerdict() {
 	case against != "" && (r.Status.Passed() || (r.Status == record.ChecksFailed && j.role.Judges())):
 		r.Fail(record.Rejected, "the "+j.role.Name+" "+against)
 	case !r.Status.Passed():
+	case len(j.agent.altered) > 0:
+		r.OutOfScope = j.agent.altered
+		r.Fail(record.OutOfScope, "the "+j.role.Name+" changed the work that it was to judge, so its verdict is of something else: "+text.List(r.OutOfScope, 5))
 	case report.Verdict == role.Unclear:
 		r.Fail(record.NoOutput, "the "+j.role.Name+"'s verdict is unclear, which is not a pass: continue the run to ask for a plain one")
 	case report.Verdict == "" && kind == role.PlanKind:

@@ -48,6 +48,9 @@ func (j *job) showSubject(ctx context.Context, brief *prompt.Brief) error {
 		brief.Task = cmp.Or(strings.TrimSpace(brief.Task), task)
 	}
 	for _, s := range subjects {
+		for _, change := range s.patch.Changes {
+			j.agent.judged = append(j.agent.judged, change.Path)
+		}
 		shown, whole, err := s.show(shownDiff / len(subjects))
 		if err != nil {
 			return fmt.Errorf("read the work to judge: %w", err)

@@ -33,6 +33,8 @@ type agent struct {
 	output *rawOutput
 	// sent is the latest prompt.
 	sent string
+	// judged are the paths of the work that a judge was shown, and altered those of them that it changed.
+	judged, altered []string
 }
 
 func (a *agent) close() error {

@@ -161,8 +161,9 @@ func (t *team) recall(ctx context.Context) error {
 		if r.Labels[labelTask] != "" {
 			threads[r.Thread] = work
 		}
-		// A run that ended before its delegate started has nothing that an older one lacks.
-		if work != "" && !r.Status.Live() && (r.Attempts > 0 || r.Review != "") {
+		// A run that got no further than this has nothing that an older one lacks.
+		useful := r.Review != "" || (threads[r.Thread] != "" && (r.Attempts > 0 || r.Patch != nil))
+		if work != "" && useful && !r.Status.Live() {
 			t.earlier[work] = r
 		}
 	}
