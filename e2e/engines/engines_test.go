@@ -205,6 +205,14 @@ func TestModelAndEffortReachTheModel(t *testing.T) {
 	}
 }
 
+func TestOptionThatAnEngineLacksIsBadUsage(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Files: project})
+	w.Locum("run", "--engine", "claude", "--effort", "huge", "try").Want(2, "choose one of low")
+	w.Locum("run", "--engine", "gemini", "--effort", "low", "try").Want(2, "leave out --effort")
+	w.Locum("run", "--engine", "codex", "--agent", "poet", "try").Want(2, "leave out --agent")
+}
+
 func TestUsersNamedAgentIsUsed(t *testing.T) {
 	t.Parallel()
 	for engine, file := range map[string]string{"claude": ".claude/agents/poet.md", "opencode": ".config/opencode/agents/poet.md"} {

@@ -21,6 +21,11 @@ type Engine interface {
 	Open(ctx context.Context, l launch.Launcher, o Options) (Session, error)
 }
 
+// OptionChecker is an engine that can refuse options before a run starts. It starts no process and writes nothing.
+type OptionChecker interface {
+	CheckOptions(o Options) error
+}
+
 // Session is one conversation. Turns do not overlap.
 type Session interface {
 	// Turn sends one prompt and reports its events, one at a time, until it ends or ctx does.

@@ -72,7 +72,7 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 	p.settings.Timeout = cmp.Or(config.Duration(p.req.Timeout), p.settings.Timeout)
 	p.settings.Silence = cmp.Or(config.Duration(p.req.Silence), p.settings.Silence)
 	p.req.Repair = cmp.Or(p.req.Repair, *p.settings.Repair)
-	return p, cmp.Or(validate(p.req), c.preflightRole(p), p.validateImages(), p.validateBranch(ctx))
+	return p, cmp.Or(validate(p.req), c.checkOptions(p), c.preflightRole(p), p.validateImages(), p.validateBranch(ctx))
 }
 
 // Preflight says why a request could not start, if it could not. It starts and stores nothing.
@@ -122,6 +122,19 @@ func (c *Core) options(s config.Settings, e engine.Engine) engine.Options {
 		Effort:  s.Effort,
 		Cache:   filepath.Join(c.Paths.Cache, "engines", e.Name()),
 	}
+}
+
+func (c *Core) checkOptions(p *plan) error {
+	checker, ok := p.engine.(engine.OptionChecker)
+	if !ok {
+		return nil
+	}
+	o := c.options(p.settings, p.engine)
+	o.Agent, o.AskPermission = p.req.Agent, p.req.AskPermission
+	if err := checker.CheckOptions(o); err != nil {
+		return &UsageError{err}
+	}
+	return nil
 }
 
 func validate(req record.Request) error {

@@ -50,8 +50,10 @@ func (a *agent) Locate(o engine.Options) (string, error) {
 	return drive.Locate(o, a.program, a.install)
 }
 
+func (a *agent) CheckOptions(o engine.Options) error { return a.choices.Check(a.name, o) }
+
 func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
-	if err := a.choices.Check(a.name, o); err != nil {
+	if err := a.CheckOptions(o); err != nil {
 		return engine.Needs{}, err
 	}
 	h := home.In(o.State)

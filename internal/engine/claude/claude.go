@@ -37,9 +37,13 @@ func (agent) Locate(o engine.Options) (string, error) {
 	return drive.Locate(o, "claude", "install it with `npm install -g @anthropic-ai/claude-code`")
 }
 
-func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
+func (a agent) CheckOptions(o engine.Options) error {
 	choices := drive.Choices{Efforts: []string{"low", "medium", "high", "xhigh", "max"}, Agents: true}
-	if err := choices.Check(a.Name(), o); err != nil {
+	return choices.Check(a.Name(), o)
+}
+
+func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
+	if err := a.CheckOptions(o); err != nil {
 		return engine.Needs{}, err
 	}
 	from := home.Real("CLAUDE_CONFIG_DIR", ".claude")

@@ -35,13 +35,17 @@ func (agent) Locate(o engine.Options) (string, error) {
 	return drive.Locate(o, "codex", "install it with `npm install -g @openai/codex`")
 }
 
-func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
-	choices := drive.Choices{Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}}
-	if err := choices.Check(a.Name(), o); err != nil {
-		return engine.Needs{}, err
-	}
+func (a agent) CheckOptions(o engine.Options) error {
 	if o.AskPermission {
-		return engine.Needs{}, errors.New("the codex engine cannot keep its approval rules on: they need its own sandbox, which locum's replaces")
+		return errors.New("the codex engine cannot keep its approval rules on: they need its own sandbox, which locum's replaces")
+	}
+	choices := drive.Choices{Efforts: []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}}
+	return choices.Check(a.Name(), o)
+}
+
+func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
+	if err := a.CheckOptions(o); err != nil {
+		return engine.Needs{}, err
 	}
 	from := home.Real("CODEX_HOME", ".codex")
 	h := home.In(o.State)

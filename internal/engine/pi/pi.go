@@ -35,9 +35,13 @@ func (agent) Locate(o engine.Options) (string, error) {
 	return drive.Locate(o, "pi", "install it with `npm install -g @earendil-works/pi-coding-agent`")
 }
 
-func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
+func (a agent) CheckOptions(o engine.Options) error {
 	choices := drive.Choices{Efforts: []string{"off", "minimal", "low", "medium", "high", "xhigh", "max"}}
-	if err := choices.Check(a.Name(), o); err != nil {
+	return choices.Check(a.Name(), o)
+}
+
+func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
+	if err := a.CheckOptions(o); err != nil {
 		return engine.Needs{}, err
 	}
 	from := home.Real("PI_CODING_AGENT_DIR", ".pi/agent")
