@@ -120,7 +120,7 @@ func (b *Box) explainProject(root, path string, refused bool) string {
 }
 
 func hint(subject, problem, flag, value string) string {
-	if strings.ContainsFunc(value, func(r rune) bool { return r != '/' && !inName(r) }) {
+	if strings.ContainsFunc(value, func(r rune) bool { return r != '/' && !text.InName(r) }) {
 		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 	}
 	return text.Inert(fmt.Sprintf("%s %s: allow it with %s %s", subject, problem, flag, value))
@@ -130,7 +130,7 @@ func hint(subject, problem, flag, value string) string {
 func pathsIn(line string) []string {
 	var paths []string
 	for i := 0; i < len(line); i++ {
-		if line[i] != '/' || !startsPath(line[:i]) {
+		if line[i] != '/' || !text.StartsPath(line[:i]) {
 			continue
 		}
 		rest := line[i:]

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/locum/locum/internal/text"
 	"github.com/locum/locum/internal/workspace/manifest"
 )
 
@@ -44,22 +45,5 @@ func (r relocation) text(data []byte) []byte {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return data
 	}
-	var out []byte
-	for {
-		before, after, found := bytes.Cut(data, []byte(r.from))
-		out = append(out, before...)
-		if !found {
-			return out
-		}
-		if len(out) > 0 && inName(out[len(out)-1]) || len(after) > 0 && inName(after[0]) {
-			out = append(out, r.from...) // part of a longer path
-		} else {
-			out = append(out, r.to...)
-		}
-		data = after
-	}
-}
-
-func inName(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c >= 0x80 || strings.IndexByte("._-+@~", c) >= 0
+	return []byte(text.MovePath(string(data), r.from, r.to))
 }

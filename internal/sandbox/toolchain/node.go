@@ -62,8 +62,11 @@ func (s *setup) node() {
 		s.pnpmStore(setting("store-dir"))
 	case s.uses("yarn.lock"):
 		s.lend(loan{from: orEnv("YARN_GLOBAL_FOLDER", home(".yarn/berry")), to: "yarn", all: "cache/*.zip"})
-		classic := orEnv("YARN_CACHE_FOLDER", native("Caches/Yarn", xdg("CACHE", ".cache", "yarn")))
-		s.lend(loan{from: classic, to: "xdg/yarn", all: "v6/npm-*", units: "v6/"})
+		classic := native("Caches/Yarn", xdg("CACHE", ".cache", "yarn"))
+		if os.Getuid() == 0 && !exists(classic) {
+			classic = "/usr/local/share/.cache/yarn"
+		}
+		s.lend(loan{from: orEnv("YARN_CACHE_FOLDER", classic), to: "xdg/yarn", all: "v6/npm-*", units: "v6/"})
 	case s.uses("bun.lock bun.lockb"):
 		from := orEnv("BUN_INSTALL_CACHE_DIR", filepath.Join(orEnv("BUN_INSTALL", home(".bun")), "install/cache"))
 		s.lend(loan{from: from, to: "bun", all: "[^@]*@* @*/*@* *.npm", units: "*"})
