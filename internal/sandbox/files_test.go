@@ -56,6 +56,15 @@ func TestHomeIsReadOnly(t *testing.T) {
 	})
 }
 
+func TestHomeBeneathAnUnlistableFolder(t *testing.T) {
+	each(t, func(t *testing.T, w *world) {
+		b := w.box()
+		must(t, os.Chmod(w.root, 0o111))
+		defer func() { must(t, os.Chmod(w.root, 0o700)) }()
+		w.prints(b, "cat ~/.bashrc", "rc")
+	})
+}
+
 func TestCredentialsAreHiddenUnlessNamed(t *testing.T) {
 	each(t, func(t *testing.T, w *world) {
 		secrets := []string{
@@ -129,6 +138,7 @@ func TestPoliciesThatOpenTheProjectAreRefused(t *testing.T) {
 		"a link to it":   func(p *sandbox.Policy) { p.Write = []string{w.root + "/link"} },
 		"everything":     func(p *sandbox.Policy) { p.Write = []string{"/"} },
 		"as a workspace": func(p *sandbox.Policy) { p.Workspace = w.Project },
+		"all of /tmp":    func(p *sandbox.Policy) { *p = sandbox.Policy{Project: "/tmp"} },
 		"as a cache":     func(p *sandbox.Policy) { p.Cache = w.Project + "/cache" },
 	} {
 		p := w.Policy

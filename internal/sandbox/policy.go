@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/locum/locum/internal/sandbox/view"
 )
@@ -42,6 +43,9 @@ func (p Policy) settle() (Policy, error) {
 	}
 	if p.Project != "" && p.Project == p.Workspace && !p.ReadOnly {
 		return p, errors.New("the live project can only be opened read-only")
+	}
+	if slices.ContainsFunc(scratchDirs(), func(dir string) bool { return view.Holds(p.Project, dir) }) {
+		return p, fmt.Errorf("%s holds every program's temporary files, so it cannot be a project: use a folder inside it", p.Project)
 	}
 	if p.Sub != "" && !filepath.IsLocal(p.Sub) {
 		return p, fmt.Errorf("the working directory %q is outside the workspace", p.Sub)

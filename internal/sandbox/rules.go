@@ -1,10 +1,12 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/locum/locum/internal/sandbox/view"
@@ -22,16 +24,20 @@ type rules struct {
 	scratch []string
 }
 
+// scratchDirs include the one that holds the sockets of the user's session.
+func scratchDirs() []string {
+	session := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))
+	return []string{"/dev/shm", view.Real("/tmp"), view.Real("/var/tmp"), view.Real(absolute(session))}
+}
+
 // newRules returns the view for p, whose box keeps its own files in temp.
 func newRules(e Enforcer, p Policy, temp string) rules {
-	r := rules{View: &view.View{Loopback: p.Loopback}, project: p.Project, scratch: []string{"/dev/shm"}}
+	r := rules{View: &view.View{Loopback: p.Loopback}, project: p.Project, scratch: scratchDirs()}
+	for _, dir := range r.scratch {
+		r.Set(view.Rule{Path: dir})
+	}
 	for _, rule := range systemRules() {
 		r.Set(rule)
-	}
-	for _, dir := range absolutes([]string{runtimeDir(), "/var/tmp", "/tmp"}) {
-		dir = view.Real(dir)
-		r.scratch = append(r.scratch, dir)
-		r.Set(view.Rule{Path: dir})
 	}
 	if e == Namespace {
 		for _, dir := range []string{"/tmp", "/var/tmp"} {

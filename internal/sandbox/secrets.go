@@ -1,12 +1,10 @@
 package sandbox
 
 import (
-	"cmp"
 	"os"
 	"os/user"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/locum/locum/internal/sandbox/toolchain"
@@ -70,11 +68,6 @@ func secretPaths() []string {
 		// A variable may be set to the home folder, or to the null device to turn its file off.
 		return !filepath.IsAbs(path) || path == os.DevNull || view.Holds(filepath.Clean(path), homes[0]) || !exists(path)
 	})
-}
-
-// runtimeDir holds the sockets of the user's session.
-func runtimeDir() string {
-	return cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))
 }
 
 func exists(path string) bool {

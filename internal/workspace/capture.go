@@ -109,6 +109,10 @@ func (c *capture) sort(ctx context.Context, d drift) error {
 		return nil
 	}
 	if d.node.Role == manifest.Dependency {
+		// locum itself points this file at the private pnpm store.
+		if len(d.strays) == 0 && len(d.changed) == 1 && d.changed[0].Name == ".modules.yaml" {
+			return nil
+		}
 		top := d.place
 		for top.up.node.Role == manifest.Dependency {
 			top = top.up

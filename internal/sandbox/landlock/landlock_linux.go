@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -124,15 +125,21 @@ func (s ruleset) allowTree(v *view.View, path string, a view.Access) error {
 	if a == view.Hidden {
 		return nil
 	}
-	if !v.Narrows(path, a) {
+	names := v.Narrowed(path, a)
+	if len(names) == 0 {
 		return s.allowPath(path, rights[a])
 	}
+	// A folder such as /home may be passed through but not listed. The names from the rules lead on even then.
 	entries, err := os.ReadDir(path)
 	if err != nil && !view.Unreachable(err) {
 		return err
 	}
 	for _, e := range entries {
-		if child := filepath.Join(path, e.Name()); v.At(child).Path != child {
+		names = append(names, e.Name())
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if child := filepath.Join(path, name); v.At(child).Path != child {
 			if err := s.allowTree(v, child, a); err != nil {
 				return err
 			}

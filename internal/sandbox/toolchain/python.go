@@ -1,8 +1,11 @@
 package toolchain
 
 import (
+	"os"
+	"path"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 func (s *setup) python() {
@@ -23,25 +26,41 @@ func (s *setup) python() {
 	s.lend(loan{from: orEnv("PIP_CACHE_DIR", userCache("pip")), to: "pip", all: "http http-v2 wheels"})
 	s.lend(loan{
 		from: orEnv("UV_CACHE_DIR", xdg("CACHE", ".cache", "uv")), to: "uv",
-		all: "archive-v*/* simple-v* wheels-v*", units: "archive-v", lockfile: "uv.lock", wanted: uvWanted,
+		all: "archive-v* simple-v* wheels-v*", lockfile: "uv.lock", wanted: s.uvWanted,
 	})
 }
 
-// uvWanted returns the index pages and wheels of the locked packages and of the usual build backends.
-func uvWanted(from string, lock []byte) []string {
-	names := []string{"setuptools", "wheel", "hatchling", "editables", "packaging", "pathspec", "pluggy", "trove-classifiers", "flit-core"}
-	for _, match := range regexp.MustCompile(`(?m)^name = "([\w.-]+)"`).FindAllSubmatch(lock, -1) {
-		names = append(names, string(match[1]))
+// buildBackends are what building the project itself usually needs. No lockfile names them.
+const buildBackends = "setuptools wheel hatchling editables packaging pathspec pluggy tomlkit trove-classifiers flit-core poetry-core pdm-backend"
+
+// uvWanted returns the index pages and unpacked wheels of the build backends, and of each locked package that the
+// project's environment lacks.
+func (s *setup) uvWanted(from string, lock []byte) []string {
+	installed := strings.Join(matches(s.Workspace, ".venv/lib/*/site-packages/*.dist-info"), "\n")
+	var wheels []string
+	for name := range strings.FieldsSeq(buildBackends) {
+		wheels = append(wheels, name+"/*")
 	}
-	globs := []string{"archive-v*/*"}
+	for _, locked := range regexp.MustCompile(`(?m)^name = "([\w.-]+)"\r?\nversion = "([\w.+]+)"`).FindAllStringSubmatch(string(lock), -1) {
+		if name, version := locked[1], locked[2]; !strings.Contains(installed, "/"+strings.ReplaceAll(name, "-", "_")+"-"+version+".dist-info") {
+			wheels = append(wheels, name+"/"+version+"-*")
+		}
+	}
+	var globs []string
 	for _, index := range matches(from, "simple-v*/pypi", "simple-v*/index/*") {
-		for _, name := range names {
-			globs = append(globs, filepath.Join(index, name+".rkyv"))
+		for _, wheel := range wheels {
+			globs = append(globs, path.Join(index, path.Dir(wheel)+".rkyv"))
 		}
 	}
 	for _, index := range matches(from, "wheels-v*/pypi", "wheels-v*/index/*") {
-		for _, name := range names {
-			globs = append(globs, filepath.Join(index, name))
+		for _, wheel := range wheels {
+			for _, name := range matches(from, path.Join(index, wheel)) {
+				// Beside each wheel's record is a link to where it is unpacked.
+				if unpacked, err := os.Readlink(filepath.Join(from, name)); err == nil {
+					name = path.Join(path.Base(path.Dir(unpacked)), path.Base(unpacked))
+				}
+				globs = append(globs, name)
+			}
 		}
 	}
 	return globs

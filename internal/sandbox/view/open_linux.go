@@ -3,6 +3,7 @@ package view
 import (
 	"errors"
 	"io/fs"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,7 +24,10 @@ func Open(path string) (fd int, kind uint32, err error) {
 	return fd, stat.Mode & unix.S_IFMT, nil
 }
 
-// Unreachable reports whether err says that there is nothing at a path for a process to reach.
+// Unreachable reports whether err says that there is nothing at a path for a process to reach, as on a dead mount.
 func Unreachable(err error) bool {
-	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.EACCES) || errors.Is(err, unix.ELOOP)
+	var errno unix.Errno
+	return errors.As(err, &errno) && slices.Contains([]unix.Errno{
+		unix.ENOENT, unix.ENOTDIR, unix.EACCES, unix.ELOOP, unix.ENOTCONN, unix.ESTALE, unix.EHOSTDOWN, unix.ENODEV,
+	}, errno)
 }

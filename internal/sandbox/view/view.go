@@ -93,9 +93,16 @@ func (v *View) between(chosen func(outer, inner Rule) bool) []string {
 	return slices.Compact(dirs)
 }
 
-// Narrows reports whether something strictly beneath dir has less than the given access.
-func (v *View) Narrows(dir string, a Access) bool {
-	return slices.ContainsFunc(v.Rules, func(r Rule) bool { return r.Access < a && r.Path != dir && Holds(dir, r.Path) })
+// Narrowed names the entries of dir at or beneath which something has less than the given access.
+func (v *View) Narrowed(dir string, a Access) []string {
+	var names []string
+	for _, r := range v.Rules {
+		if r.Access < a && r.Path != dir && Holds(dir, r.Path) {
+			name, _, _ := strings.Cut(strings.TrimPrefix(r.Path[len(dir):], "/"), "/")
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Holds reports whether path is dir or lies beneath it. Both are clean and absolute; an empty dir holds nothing.
