@@ -1,0 +1,141 @@
+package bench_test
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/locum/locum/e2e/model"
+	"github.com/locum/locum/e2e/rig"
+)
+
+// doors does the same work through the command line, MCP and the real Pi. The delegate is the fake agy.
+func doors(b *testing.B, out *table) {
+	for _, name := range []string{"small", "go"} {
+		w, input := named(name).open(b)
+		w.Sh("mkdir -p ~/.config/locum && echo 'pi: {apply_verified: true}' >~/.config/locum/config.yaml")
+		warm(w)
+		viaMCP, viaPi := mcpDoor(b, w), piDoor(b, w)
+		task, last := "fake: run "+edit, model.Args{"id": "last"}
+		for _, op := range []struct {
+			tool string
+			args model.Args
+			cli  []string
+		}{
+			{"delegate", model.Args{"task": task, "engine": "agy", "checks": []string{"true"}}, []string{"run", "--engine", "agy", "--check", "true", task}},
+			{"wait", last, []string{"wait", "last"}},
+			{"diff", last, []string{"diff", "last"}},
+			{"runs", model.Args{}, []string{"list"}},
+			{"apply", last, []string{"apply", "last"}},
+		} {
+			undo := func() { w.Git("checkout", "-q", "edit.txt") }
+			var inPi []time.Duration
+			times := race(15,
+				contender{run: locum(w, op.cli...), after: undo},
+				contender{run: func() { viaMCP(op.tool, op.args) }, after: undo},
+				contender{run: func() { inPi = append(inPi, viaPi(op.tool, op.args)) }, after: undo})
+			out.rows = append(out.rows, row{
+				input, "`" + op.tool + "`", "CLI " + short(times[0]), "MCP " + short(times[1]) + ", Pi " + short(median(inPi)),
+				verdict(true, times[1]-times[0] < 10*time.Millisecond, "MCP adds < 10 ms"),
+			})
+			input = ""
+		}
+	}
+	startUps(b, out)
+}
+
+func mcpDoor(b *testing.B, w *rig.World) func(string, model.Args) {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: w.Command("locum", "mcp")}, nil)
+	must(b, err)
+	b.Cleanup(func() { _ = session.Close() })
+	return func(tool string, args model.Args) {
+		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: tool, Arguments: args})
+		if must(b, err); result.IsError {
+			b.Fatal(result.Content[0])
+		}
+	}
+}
+
+// talk starts a program that speaks lines.
+func talk(b *testing.B, w *rig.World, name string, args ...string) (io.WriteCloser, *bufio.Reader, *rig.Process) {
+	cmd := w.Command(name, args...)
+	in, err := cmd.StdinPipe()
+	must(b, err)
+	lines, err := cmd.StdoutPipe()
+	must(b, err)
+	return in, bufio.NewReader(lines), w.Start(cmd)
+}
+
+// piDoor returns the time from Pi's start of a tool to its end. The prompt tells the scripted model what to call.
+func piDoor(b *testing.B, w *rig.World) func(string, model.Args) time.Duration {
+	model.Start(b, func(req model.Request) model.Reply {
+		tool, encoded, _ := strings.Cut(req.Prompt(), " ")
+		var args model.Args
+		if len(req.Results) > 0 || json.Unmarshal([]byte(encoded), &args) != nil {
+			return model.Say("Done.")
+		}
+		return model.Call("locum_"+tool, args)
+	}).Setup(w, "pi")
+	w.Locum("install", "pi").Want(0)
+	in, lines, _ := talk(b, w, "pi", "--mode", "rpc", "--no-session")
+	send := json.NewEncoder(in)
+	return func(tool string, args model.Args) (took time.Duration) {
+		encoded, err := json.Marshal(args)
+		must(b, err)
+		must(b, send.Encode(model.Args{"type": "prompt", "message": tool + " " + string(encoded)}))
+		for began := time.Now(); ; {
+			line, err := lines.ReadBytes('\n')
+			must(b, err)
+			var event struct {
+				Type, ID, Method string
+				IsError          bool
+			}
+			must(b, json.Unmarshal(line, &event))
+			switch {
+			case event.IsError:
+				b.Fatal(string(line))
+			case event.Method == "confirm":
+				must(b, send.Encode(model.Args{"type": "extension_ui_response", "id": event.ID, "confirmed": true}))
+			case event.Type == "tool_execution_start":
+				began = time.Now()
+			case event.Type == "tool_execution_end":
+				took = time.Since(began)
+			case event.Type == "agent_settled":
+				return took
+			}
+		}
+	}
+}
+
+func startUps(b *testing.B, out *table) {
+	w, _ := named("small").open(b)
+	var stop func()
+	firstAnswer := func(request, want, name string, args ...string) contender {
+		return contender{after: func() { stop() }, run: func() {
+			in, lines, p := talk(b, w, name, args...)
+			stop = func() { must(b, in.Close()); p.Wait() }
+			fmt.Fprintln(in, request)
+			for line := ""; !strings.Contains(line, want); {
+				var err error
+				line, err = lines.ReadString('\n')
+				must(b, err)
+			}
+		}}
+	}
+	initialize := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
+	out.bound("Start-up", "the MCP server answers `initialize`", race(21, firstAnswer(initialize, "serverInfo", "locum", "mcp"))[0], 30*time.Millisecond)
+
+	model.Start(b, model.Steps(model.Say("Done."))).Setup(w, "pi")
+	w.Locum("install", "pi").Want(0)
+	const state = `{"type":"get_state"}`
+	times := race(21,
+		firstAnswer(state, "get_state", "pi", "--mode", "rpc", "--no-session", "--no-extensions", "--no-skills"),
+		firstAnswer(state, "get_state", "pi", "--mode", "rpc", "--no-session"))
+	out.bound("", "the package adds to Pi's "+short(times[0]), times[1]-times[0], 60*time.Millisecond)
+}
