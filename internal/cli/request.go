@@ -58,16 +58,19 @@ func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 
 func (a *app) addEngineFlag(cmd *cobra.Command, engine *string) {
 	cmd.Flags().StringVarP(engine, "engine", "e", "", "the agent's `NAME`: agy, pi, claude, codex, gemini or opencode (default: config, else the first usable)")
-	complete(cmd, "engine", func() (names []string) {
-		if a.open() != nil {
-			return nil
-		}
-		settings, _ := a.core.Settings(a.dir) // the built-in engines need none
-		for _, e := range a.Engines(settings) {
-			names = append(names, e.Name())
-		}
-		return names
-	})
+	complete(cmd, "engine", a.engineNames)
+}
+
+func (a *app) engineNames() (names []string) {
+	// Completion runs before any command has opened the core.
+	if a.open() != nil {
+		return nil
+	}
+	settings, _ := a.core.Settings(a.dir) // the built-in engines need none
+	for _, e := range a.Engines(settings) {
+		names = append(names, e.Name())
+	}
+	return names
 }
 
 func complete(cmd *cobra.Command, flag string, values func() []string) {

@@ -19,7 +19,9 @@ import (
 	"github.com/locum/locum/internal/text"
 )
 
-func openCodeFolder() string { return filepath.Join(home.Real("XDG_CONFIG_HOME", ".config"), "opencode") }
+func openCodeFolder() string {
+	return filepath.Join(home.Real("XDG_CONFIG_HOME", ".config"), "opencode")
+}
 
 // operation is one step of a JSON Patch.
 type operation struct {
