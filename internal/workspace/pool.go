@@ -65,11 +65,12 @@ func (p Pool) Reclaim(ctx context.Context, owner string) (*Slot, error) {
 		}
 		for p.owner(info.Name) == owner { // another process may reclaim it first
 			s, err := p.lock(info.Name)
-			if errors.Is(err, ErrBusy) {
+			switch {
+			case errors.Is(err, ErrBusy):
 				err = pause(ctx)
-			} else if err == nil && p.owner(info.Name) == owner {
+			case err == nil && p.owner(info.Name) == owner:
 				return s, nil
-			} else if err == nil {
+			case err == nil:
 				err = s.unlock()
 			}
 			if err != nil {

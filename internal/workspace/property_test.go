@@ -57,7 +57,7 @@ func TestRandomRuns(t *testing.T) {
 	few(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		r := newRig(t, "git init -q; w .gitignore 'out/\nnode_modules/'")
-		defer r.Abandon()
+		defer func() { _ = r.Abandon() }()
 		project, err := workspace.Find(r.live)
 		check(rt, err)
 		for range 3 {

@@ -19,9 +19,19 @@ import (
 // a rebase and a git gc. It returns the bytes of the packs that are not shared with another folder.
 func (r *Repo) Borrow(ctx context.Context) (size int64, err error) {
 	var alternates strings.Builder
-	for i, from := range r.objectFolders() {
-		name := "borrowed" + strconv.Itoa(i)
-		b := borrower{from: from, to: filepath.Join(r.dir, name)}
+	if !r.Real() {
+		alternates.WriteString(filepath.Join(r.dir, historyName) + "\n")
+	}
+	folders, store := r.objectFolders(), filepath.Join(r.dir, "borrowed")
+	for _, name := range list(store) {
+		if i, _ := strconv.Atoi(name); i >= len(folders) {
+			if err := os.RemoveAll(filepath.Join(store, name)); err != nil {
+				return 0, err
+			}
+		}
+	}
+	for i, from := range folders {
+		b := borrower{from: from, to: filepath.Join(store, strconv.Itoa(i))}
 		if err := b.all(ctx); err != nil {
 			return 0, fmt.Errorf("borrow git objects: %w", err)
 		}

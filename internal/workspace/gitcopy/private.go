@@ -6,8 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/locum/locum/internal/workspace/fsys"
 	"github.com/locum/locum/internal/workspace/gitindex"
@@ -55,24 +55,41 @@ func (r *Repo) describe(config settings, refs string) {
 // Found gives a plain folder a history: one commit of the entries, whose blobs must have been saved.
 func (r *Repo) Found(ctx context.Context, entries []gitindex.Entry) error {
 	r.Index = &gitindex.Index{Entries: entries}
-	if err := errors.Join(r.Sweep(), r.writeIndex(r.dir), fsys.RemoveAll(filepath.Join(r.dir, "index.lock"))); err != nil {
+	if err := errors.Join(r.expireHistory(), r.writeIndex(r.dir), fsys.RemoveAll(filepath.Join(r.dir, "index.lock"))); err != nil {
 		return err
 	}
-	tree, err := r.Git("write-tree").Output(ctx)
+	run := func(args ...string) (string, error) {
+		command := r.Git(args...)
+		command.Env = append(command.Env, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.dir, historyName))
+		for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+			command.Env = append(command.Env, role+"_NAME="+authorName, role+"_EMAIL="+authorEmail)
+		}
+		out, err := command.Output(ctx)
+		return strings.TrimSpace(string(out)), err
+	}
+	tree, err := run("write-tree", "--missing-ok")
 	if err != nil {
 		return err
 	}
-	command := r.Git("commit-tree", "-m", "The folder as it was", strings.TrimSpace(string(tree)))
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		command.Env = slices.Concat(command.Env, []string{role + "_NAME=" + authorName, role + "_EMAIL=" + authorEmail})
-	}
-	commit, err := command.Output(ctx)
+	commit, err := run("commit-tree", "-m", "The folder as it was", tree)
 	if err != nil {
 		return err
 	}
-	r.Files["packed-refs"] = strings.TrimSpace(string(commit)) + " " + defaultBranch + "\n"
+	r.Files["packed-refs"] = commit + " " + defaultBranch + "\n"
 	r.Index = nil // git has added the cached trees
 	return r.LoadIndex()
+}
+
+// historyName is the object folder of Found's trees and commits. Keeping it spares writing every tree for each run.
+const historyName = "history"
+
+// expireHistory empties that folder once a day, which bounds its growth.
+func (r *Repo) expireHistory() error {
+	dir := filepath.Join(r.dir, historyName)
+	if made, err := os.Stat(filepath.Join(dir, "info")); err == nil && time.Since(made.ModTime()) < 24*time.Hour {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(dir), os.MkdirAll(filepath.Join(dir, "info"), 0o755))
 }
 
 // Install replaces the .git of the repository's work tree in tree with a new one.
