@@ -23,7 +23,7 @@ type Pool struct{ Dir string }
 
 // AcquireOptions choose a slot.
 type AcquireOptions struct {
-	// Owner names the run. The slot stays claimed by it, even past a crash, until Release.
+	// Owner names the run. The slot stays claimed by it, even past a crash, until Release. Empty makes no claim.
 	Owner string
 	// Name, if set, asks for that slot and waits for it. If another run died holding it, the error is ErrBusy.
 	Name string

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/workspace/fsys"
 	"github.com/locum/locum/internal/workspace/manifest"
 )
@@ -20,7 +22,9 @@ type repair struct {
 	// write makes the file for n, whose name is free. errOmit leaves it out.
 	write func(to fsys.Dir, at *place, n *manifest.Node) error
 	// settled hears of each file once it is right.
-	settled  func(dir fsys.Dir, at *place, n *manifest.Node, st *fsys.Stat) error
+	settled func(dir fsys.Dir, at *place, n *manifest.Node, st *fsys.Stat) error
+	// coming, if set, is a patch that is about to be written, so its files need no repair.
+	coming   *patch.Patch
 	progress progress
 }
 
@@ -32,7 +36,14 @@ func (r *repair) run(ctx context.Context, m *manifest.Manifest) (changed bool, e
 	if err != nil {
 		return false, err
 	}
-	for _, d := range drifts {
+	for i := range drifts {
+		d := &drifts[i]
+		if r.coming != nil {
+			d.changed = slices.DeleteFunc(d.changed, func(n *manifest.Node) bool {
+				_, replaced := r.coming.Find(fsys.Join(d.path, n.Name))
+				return replaced && n.Folder == nil
+			})
+		}
 		for _, n := range d.changed {
 			changed = true
 			r.progress.total += countFiles(n)
@@ -43,8 +54,11 @@ func (r *repair) run(ctx context.Context, m *manifest.Manifest) (changed bool, e
 }
 
 func countFiles(n *manifest.Node) (count int) {
+	if n.Role == manifest.Omitted {
+		return 0
+	}
 	if n.Folder == nil {
-		return min(int(n.Role), 1)
+		return 1
 	}
 	for i := range n.Folder.Nodes {
 		count += countFiles(&n.Folder.Nodes[i])

@@ -32,14 +32,14 @@ func (s *Slot) reset(ctx context.Context, p *patch.Patch) error {
 		return err
 	}
 	defer tree.Close()
-	if err := s.restore(ctx, tree, base); err != nil || p == nil {
+	if err := s.restore(ctx, tree, base, p); err != nil || p == nil {
 		return err
 	}
 	return overlay{slot: s, tree: tree, base: base, patch: p}.run(ctx)
 }
 
-// restore makes the tree the base again.
-func (s *Slot) restore(ctx context.Context, tree fsys.Dir, base *manifest.Manifest) error {
+// restore makes the tree the base again, but for the files of a patch that is about to be written.
+func (s *Slot) restore(ctx context.Context, tree fsys.Dir, base *manifest.Manifest, coming *patch.Patch) error {
 	live, err := fsys.Open(base.Root)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *Slot) restore(ctx context.Context, tree fsys.Dir, base *manifest.Manife
 		})
 	}
 	// One worker, because blobs come from one git at a time.
-	changed, err := (&repair{tree: tree, workers: 1, write: write, settled: markClean}).run(ctx, base)
+	changed, err := (&repair{tree: tree, workers: 1, write: write, settled: markClean, coming: coming}).run(ctx, base)
 	if err == nil && changed {
 		err = base.Save(s.path(manifestName))
 	}
