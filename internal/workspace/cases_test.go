@@ -210,6 +210,11 @@ target
 		patch:    "vendor/own/t", ignored: "d/node_modules env target vendor/own/u",
 	},
 	{
+		name: "an included folder that is tracked", project: repo + "w d/e/c x; w .gitignore '*.local'; commit; w d/e/x.local x; w y.local x",
+		options: workspace.MirrorOptions{Include: []string{"d"}},
+		sees:    ".gitignore a d/b d/e/c d/e/x.local", delegate: "w d/e/c more; w d/e/x.local hack", patch: "d/e/c", ignored: "d/e/x.local",
+	},
+	{
 		name: "includes",
 		project: repo + `w .gitignore '*.local
 gen

@@ -100,7 +100,7 @@ func (r *repoScan) assign(dir fsys.Dir, v visit) (below []visit) {
 // role decides what a name is to the workspace and, for a folder, how the names in it are judged.
 func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role, region) {
 	folder, tracked := n.Kind == fsys.Folder, isTracked(v, n)
-	included := len(r.includes) > 0 && r.includes.match(fsys.Join(v.path, n.Name), n.Kind)
+	included := len(r.includes) > 0 && r.includes.match(fsys.Join(v.path, n.Name), n.Kind, v.region == inIncluded)
 	ignored := v.region == inSearch || n.Verdict == manifest.Ignored
 	switch {
 	case n.Kind == fsys.Missing || n.Kind == fsys.Special || isGit(n.Name):
@@ -111,10 +111,11 @@ func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role,
 		return manifest.Dependency, inDependency
 	case v.region != inSearch && folder && !tracked && isInstalled(dir, n.Name):
 		return manifest.Dependency, inDependency
+	case (tracked || !ignored) && included:
+		return manifest.Source, inIncluded
+	case !ignored && isDependency(n.Name, n.Kind), tracked && ignored && (v.region == inVendored || isDependency(n.Name, n.Kind)):
+		return manifest.Source, inVendored
 	case tracked || !ignored:
-		if folder && (included || isDependency(n.Name, n.Kind) || v.region == inVendored && ignored) {
-			return manifest.Source, inVendored
-		}
 		return manifest.Source, inSource
 	case included, v.region != inSearch && isDependency(n.Name, n.Kind), v.region == inVendored && !isSecret(n.Name):
 		return manifest.Dependency, inDependency

@@ -59,8 +59,8 @@ func readIncludes(live fsys.Dir, given []string) (includes, error) {
 	return all, nil
 }
 
-// match reports whether the last pattern that matches the path includes it.
-func (all includes) match(name string, kind fsys.Kind) (included bool) {
+// match reports whether the last pattern that matches the path includes it. If none does, the answer is included.
+func (all includes) match(name string, kind fsys.Kind, included bool) bool {
 	for _, p := range all {
 		if (kind == fsys.Folder || !p.folderOnly) && (p.glob == name || doublestar.MatchUnvalidated(p.glob, name)) {
 			p.used.Store(true)

@@ -130,9 +130,7 @@ func TestClaimOutlivesItsProcess(t *testing.T) {
 	check(t, r.Release())
 
 	wantMessage(t, r.pool.Remove("../live"), "not the name")
-	for errors.Is(r.pool.Remove("0"), workspace.ErrBusy) { // another test's child may hold the lock between fork and exec
-		time.Sleep(time.Millisecond)
-	}
+	check(t, r.pool.Remove("0"))
 	_, err = os.Stat(r.Tree)
 	wantError(t, err, fs.ErrNotExist)
 	sh(t, r.live, "git fsck")

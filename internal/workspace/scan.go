@@ -34,6 +34,7 @@ type region uint8
 const (
 	inSource     region = iota // by the ignore rules
 	inVendored                 // likewise, but what is ignored is a dependency
+	inIncluded                 // likewise, and so on in every folder below
 	inDependency               // all come in
 	inSearch                   // only those that are included come in
 )
