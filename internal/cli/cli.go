@@ -144,6 +144,8 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 		a.demoCommand(),
 		a.doctorCommand(),
 		a.execCommand(),
+		a.auditCommand(),
+		a.agyDelegateCommand(),
 		a.gcCommand(),
 	)
 	root.AddCommand(a.superviseCommand(), a.piCommand())

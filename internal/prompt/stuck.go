@@ -8,8 +8,14 @@ import (
 )
 
 // Stuck returns the status and reason with which an answer gives up, or "" if it does not.
-// A marker counts only at the start of a line that is the agent's own: not fenced, and not repeated from the prompt.
 func Stuck(answer, prompt string) (record.Status, string) {
+	marker, reason := Marked(answer, prompt, "PLAN_GAP", "TEST_CONFLICT", "PATH_MISSING")
+	return record.Status(strings.ToLower(marker)), reason
+}
+
+// Marked returns the first of the markers to appear in an answer, and the reason after its colon.
+// A marker counts only at the start of a line that is the agent's own: not fenced, and not repeated from the prompt.
+func Marked(answer, prompt string, markers ...string) (string, string) {
 	var quoted map[string]bool
 	fenced := false
 	for line := range strings.Lines(answer) {
@@ -18,8 +24,8 @@ func Stuck(answer, prompt string) (record.Status, string) {
 			fenced = !fenced
 		}
 		marker, reason, found := strings.Cut(strings.TrimLeft(line, "*#_ "), ":")
-		status := markerStatus(strings.TrimRight(marker, "*_"))
-		if fenced || !found || status == "" {
+		marker = strings.TrimRight(marker, "*_")
+		if fenced || !found || !slices.Contains(markers, marker) {
 			continue
 		}
 		if quoted == nil {
@@ -28,22 +34,10 @@ func Stuck(answer, prompt string) (record.Status, string) {
 		reason = strings.Trim(reason, "*_ ")
 		denied := slices.Contains([]string{"none", "n/a", "no"}, strings.ToLower(strings.TrimRight(reason, ".")))
 		if !denied && !quoted[line] && (reason == "" || !strings.Contains(stuck, marker+": "+reason)) {
-			return status, reason
+			return marker, reason
 		}
 	}
 	return "", ""
-}
-
-func markerStatus(marker string) record.Status {
-	switch marker {
-	case "PLAN_GAP":
-		return record.PlanGap
-	case "TEST_CONFLICT":
-		return record.TestConflict
-	case "PATH_MISSING":
-		return record.PathMissing
-	}
-	return ""
 }
 
 func lineSet(s string) map[string]bool {

@@ -32,6 +32,11 @@ type Request struct {
 	// Advisory checks run and are recorded, but their failure only leaves the patch unverified.
 	Advisory bool `json:"advisory,omitempty"`
 	Repair   int  `json:"repair,omitempty"`
+	// MustVerify and NoCommits end a run as checks_failed if no check ran on it, or if its delegate committed.
+	MustVerify bool `json:"must_verify,omitempty"`
+	NoCommits  bool `json:"no_commits,omitempty"`
+	// AllowEmpty lets a writing task succeed without a change.
+	AllowEmpty bool `json:"allow_empty,omitempty"`
 
 	Include    []string `json:"include,omitempty"`
 	Env        []string `json:"env,omitempty"`
@@ -40,6 +45,8 @@ type Request struct {
 
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
 	Silence time.Duration `json:"silence_ns,omitempty"`
+	// CheckTimeout bounds each check.
+	CheckTimeout time.Duration `json:"check_timeout_ns,omitempty"`
 
 	Apply bool `json:"apply,omitempty"`
 	// Branch asks for a branch of the work if it passes; BranchName names it.

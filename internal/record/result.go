@@ -41,6 +41,8 @@ type Result struct {
 	BaseCommit string     `json:"base_commit,omitempty"`
 	Files      []FileStat `json:"files,omitempty"`
 	OutOfScope []string   `json:"out_of_scope,omitempty"`
+	// Commits are those that the delegate made although the request forbade it.
+	Commits []string `json:"commits,omitempty"`
 	// Repairs holds the checks of each earlier attempt, oldest first. Its logs and patch are in the bundle's attempts folder.
 	Repairs [][]Check `json:"repairs,omitempty"`
 	// Reinstall lists changed manifests and lockfiles: after apply, the user installs dependencies again.

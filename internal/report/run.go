@@ -42,7 +42,7 @@ func Run(r record.Result, o Options) string {
 	if !r.QuotaResets.IsZero() {
 		row("quota resets %s", Resets(r.QuotaResets))
 	}
-	for _, line := range slices.Concat(Diffstat(r.Files, o.Rows, s), checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
+	for _, line := range slices.Concat(Diffstat(r.Files, o.Rows, s), Checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
 		row("%s", line)
 	}
 	if r.Branch != nil {
@@ -137,7 +137,8 @@ func Diffstat(files []record.FileStat, rows int, s ui.Style) []string {
 	return lines
 }
 
-func checks(r record.Result, o Options) []string {
+// Checks is a line for each check, with the start of a failure's output.
+func Checks(r record.Result, o Options) []string {
 	s := o.Style
 	if len(r.Checks) == 0 && r.Status == record.PatchReady {
 		return []string{s.Warn("unverified: no check ran, so nothing shows that this patch works (name one with --check)")}

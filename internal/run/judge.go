@@ -16,11 +16,17 @@ func (j *job) judge(ctx context.Context) error {
 	}
 	j.warnOfPatch(j.checks.Tampering(j.patch)...)
 	_, r.Reinstall = j.checks.Setup(j.patch)
+	if err := j.findCommits(ctx); err != nil {
+		return err
+	}
 	switch {
+	case len(r.Commits) > 0:
+		r.Fail(record.ChecksFailed, "the delegate made "+text.Count(len(r.Commits), "commit")+", which it was told not to")
+		return nil
 	case len(r.OutOfScope) > 0:
 		r.Fail(record.OutOfScope, "the delegate changed what it was not to change: "+text.List(r.OutOfScope, 5))
 		return nil
-	case len(r.ChangedPaths) == 0 && !j.req.ReadOnly && j.role.Delivers() && j.engine != nil:
+	case len(r.ChangedPaths) == 0 && !j.req.ReadOnly && !j.req.AllowEmpty && j.role.Delivers() && j.engine != nil:
 		r.Fail(record.NoChanges, "the delegate changed nothing")
 		if len(j.ignored) > 0 {
 			r.Warn("it wrote only ignored files or dependencies, which no patch holds: " + text.List(j.ignored, 5))
@@ -39,6 +45,9 @@ func (j *job) judge(ctx context.Context) error {
 	switch {
 	case failed >= 0 && !j.req.Advisory:
 		r.Fail(record.ChecksFailed, "a check failed: "+text.Line(r.Checks[failed].Command, 200))
+		return nil
+	case len(r.Checks) == 0 && j.req.MustVerify:
+		r.Fail(record.ChecksFailed, "a check is required, and none ran")
 		return nil
 	case len(r.ChangedPaths) == 0:
 		r.Status = record.Success

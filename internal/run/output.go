@@ -9,6 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/caplog"
 	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/store"
 )
 
@@ -20,7 +21,9 @@ type rawOutput struct {
 	stdout, stderr *caplog.Writer
 	// heard is called for every write. It is set while no process runs.
 	heard func()
-	exit  atomic.Pointer[int]
+	// last is the latest process to end.
+	last   atomic.Pointer[record.Launch]
+	bundle string
 }
 
 func openRawOutput(bundle string) (*rawOutput, error) {
@@ -32,13 +35,24 @@ func openRawOutput(bundle string) (*rawOutput, error) {
 	if err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}
-	return &rawOutput{stdout: stdout, stderr: stderr}, nil
+	return &rawOutput{stdout: stdout, stderr: stderr, bundle: bundle}, nil
 }
 
-func (o *rawOutput) close() error { return errors.Join(o.stdout.Close(), o.stderr.Close()) }
+func (o *rawOutput) close() error {
+	err := errors.Join(o.stdout.Close(), o.stderr.Close())
+	if last := o.last.Load(); last != nil {
+		err = errors.Join(err, store.SaveLaunch(o.bundle, *last))
+	}
+	return err
+}
 
 // exitCode is that of the last process to end.
-func (o *rawOutput) exitCode() *int { return o.exit.Load() }
+func (o *rawOutput) exitCode() *int {
+	if last := o.last.Load(); last != nil {
+		return &last.ExitCode
+	}
+	return nil
+}
 
 func (o *rawOutput) tee(l launch.Launcher) launch.Launcher { return teeLauncher{l, o} }
 
@@ -48,24 +62,31 @@ type teeLauncher struct {
 }
 
 func (t teeLauncher) Start(ctx context.Context, c launch.Command) (launch.Process, error) {
-	c.Stdout = teeWriter{t.output.stdout, c.Stdout, t.output.heard}
-	c.Stderr = teeWriter{t.output.stderr, c.Stderr, t.output.heard}
+	l := &record.Launch{Argv: append([]string{c.Path}, c.Args...), Dir: t.Dir(), Started: now()}
+	c.Stdout = teeWriter{t.output.stdout, c.Stdout, t.output.heard, &l.StdoutBytes}
+	c.Stderr = teeWriter{t.output.stderr, c.Stderr, t.output.heard, &l.StderrBytes}
 	p, err := t.Launcher.Start(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return teeProcess{p, t.output}, nil
+	if known, ok := p.(interface{ PID() int }); ok {
+		l.PID = known.PID()
+	}
+	return teeProcess{p, t.output, l, ctx.Err}, nil
 }
 
 type teeProcess struct {
 	launch.Process
-	output *rawOutput
+	output  *rawOutput
+	launch  *record.Launch
+	stopped func() error
 }
 
 func (p teeProcess) Wait() (int, error) {
 	code, err := p.Process.Wait()
 	if err == nil {
-		p.output.exit.Store(&code)
+		p.launch.ExitCode, p.launch.Stopped, p.launch.Ended = code, p.stopped() != nil, now()
+		p.output.last.Store(p.launch)
 	}
 	return code, err
 }
@@ -73,10 +94,12 @@ func (p teeProcess) Wait() (int, error) {
 type teeWriter struct {
 	log, engine io.Writer
 	heard       func()
+	count       *int64
 }
 
 func (w teeWriter) Write(b []byte) (int, error) {
 	w.heard()
+	*w.count += int64(len(b))
 	// A full disk shows when the log is closed; it must not break the agent's pipe.
 	_, _ = w.log.Write(b)
 	if w.engine == nil {

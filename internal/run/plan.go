@@ -71,6 +71,7 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 	}
 	p.settings.Timeout = cmp.Or(config.Duration(p.req.Timeout), p.settings.Timeout)
 	p.settings.Silence = cmp.Or(config.Duration(p.req.Silence), p.settings.Silence)
+	p.settings.Checks.Timeout = cmp.Or(config.Duration(p.req.CheckTimeout), p.settings.Checks.Timeout)
 	p.req.Repair = cmp.Or(p.req.Repair, *p.settings.Repair)
 	return p, cmp.Or(validate(p.req), c.checkOptions(p), c.preflightRole(p), p.validateImages(), p.validateBranch(ctx))
 }

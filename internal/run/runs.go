@@ -15,9 +15,12 @@ import (
 	"github.com/locum/locum/internal/workspace"
 )
 
-// Get returns the run that ref names: a full id, a unique prefix, or "last" for the newest of dir's project.
+// Get returns the run that ref names: a full id, a unique prefix, the name of its export, or "last" for the newest of dir's project.
 func (c *Core) Get(ctx context.Context, dir, ref string) (record.Result, error) {
 	if !strings.EqualFold(ref, "last") {
+		if e := c.Exported(dir, ref); e.ID != "" {
+			return c.load(ctx, e.ID)
+		}
 		id, err := c.Store.Find(ref)
 		if err != nil {
 			return record.Result{}, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/record"
@@ -19,8 +21,6 @@ type hashes struct {
 	Schema string `json:"schema"`
 	// Files maps each path in the bundle to its SHA-256.
 	Files map[string]string `json:"files"`
-	// Applied is the hash of result.json once apply has added its time to it.
-	Applied string `json:"result_after_apply,omitempty"`
 }
 
 // Seal writes a run's last result, with the hashes of everything in its bundle.
@@ -37,7 +37,7 @@ func (s Store) Seal(r record.Result) error {
 		return err
 	}
 	files[ResultFile] = sum(data)
-	listing, err := encode(hashes{Schema: "locum.hashes.v1", Files: files})
+	listing, err := EncodeHashes(files)
 	if err != nil {
 		return err
 	}
@@ -48,33 +48,42 @@ func (s Store) Seal(r record.Result) error {
 	return s.write(r.ID, ResultFile, data)
 }
 
-// MarkApplied notes in a sealed run that its patch has landed. A result that no longer matches its hash stays mismatched.
+// EncodeHashes returns the hashes.json of a bundle whose files have these hashes.
+func EncodeHashes(files map[string]string) ([]byte, error) {
+	return encode(hashes{Schema: "locum.hashes.v1", Files: files})
+}
+
+// Digest is one hash that stands for the whole bundle in dir.
+func Digest(dir string) (string, error) { return hashFile(filepath.Join(dir, HashesFile)) }
+
+// A result that is applied after it was sealed gets this line first. The hash is of the rest, so hashes.json never changes.
+const (
+	appliedStart = "{\n  \"applied_at\": \""
+	appliedEnd   = "\",\n"
+)
+
+// MarkApplied notes in a sealed run that its patch has landed.
 func (s Store) MarkApplied(id string, when time.Time) (record.Result, error) {
 	r, err := s.Result(id)
 	if err != nil || !r.Applied.IsZero() {
 		return r, err
 	}
-	before, err := hashFile(filepath.Join(s.Bundle(id), ResultFile))
+	sealed, err := os.ReadFile(filepath.Join(s.Bundle(id), ResultFile))
 	if err != nil {
 		return r, err
 	}
 	r.Applied = when
-	data, err := Encode(r)
-	if err != nil {
-		return r, err
-	}
-	var h hashes
-	if decode(filepath.Join(s.Bundle(id), HashesFile), &h) == nil && h.Files[ResultFile] == before {
-		h.Applied = sum(data)
-		listing, err := encode(h)
-		if err != nil {
-			return r, err
-		}
-		if err := s.write(id, HashesFile, listing); err != nil {
-			return r, err
-		}
-	}
-	return r, s.write(id, ResultFile, data)
+	_, rest, _ := bytes.Cut(sealed, []byte("{"))
+	return r, s.write(id, ResultFile, append([]byte(appliedStart+when.Format(time.RFC3339Nano)+appliedEnd), bytes.TrimPrefix(rest, []byte("\n"))...))
+}
+
+// onlyMarked reports whether dir's result has that hash, but for the line that MarkApplied adds.
+func onlyMarked(dir, hash string) bool {
+	data, _ := os.ReadFile(filepath.Join(dir, ResultFile)) // then it does not
+	rest, marked := strings.CutPrefix(string(data), appliedStart)
+	when, rest, _ := strings.Cut(rest, appliedEnd)
+	_, err := time.Parse(time.RFC3339, when)
+	return marked && err == nil && sum([]byte("{\n"+rest)) == hash
 }
 
 // Verify compares the bundle in dir with its hashes. It returns how many files they cover, and names each that differs.
@@ -91,7 +100,7 @@ func Verify(dir string) (covered int, problems []string, err error) {
 		switch got, ok := found[name]; {
 		case !ok:
 			problems = append(problems, name+" is missing")
-		case got != h.Files[name] && (name != ResultFile || got != h.Applied):
+		case got != h.Files[name] && (name != ResultFile || got == notAFile || !onlyMarked(dir, h.Files[name])):
 			problems = append(problems, name+" was changed")
 		}
 		delete(found, name)
@@ -102,11 +111,19 @@ func Verify(dir string) (covered int, problems []string, err error) {
 	return len(h.Files), problems, nil
 }
 
+// notAFile stands for the hash of a link, a pipe or a device.
+const notAFile = "not a file"
+
 func hashTree(dir string) (map[string]string, error) {
 	files := map[string]string{}
 	return files, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && name != HashesFile {
+		switch {
+		// A .gitignore is no evidence, and tools that upload a folder often drop it.
+		case err != nil || entry.IsDir() || name == HashesFile || name == ".gitignore":
+		case entry.Type().IsRegular():
 			files[name], err = hashFile(filepath.Join(dir, name))
+		default:
+			files[name] = notAFile
 		}
 		return err
 	})

@@ -3,6 +3,7 @@
 //	runs/ID/             the bundle
 //	live/ID.lock         held by the run's supervisor; ID.cancel and ID.dirty sit beside it
 //	projects/KEY/runs/   an empty file a run, named so that they sort by start
+//	projects/KEY/exports/ for each bundle that a front wrote elsewhere, its run and its digest
 //	threads/ID/          the agent's state for a chain of continued runs
 //	seats/               one lock for each run that may be at work
 package store
@@ -28,6 +29,7 @@ const (
 	EventsFile  = "events.jsonl"
 	StdoutFile  = "stdout.log"
 	StderrFile  = "stderr.log"
+	LaunchFile  = "launch.json"
 	HashesFile  = "hashes.json"
 	PatchDir    = "patch"
 )

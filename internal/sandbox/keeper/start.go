@@ -174,3 +174,6 @@ func (p *process) release() error {
 	}
 	return nil // The caller stopped reading.
 }
+
+// PID is the keeper's, since the command's own means nothing outside its namespace.
+func (p *process) PID() int { return p.cmd.Process.Pid }

@@ -1,0 +1,220 @@
+package audit
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/locum/locum/internal/agydelegate"
+)
+
+const (
+	// unknown stands in a word for what only running the line would tell.
+	unknown = "$?"
+	// maxNesting bounds the shells within shells that are followed, and maxBrackets the depth of one line.
+	maxNesting  = 8
+	maxBrackets = 2000
+)
+
+// conduct is what a shell line does.
+type conduct struct {
+	delegates bool
+	// waits is true when it prints the result of a run that was started earlier.
+	waits bool
+	// edit names the first thing in it that changes the project's files.
+	edit string
+}
+
+// shell follows a line without running it.
+type shell struct {
+	conduct
+	project, dir string
+	variables    map[string]string
+	nesting      int
+}
+
+// inspect reads a line that ran in the folder cwd, which may be unknown.
+func inspect(line, cwd string) conduct {
+	s := &shell{project: cwd, dir: cwd, variables: map[string]string{"TMPDIR": "/tmp", "PWD": "."}}
+	s.script(line)
+	return s.conduct
+}
+
+func (s *shell) edits(what string) { s.edit = cmp.Or(s.edit, what) }
+
+func (s *shell) script(line string) {
+	s.nesting++
+	defer func() { s.nesting-- }()
+	opened := strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")
+	if s.nesting > maxNesting || opened > maxBrackets {
+		s.edits("a command too deep to read")
+		return
+	}
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
+		if err != nil {
+			s.edits("a command that cannot be parsed")
+			return
+		}
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Assign:
+				if node.Name != nil && node.Value != nil {
+					s.variables[node.Name.Value] = s.word(node.Value)
+				}
+			case *syntax.Stmt:
+				s.statement(node)
+			}
+			return true
+		})
+	}
+}
+
+func (s *shell) statement(stmt *syntax.Stmt) {
+	var input string
+	for _, r := range stmt.Redirs {
+		switch target := s.word(r.Word); {
+		case r.Hdoc != nil:
+			input = s.word(r.Hdoc)
+		case r.Op == syntax.WordHdoc || r.Op == syntax.RdrIn:
+			input = target
+		case r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == "":
+		case strings.Contains(r.Op.String(), ">"):
+			s.writes(">", target)
+		}
+	}
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+		var argv []string
+		for _, w := range call.Args {
+			argv = append(argv, s.word(w))
+		}
+		s.command(unwrap(argv), input)
+	}
+}
+
+func (s *shell) word(w *syntax.Word) string {
+	if w == nil {
+		return ""
+	}
+	return s.parts(w.Parts)
+}
+
+func (s *shell) parts(parts []syntax.WordPart) string {
+	var b strings.Builder
+	for _, part := range parts {
+		value := unknown
+		switch part := part.(type) {
+		case *syntax.Lit:
+			value = strings.ReplaceAll(part.Value, `\`, "")
+		case *syntax.SglQuoted:
+			value = part.Value
+		case *syntax.DblQuoted:
+			value = s.parts(part.Parts)
+		case *syntax.ParamExp:
+			// The bound keeps a line that doubles a variable from growing without end.
+			if part.Param != nil && len(s.variables[part.Param.Value]) < 512 {
+				value = cmp.Or(s.variables[part.Param.Value], unknown)
+			}
+		case *syntax.ProcSubst:
+			value = "/dev/fd/63"
+		case *syntax.CmdSubst:
+			if len(part.Stmts) == 1 {
+				if call, ok := part.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "mktemp" {
+					value = "/dev/shm/mktemp"
+				}
+			}
+		}
+		b.WriteString(value)
+	}
+	return b.String()
+}
+
+// unwrap drops the programs that only start another, with their options.
+func unwrap(argv []string) []string {
+	wrappers := []string{"env", "sudo", "nohup", "nice", "time", "timeout", "exec", "command", "setsid", "stdbuf", "xargs", "uv", "npx"}
+	for len(argv) > 0 && slices.Contains(wrappers, filepath.Base(argv[0])) {
+		if argv[0] == "command" && hasOption(argv[1:min(2, len(argv))], "vV") {
+			return nil
+		}
+		start := slices.IndexFunc(argv[1:], func(arg string) bool {
+			return strings.TrimLeft(arg, "-0123456789") == arg && !strings.Contains(arg, "=") && arg != "run" && arg != "{}"
+		})
+		if start < 0 {
+			return nil
+		}
+		argv = argv[1+start:]
+	}
+	return argv
+}
+
+func (s *shell) command(argv []string, input string) {
+	if len(argv) == 0 {
+		return
+	}
+	program, args := filepath.Base(argv[0]), argv[1:]
+	switch files := operands(args); program {
+	case "cd", "pushd":
+		if len(files) > 0 {
+			s.dir = resolve(s.dir, files[0])
+		}
+	case "sh", "bash", "zsh", "dash":
+		if i := slices.IndexFunc(args, func(arg string) bool { return hasOption([]string{arg}, "c") }); i >= 0 && i+1 < len(args) {
+			s.script(args[i+1])
+		} else if len(files) == 0 {
+			s.script(input)
+		}
+	case "eval":
+		s.script(strings.Join(args, " "))
+	case "locum":
+		s.locum(args)
+	case "agy_delegate.py":
+		s.wrapper(args)
+	case "agy":
+		idle := []string{"-h", "--help", "help", "-v", "--version", "version", "models", "agents", "usage", "update", "login", "logout"}
+		s.delegates = s.delegates || (len(args) > 0 && !slices.Contains(idle, args[0]))
+	default:
+		if i := slices.IndexFunc(args, func(arg string) bool { return filepath.Base(arg) == "agy_delegate.py" }); i >= 0 && strings.HasPrefix(program, "python") {
+			s.wrapper(args[i+1:])
+		} else {
+			s.tool(program, args, input)
+		}
+	}
+}
+
+func (s *shell) wrapper(args []string) {
+	flags, _ := agydelegate.ParseFlags(args) // a variable's value is unknown here
+	s.delegates = s.delegates || flags.Launches()
+}
+
+func (s *shell) locum(args []string) {
+	has := func(flag string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return arg == flag || strings.HasPrefix(arg, flag+"=") })
+	}
+	switch verb, rest := subcommand(args); {
+	case has("--help") || has("-h"):
+	case verb == "agy-delegate":
+		s.wrapper(rest)
+	case verb == "wait" || verb == "show":
+		s.waits = true
+	case verb != "run" && verb != "continue" && verb != "team":
+	case has("--command"):
+		// The host wrote that line, so no other agent is at work.
+		s.edits("locum " + verb + " --command")
+	default:
+		s.delegates = true
+	}
+}
+
+// subcommand splits the arguments of locum or git at the verb.
+func subcommand(args []string) (verb string, rest []string) {
+	for i := 0; i < len(args); i++ {
+		if args[i] == "-C" || args[i] == "-c" || args[i] == "--directory" {
+			i++
+		} else if !strings.HasPrefix(args[i], "-") {
+			return args[i], args[i+1:]
+		}
+	}
+	return "", nil
+}
