@@ -29,15 +29,17 @@ func (t table) chart() string {
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" width="740" height="%d" font-family="sans-serif" font-size="12">`+"\n", height)
 	b.WriteString(`<rect width="100%" height="100%" fill="#fff"/><text x="12" y="22" font-size="14" font-weight="bold">A one-line edit, whole process (median, logarithmic axis)</text>` + "\n")
 	for d := time.Millisecond; d <= 100*time.Second; d *= 10 {
-		fmt.Fprintf(&b, `<path d="M%.0f 34V%d" stroke="#e3e6ea"/><text x="%[1].0f" y="%[3]d" text-anchor="middle" fill="#666">%s</text>`+"\n", left+x(d), height-24, height-10, short(d))
+		fmt.Fprintf(&b, `<path d="M%.0f 34V%d" stroke="#e3e6ea"/>`, left+x(d), height-24)
+		fmt.Fprintf(&b, `<text x="%.0f" y="%d" text-anchor="middle" fill="#666">%s</text>`+"\n", left+x(d), height-10, short(d))
 	}
 	y := 34
 	for _, group := range t.bars {
 		y += line
 		fmt.Fprintf(&b, `<text x="12" y="%d" font-weight="bold">%s</text>`+"\n", y-4, group.input)
 		for i, d := range group.times {
-			fmt.Fprintf(&b, `<text x="%d" y="%d" text-anchor="end">%s</text><rect x="%d" y="%d" width="%.0f" height="14" fill="%s"/><text x="%.0f" y="%[2]d">%[9]s</text>`+"\n",
-				left-8, y+12, barNames[i], left, y+1, x(d), barColours[i], left+x(d)+6, short(d))
+			fmt.Fprintf(&b, `<text x="%d" y="%d" text-anchor="end">%s</text>`, left-8, y+12, barNames[i])
+			fmt.Fprintf(&b, `<rect x="%d" y="%d" width="%.0f" height="14" fill="%s"/>`, left, y+1, x(d), barColours[i])
+			fmt.Fprintf(&b, `<text x="%.0f" y="%d">%s</text>`+"\n", left+x(d)+6, y+12, short(d))
 			y += line
 		}
 		y += 8
