@@ -14,11 +14,12 @@ func helpTopics() []*cobra.Command {
   1  no_changes             a writing task changed nothing
   1  checks_failed          the patch is kept, but not trusted
   1  out_of_scope_mutation  likewise: it reaches outside --scope
-  1  rejected               a verifier or reviewer found against the work
+  1  rejected               a verifier, a reviewer or the worker itself found against the work
   1  plan_gap, test_conflict, path_missing
                             the delegate said why it is stuck
   1  denied, auth_required, quota_exhausted, timeout, no_output, cancelled, interrupted, error
                             it ended early; the partial patch is kept, and it can be continued
+  1  no_output              also: a role gave no plain verdict, which is never a pass
   2                         bad usage or settings: nothing started
 
 A patch_ready run also exits 1 when --apply or --branch could not be carried out.`,

@@ -69,7 +69,7 @@ type Result struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Review is the run that they came from, if this one only combines patches.
 	Review string `json:"review,omitempty"`
-	// Conflicts are the paths in which the patches to be combined clash.
+	// Conflicts are the paths in which the patches that the run was to start from, or to combine, clash.
 	Conflicts []string `json:"conflicts,omitempty"`
 
 	Applied time.Time `json:"applied_at,omitzero"`

@@ -218,7 +218,7 @@ func Next(r record.Result) []string {
 	switch {
 	case r.Status.Live():
 		return with("wait", "logs --follow", "cancel")
-	case r.Status == record.Success || !r.Applied.IsZero():
+	case r.Status == record.Success || !r.Applied.IsZero() || len(r.Conflicts) > 0:
 		return nil
 	case r.Branch != nil:
 		return []string{"git merge " + text.Name(*r.Branch), with("apply")[0]}

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -57,9 +56,6 @@ func (j *job) combine(ctx context.Context) error {
 			return err
 		}
 		if _, err := p.Apply(ctx, j.copy.Tree, patch.ApplyOptions{}); err != nil {
-			if conflict, ok := errors.AsType[*patch.ConflictError](err); ok {
-				j.result.Conflicts = conflict.Paths
-			}
 			others := strings.Join(append([]string{"your files"}, j.req.Combine[:i]...), " + ")
 			return fmt.Errorf("run %s does not fit onto %s: %w", id, others, err)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -52,7 +53,10 @@ func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOpti
 		if diskFull(err) {
 			_ = pool(dir).Remove(w.Name) // half a copy would keep the disk full
 		}
-		return nil, fmt.Errorf("copy the project: %w", err)
+		if _, clash := errors.AsType[*patch.ConflictError](err); clash {
+			err = fmt.Errorf("%w; to start from run %s, first have its delegate merge your edits with \"locum continue\"", err, strings.Join(under, " + "))
+		}
+		return nil, err
 	}
 	return w, nil
 }

@@ -200,6 +200,9 @@ func (j *job) finish(ctx context.Context, err error) (record.Result, error) {
 	} else if err != nil {
 		j.result.Fail(record.Error, withRemedy(err).Error())
 	}
+	if conflict, ok := errors.AsType[*patch.ConflictError](err); ok {
+		j.result.Conflicts = conflict.Paths
+	}
 	// Nothing from here on may stop halfway.
 	ctx = context.WithoutCancel(ctx)
 	if j.result.Status == record.PatchReady {

@@ -2,6 +2,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -58,6 +59,23 @@ func foldKeys(n *yaml.Node) {
 
 var unknownField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`field (.+) not found in type \S+`) })
 
+var wrongShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)cannot construct !!(\w+)(.*) into (.+)`) })
+
+// shape says how a value of a Go type is written.
+func shape(goType string) string {
+	switch {
+	case strings.HasPrefix(goType, "[]"):
+		return "a list"
+	case goType == "bool":
+		return "true or false"
+	case strings.HasPrefix(goType, "int"):
+		return "a whole number"
+	case goType == "string":
+		return "text, in quotes if it has a colon or starts with a bracket"
+	}
+	return "something else, such as keys with values"
+}
+
 // explain words the library's error for a reader who has never seen our Go types.
 func explain(err error) error {
 	if all, ok := errors.AsType[*yaml.LoadErrors](err); ok && len(all.Errors) > 0 {
@@ -68,6 +86,10 @@ func explain(err error) error {
 		return err
 	}
 	message := unknownField().ReplaceAllString(one.Message, `unknown key "$1"`)
+	if m := wrongShape().FindStringSubmatch(message); m != nil {
+		found := cmp.Or(map[string]string{"seq": "a list", "map": "a set of keys"}[m[1]], "the value"+m[2])
+		message = strings.Replace(message, m[0], found+" does not belong here: expected "+shape(m[3]), 1)
+	}
 	if strings.HasPrefix(message, "line ") {
 		return errors.New(message)
 	}
