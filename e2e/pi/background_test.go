@@ -2,6 +2,7 @@ package pi_test
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
@@ -59,31 +60,46 @@ func TestRunsOutlivePi(t *testing.T) {
 	s := w.start("--session-id", "job")
 	wait, open := w.gate()
 	first := s.call("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait + " ;; say First."}).detail("id")
-	s.prompt(callOf("agy_execute", object{"prompt": "fake: write a.txt two ;; " + wait}))
-	s.awaitText("editing ")
-	must(t, s.process.Process.Kill())
-	s.process.Wait()
+	ids := []string{"wait", first}
+	for i, exit := range []func(){
+		func() { must(t, s.process.Process.Kill()) },
+		func() { must(t, s.process.Process.Signal(syscall.SIGHUP)) },
+		func() { must(t, s.in.Close()) },
+	} {
+		mode := "sandbox"
+		if i == 0 {
+			mode = "accept-edits"
+		} else {
+			s = w.start("--session-id", "job")
+		}
+		s.prompt(callOf("agy_execute", object{"mode": mode, "prompt": "fake: write a.txt two ;; " + wait}))
+		s.until("the edit", func(e event) bool { return e.Type == "tool_execution_update" && strings.Contains(e.raw, "editing ") })
+		exit()
+		s.process.Wait()
+		ids = append(ids, w.Result("show", "last").ID)
+	}
 	open()
-	w.Locum("wait", first, "last").Want(0, "First.", "patch_ready")
+	w.Locum(ids...).Want(0, "First.", "patch_ready")
 	equal(t, "a.txt", w.Read("a.txt"), "one\n")
 
 	// An offer that is never answered is made again.
 	s = w.start("--session-id", "job")
 	s.until("the offer", event.isDialog)
+	rig.Eventually(t, "the other announcements", func() bool { return w.wakes() == 3 })
 	s.quit()
 	s = w.start("--session-id", "job")
 	s.confirm(true)
-	rig.Eventually(t, "both announcements", func() bool { return w.wakes() == 2 })
+	rig.Eventually(t, "every announcement", func() bool { return w.wakes() == 4 })
 	equal(t, "a.txt", w.Read("a.txt"), "two")
 	s.quit()
 
 	// Without a UI, the news comes with the session's next prompt.
 	wait, open = w.gate()
 	w.Run("pi", "-p", "--session-id", "job", callOf("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait})).Want(0)
-	equal(t, "wakes", w.wakes(), 2)
+	equal(t, "wakes", w.wakes(), 4)
 	open()
 	w.Locum("wait", "last").Want(0)
 	w.Run("pi", "-p", "--session-id", "job", "Any news?").Want(0)
-	equal(t, "wakes", w.wakes(), 3)
+	equal(t, "wakes", w.wakes(), 5)
 	rig.Eventually(t, "no process to be left", func() bool { return len(rig.Survivors(t, w.Root+"/")) == 0 })
 }

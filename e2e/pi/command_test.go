@@ -3,7 +3,11 @@ package pi_test
 import (
 	"maps"
 	"os"
+	"strings"
 	"testing"
+
+	"github.com/locum/locum/e2e/rig"
+	"github.com/locum/locum/internal/record"
 )
 
 func TestAgyCommand(t *testing.T) {
@@ -74,12 +78,12 @@ func TestTerminal(t *testing.T) {
 	show := func(text string) string {
 		t.Helper()
 		screen := term.WaitFor(text)
-		t.Log(term.Tmux("capture-pane", "-p"))
+		t.Log(term.Tmux("capture-pane", "-p")) // -v shows the screens
 		return screen
 	}
 	enter := func(line string) {
 		term.Type(line)
-		term.WaitFor(line)
+		term.WaitFor(line[:min(len(line), 60)])
 		term.Press("Enter")
 	}
 	show("locum-delegate")
@@ -97,21 +101,49 @@ func TestTerminal(t *testing.T) {
 	show("(default)")
 	term.Press("Enter")
 	show("editing b.txt · esc to cancel")
+	// An Esc that closes something else leaves the run alone.
+	w.scenario("model argon Argon", "model gemini-9-flash-low Flash 9 (Low)", "model gemini-9-flash-high Flash 9 (High)")
+	enter("/model")
+	show("gemini-9-flash")
+	term.Press("Escape")
+	rig.Eventually(t, "the list to close", func() bool { return !strings.Contains(term.Screen(), "Model Name") })
+	equal(t, "the run", w.Result("show", "last").Status, record.Running)
 	term.Press("Escape")
 	show("✗ cancelled")
 
-	enter(callOf("agy_execute", object{"prompt": "fake: write a.txt three"}))
+	enter(callOf("agy_execute", object{"prompt": "fake: write a.txt three ;; ask seq 1000 1030"}))
 	show("Apply this patch")
 	term.Press("Enter")
-	show("Finished.")
+	has(t, show("Finished."), "applied to your files") // a long answer does not hide the verdict
 	equal(t, "a.txt", w.Read("a.txt"), "three")
 
-	w.scenario("model argon Argon", "model gemini-9-flash-low Flash 9 (Low)", "model gemini-9-flash-high Flash 9 (High)")
+	// A patch that is ready waits while the user is typing.
+	wait, open := w.gate()
+	enter(callOf("agy_execute", object{"background": true, "prompt": "fake: write c.txt new ;; " + wait}))
+	show("editing c.txt")
+	term.Type("a draft")
+	show("a draft")
+	open()
+	lacks(t, show(": patch_ready"), "Apply this patch")
+	term.Press("C-u")
+	show("Apply this patch")
+	term.Press("Enter")
+	show("Heard.")
+
 	enter("/model")
 	show("gemini-9-flash")
 	term.Type("argon")
 	show("Model Name: Argon")
 	term.Press("Enter")
+	show("Model: argon")
 	enter("fake: say \"Hello\\x20from agy.\"")
 	show("Hello from agy.")
+
+	// Leaving Pi is no abort.
+	w.scenario("model argon Argon", "write d.txt new", "hang")
+	enter(`fake: mcp locum_delegate {"task": "Wait.", "model": "argon", "engine": "agy"}`)
+	show("editing d.txt")
+	term.Press("C-d")
+	show("Pane is dead")
+	equal(t, "the run", w.Result("show", "last").Status, record.Running)
 }

@@ -97,13 +97,15 @@ func TestArgumentsSettingsAndContext(t *testing.T) {
 
 func TestDelegateRunsPiSideBySide(t *testing.T) {
 	w := newWorld(t)
+	w.Write(".locum/roles/scout.md", "---\nengine: agy\nmodel: opus\n---\nLook around.\n")
 	events := parse(w.Run("pi", "--mode", "json", "--model", "mock/other", callOf("locum_delegate", object{"scope": []string{"*.txt"}, "tasks": []object{
 		{"task": "shell: echo two > b.txt"},
 		{"task": "x", "engine": "nobody"},
+		{"task": "fake: say Cast.", "role": "scout"},
 		{"task": "fake: write c.md new", "engine": "agy"},
 	}})).Want(0).Stdout)
 	result := toolResult(t, events)
-	has(t, result.text(), "patch_ready, verified", "pi · mock/other", `there is no engine "nobody"`, "out_of_scope_mutation")
+	has(t, result.text(), "patch_ready, verified", "pi · mock/other", `there is no engine "nobody"`, "out_of_scope_mutation", "agy · claude-opus")
 	equal(t, "an error", result.failed, false)
 	for _, r := range w.model.Requests() {
 		equal(t, "locum's tools on offer", strings.Contains(strings.Join(r.Tools, " "), "locum_"), strings.HasPrefix(r.Prompt(), "call "))

@@ -8,6 +8,7 @@ import type {
 	ExtensionAPI,
 	ExtensionContext,
 	ProviderModelConfig,
+	Theme,
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import { type AutocompleteItem, isKeyRelease, matchesKey, Text } from "@earendil-works/pi-tui";
@@ -64,6 +65,16 @@ function explainAbsence(pi: ExtensionAPI, error: unknown): void {
 		pi.registerCommand("agy", { description: "Needs the locum binary", handler: explain });
 		if (ctx.hasUI) return explain(event, ctx);
 	});
+}
+
+/** What a tool's card shows: all of the result, or else locum's own summary, or else its first lines. */
+function card(result: ToolResult, expanded: boolean, theme: Theme): string {
+	const display = (result.details as Shown | undefined)?.display;
+	if (display && !expanded) return display;
+	const lines = result.content.flatMap((block) => (block.type === "text" ? block.text.trimEnd().split("\n") : []));
+	const hidden = expanded ? [] : lines.splice(16);
+	if (hidden.length > 0) lines.push(`… ${hidden.length} more lines`);
+	return lines.map((line) => theme.fg("toolOutput", line)).join("\n");
 }
 
 class Relay {
@@ -149,18 +160,46 @@ class Relay {
 		for (const tool of tools) {
 			this.pi.registerTool({
 				...tool,
-				execute: (_, args, signal, onUpdate) =>
-					this.link.request<ToolResult, ToolResult>("tool", { name: tool.name, args }, signal, onUpdate),
+				execute: (_, args, signal, onUpdate) => this.execute({ name: tool.name, args }, signal, onUpdate),
+				renderResult: (result, { expanded }, theme) => new Text(card(result, expanded, theme), 0, 0),
 			});
 		}
+	}
+
+	// Pi also aborts its tools when it exits, which must not cancel their runs. It says why only afterwards.
+	private execute(call: unknown, signal?: AbortSignal, onUpdate?: (update: ToolResult) => void): Promise<ToolResult> {
+		const close = () => this.link.close();
+		const closeIfQuitting = () => {
+			if (this.ctx.mode === "tui" ? !process.stdin.isRaw : this.ctx.mode === "rpc" && process.stdin.readableEnded) close();
+		};
+		const exits = (["SIGTERM", "SIGHUP"] as const).filter((name) => process.listenerCount(name) > 0);
+		for (const name of exits) process.prependOnceListener(name, close);
+		signal?.addEventListener("abort", closeIfQuitting);
+		return this.link.request<ToolResult, ToolResult>("tool", call, signal, onUpdate).finally(() => {
+			for (const name of exits) process.off(name, close);
+			signal?.removeEventListener("abort", closeIfQuitting);
+		});
+	}
+
+	/** Returns a test of whether the keyboard is still where it is now. Only a widget is shown Pi's screen. */
+	private focus(): () => boolean {
+		let screen: { getFocusedComponent?(): unknown } | undefined;
+		this.ctx.ui.setWidget("locum", (tui) => {
+			screen = tui as typeof screen;
+			return new Text();
+		});
+		this.ctx.ui.setWidget("locum", undefined);
+		const focused = screen?.getFocusedComponent?.();
+		return () => screen?.getFocusedComponent?.() === focused;
 	}
 
 	// Pi gives a command no abort signal, so Esc is watched for.
 	private async command(text: string): Promise<void> {
 		const { ctx } = this;
 		const abort = new AbortController();
+		const inEditor = ctx.mode === "tui" ? this.focus() : undefined;
 		const unwatch = ctx.ui.onTerminalInput((key) => {
-			const meantForOthers = this.dialogs > 0 || !ctx.isIdle() || ctx.ui.getEditorText() !== "";
+			const meantForOthers = !inEditor?.() || !ctx.isIdle() || ctx.ui.getEditorText() !== "";
 			if (!matchesKey(key, "escape") || isKeyRelease(key) || meantForOthers) return undefined;
 			abort.abort();
 			return { consume: true };

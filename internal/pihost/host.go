@@ -36,6 +36,7 @@ type host struct {
 	// ctx bounds the refresh of the models at start.
 	ctx     context.Context
 	refresh sync.WaitGroup
+	resume  sync.Once
 }
 
 // Serve answers one Pi session until in ends. The runs that it started go on.
@@ -66,6 +67,10 @@ type params struct {
 
 func (h *host) handle(ctx context.Context, req wire.Request) (any, error) {
 	pi := req.Pi
+	// This is the session's start, or else the first request after a crash of this process.
+	if pi.Session != "" {
+		h.resume.Do(func() { h.Desk.Resume(pi) })
+	}
 	if req.Method == "stream" {
 		h.stream(ctx, req)
 		return nil, nil
@@ -121,7 +126,6 @@ func (h *host) start(pi wire.Pi, p params) []wire.Tool {
 	if len(rivals) > 0 || len(tools) < all {
 		pi.Warn("another extension also provides /agy or the agy tools: remove it with \"pi remove\". " + strings.Join(rivals, ", "))
 	}
-	h.Desk.Resume(pi)
 	// Pi refreshes the models by itself only in its own terminal.
 	if pi.Mode != "tui" && os.Getenv("PI_OFFLINE") == "" && h.usesAgy(pi) {
 		h.refresh.Go(func() { _, _, _ = h.RefreshModels(h.ctx, pi, engine.Recent) }) // the last good list stays
@@ -138,7 +142,8 @@ func (h *host) usesAgy(pi wire.Pi) bool {
 func (h *host) call(ctx context.Context, req wire.Request, p params) (wire.Result, error) {
 	for _, t := range h.tools(req.Pi) {
 		if t.Name == p.Name {
-			return t.Run(ctx, wire.Call{Pi: req.Pi, Args: p.Args, Progress: func(line string) { req.Emit(wire.Result{Text: line}) }})
+			result, err := t.Run(ctx, wire.Call{Pi: req.Pi, Args: p.Args, Progress: func(line string) { req.Emit(wire.Result{Text: line}) }})
+			return req.Pi.Answer(result), err
 		}
 	}
 	return wire.Result{}, fmt.Errorf("the tool %s is no longer offered here", p.Name)

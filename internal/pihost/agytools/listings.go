@@ -28,7 +28,7 @@ func (s set) historyTool() wire.Tool {
 			}
 			conversations, rows := []object{}, [][]string{}
 			for _, r := range runs {
-				id, model, summary := text.Line(r.Conversation, 200), text.Line(r.Model, 80), text.Line(r.Title, 80)
+				id, model, summary := text.Line(cmp.Or(r.Conversation, r.ID), 200), text.Line(r.Model, 80), text.Line(r.Title, 80)
 				updated := cmp.Or(r.Ended, r.Started).Format(time.RFC3339)
 				rows = append(rows, []string{id, model, updated, summary})
 				conversations = append(conversations, object{

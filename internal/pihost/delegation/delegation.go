@@ -33,6 +33,7 @@ type Agy struct {
 	Config   agyconfig.File
 
 	computed computedModel
+	warned   sync.Map
 	// signIn keeps calls that start together from each asking.
 	signIn sync.Mutex
 }
@@ -134,11 +135,13 @@ func (a *Agy) addContext(ctx context.Context, pi wire.Pi, o Order, req *record.R
 	return nil
 }
 
-// Settings reads agy-config.json, and warns of what is wrong with it.
+// Settings reads agy-config.json, and warns once of what is wrong with it.
 func (a *Agy) Settings(pi wire.Pi) agyconfig.Config {
 	c := a.Config.Load()
 	for _, problem := range c.Problems {
-		pi.Warn(problem)
+		if _, known := a.warned.LoadOrStore(problem, true); !known {
+			pi.Warn(problem)
+		}
 	}
 	return c
 }

@@ -11,13 +11,14 @@ import (
 )
 
 // Conversations returns the newest run of each of the last agy conversations in dir, newest first.
+// A live one may not know its conversation's id yet.
 func (a *Agy) Conversations(ctx context.Context, dir string, limit int) ([]record.Result, error) {
 	seen := map[string]bool{}
 	list, err := a.Core.List(ctx, run.ListOptions{Dir: dir, Limit: limit, Keep: func(r record.Result) bool {
-		if r.Engine != agy.Name || r.Dir != dir || r.Conversation == "" || seen[r.Conversation] {
+		if r.Engine != agy.Name || r.Dir != dir || r.Role != "" || (r.Conversation == "" && !r.Status.Live()) || seen[r.Thread] {
 			return false
 		}
-		seen[r.Conversation] = true
+		seen[r.Thread] = true
 		return true
 	}})
 	return list.Runs[:min(limit, len(list.Runs))], err

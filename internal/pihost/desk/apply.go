@@ -59,7 +59,11 @@ func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 func (d *Desk) consent(ctx context.Context, pi wire.Pi, r record.Result) error {
 	if pi.HasUI {
 		message := text.Line(r.Title, 200) + "\n\n" + report.Run(r, report.Options{Style: pi.Style(), Rows: rows})
-		if yes, _ := pi.Confirm(ctx, "Apply this patch to "+text.Name(r.Project)+"?", message); !yes { // no answer is no consent
+		yes, err := pi.Confirm(ctx, "Apply this patch to "+text.Name(r.Project)+"?", message)
+		if err != nil {
+			return errors.New("the user did not answer")
+		}
+		if !yes {
 			return errors.New("the user did not agree to it")
 		}
 		return nil

@@ -4,6 +4,7 @@ package desk
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -117,10 +118,11 @@ func (d *Desk) Attend(ctx context.Context, pi wire.Pi, r record.Result, limit ti
 	case wire.Aborted(ctx):
 		progress("run " + r.ID + ": stopping")
 		return d.core.Cancel(context.WithoutCancel(ctx), r.ID)
-	case ctx.Err() == nil:
-		d.leave(pi, r)
+	case ctx.Err() != nil:
+		return r, fmt.Errorf("run %s goes on, although Pi is closing: a message will bring its result when this session is open again", r.ID)
 	}
-	return r, ctx.Err()
+	d.leave(pi, r)
+	return r, nil
 }
 
 func (d *Desk) await(ctx context.Context, r record.Result, limit time.Duration, progress func(string)) (record.Result, error) {

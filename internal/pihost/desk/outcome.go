@@ -16,6 +16,7 @@ import (
 const (
 	// AnswerLimit bounds the answers in one result, in bytes.
 	AnswerLimit = 6000
+	cardLimit   = 600
 	rows        = 12
 	// listLimit bounds each list in the details, which Pi keeps in its session file.
 	listLimit = 100
@@ -37,8 +38,11 @@ func Failed(r record.Result) bool {
 
 // Result is the outcome as a tool's answer.
 func (o Outcome) Result() wire.Result {
-	return wire.Result{Text: o.Text(AnswerLimit), Details: o.Details(), IsError: Failed(o.Run)}
+	return wire.Result{Text: o.Text(AnswerLimit), Details: o.Details(), IsError: Failed(o.Run), Card: o.Card}
 }
+
+// Card is the whole verdict, which a long answer must not push out of sight.
+func (o Outcome) Card(s ui.Style) string { return o.verdict(s, cardLimit) }
 
 func (o Outcome) verdict(s ui.Style, answerLimit int) string {
 	r := o.Run

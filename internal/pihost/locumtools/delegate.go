@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,8 +15,10 @@ import (
 	"github.com/locum/locum/internal/pihost/wire"
 	"github.com/locum/locum/internal/provider"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/role"
 	"github.com/locum/locum/internal/text"
 	"github.com/locum/locum/internal/tools"
+	"github.com/locum/locum/internal/ui"
 )
 
 const maxTasks = 16
@@ -63,27 +64,54 @@ func (s set) delegate(ctx context.Context, call wire.Call) (wire.Result, error) 
 	if err != nil {
 		return wire.Result{}, err
 	}
-	n := len(args.Tasks)
-	texts, runs, failed, progress := make([]string, n), make([]object, n), make([]bool, n), board{lines: make([]string, n), show: call.Progress}
-	var all sync.WaitGroup
+	all, progress := make([]part, len(args.Tasks)), board{lines: make([]string, len(args.Tasks)), show: call.Progress}
+	var running sync.WaitGroup
 	for i, raw := range args.Tasks {
-		all.Go(func() {
+		running.Go(func() {
 			var task tools.DelegateArgs
-			var outcome desk.Outcome
-			err := cmp.Or(tools.Decode(defaults, &task), tools.Decode(raw, &task))
-			if err == nil {
-				outcome, err = s.one(ctx, wire.Call{Pi: call.Pi, Progress: progress.line(i)}, task, args.Background)
+			p := &all[i]
+			if p.err = cmp.Or(tools.Decode(defaults, &task), tools.Decode(raw, &task)); p.err == nil {
+				p.Outcome, p.err = s.one(ctx, wire.Call{Pi: call.Pi, Progress: progress.line(i)}, task, args.Background)
 			}
-			body := outcome.Text(max(desk.AnswerLimit/n, 600))
-			if runs[i], failed[i] = outcome.Details(), desk.Failed(outcome.Run); err != nil {
-				body = "✗ " + text.Line(err.Error(), 600)
-				runs[i], failed[i] = object{"error": text.Line(err.Error(), 600)}, true
-			}
-			texts[i] = fmt.Sprintf("## Task %d: %s\n%s", i+1, text.Line(task.Task, 80), body)
+			p.title = fmt.Sprintf("Task %d: %s", i+1, text.Line(task.Task, 80))
 		})
 	}
-	all.Wait()
-	return wire.Result{Text: strings.Join(texts, "\n\n"), Details: object{"runs": runs}, IsError: !slices.Contains(failed, false)}, nil
+	running.Wait()
+	return together(all), nil
+}
+
+// part is one of several tasks: its run, or why it has none.
+type part struct {
+	desk.Outcome
+	title string
+	err   error
+}
+
+// together reports every task. It is an error only if all of them failed.
+func together(parts []part) wire.Result {
+	word := func(s ui.Style, body func(part) string) (out string) {
+		for _, p := range parts {
+			if out += s.Accent(p.title) + "\n"; p.err != nil {
+				out += s.Bad("✗ ") + text.Line(p.err.Error(), 600) + "\n\n"
+			} else {
+				out += strings.TrimSpace(body(p)) + "\n\n"
+			}
+		}
+		return strings.TrimSpace(out)
+	}
+	runs, failed := []object{}, true
+	for _, p := range parts {
+		if p.err != nil {
+			runs = append(runs, object{"error": text.Line(p.err.Error(), 600)})
+		} else {
+			runs, failed = append(runs, p.Details()), failed && desk.Failed(p.Run)
+		}
+	}
+	return wire.Result{
+		Text:    word(ui.Style{}, func(p part) string { return p.Text(max(desk.AnswerLimit/len(parts), 600)) }),
+		Card:    func(s ui.Style) string { return word(s, func(p part) string { return p.Card(s) }) },
+		Details: object{"runs": runs}, IsError: failed,
+	}
 }
 
 // one waits briefly for a run, or to its end in a Pi that cannot be woken.
@@ -110,15 +138,23 @@ func (s set) one(ctx context.Context, call wire.Call, args tools.DelegateArgs, b
 	return outcome, nil
 }
 
-// likePi gives a request that names no agent Pi's own. A delegate Pi loads no extension, so agy's models go to agy.
+// likePi chooses Pi's own model unless the request or its role has chosen.
+// A delegate Pi loads no extension, so agy's models go to agy.
 func (s set) likePi(_ context.Context, pi wire.Pi, req *record.Request) {
 	const piEngine = "pi"
-	if req.Continue != "" || !strings.EqualFold(cmp.Or(req.Engine, piEngine), piEngine) {
+	var cast role.Role
+	var castModel string
+	if roles := s.Core.Roles(req.Dir); req.Role != "" {
+		// The run reports what is wrong with a role.
+		cast, _ = roles.Load(req.Role)
+		castModel, _ = roles.ModelOn(piEngine, cast)
+	}
+	if req.Continue != "" || !strings.EqualFold(cmp.Or(req.Engine, cast.Engine, piEngine), piEngine) {
 		return
 	}
 	req.Engine = piEngine
-	if req.Model == "" && pi.Model != "" {
-		req.Model, req.Effort = pi.Provider+"/"+pi.Model, pi.Thinking
+	if cmp.Or(req.Model, castModel, cast.Model) == "" && pi.Model != "" {
+		req.Model, req.Effort = pi.Provider+"/"+pi.Model, cmp.Or(cast.Effort, pi.Thinking)
 	}
 	if strings.HasPrefix(req.Model, provider.Name+"/") {
 		req.Engine, req.Model, req.Effort = agy.Name, "", ""

@@ -49,7 +49,9 @@ func (s set) relay(t tools.Tool) func(context.Context, wire.Call) (wire.Result, 
 		// These report a run's ending, which then needs no announcement.
 		if answer.Run != nil && (t.Name == "wait" || t.Name == "cancel") {
 			outcome, _ := s.desk.Conclude(ctx, call.Pi, *answer.Run)
-			return wire.Result{Text: outcome.Text(desk.AnswerLimit), Details: outcome.Details()}, nil
+			result := outcome.Result()
+			result.IsError = false // the call itself did what was asked
+			return result, nil
 		}
 		result := wire.Result{Text: answer.Text, IsError: answer.IsError}
 		data, err := json.Marshal(answer.Data)

@@ -101,10 +101,15 @@ func (p Pi) SetModels(models any) { p.conn.send(outgoing{Name: "models", Args: m
 // Note is inert text for the transcript, worded in a given style.
 type Note func(ui.Style) string
 
+// display ends each colour without ending the background that Pi has put behind it.
+func (p Pi) display(n Note) string {
+	return strings.ReplaceAll(strings.TrimSpace(n(p.Style())), "\x1b[0m", "\x1b[22;39m")
+}
+
 func (p Pi) shown(n Note, details map[string]any) map[string]any {
 	data := map[string]any{"text": strings.TrimSpace(n(ui.Style{}))}
-	if s := p.Style(); s != (ui.Style{}) {
-		data["display"] = strings.TrimSpace(n(s))
+	if p.Mode == "tui" {
+		data["display"] = p.display(n)
 	}
 	maps.Copy(data, details)
 	return data

@@ -30,6 +30,16 @@ type Result struct {
 	Text    string
 	Details map[string]any
 	IsError bool
+	// Card, if set, is what the user sees in place of the start of Text. It needs Details.
+	Card Note
+}
+
+// Answer returns r with its card worded for Pi's terminal.
+func (p Pi) Answer(r Result) Result {
+	if r.Card != nil && p.Mode == "tui" {
+		r.Details["display"] = p.display(r.Card)
+	}
+	return r
 }
 
 // resultLimit is a last resort: each tool keeps its own answer short.
