@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/godot"
 )
 
 // rank says how a detector stands beside others that match in the same folder.
@@ -36,6 +38,7 @@ var detectors = []struct {
 	{language, detectGo},
 	{language, detectCargo},
 	{language, detectPytest},
+	{language, detectGodot},
 	{fallback, detectMake},
 	{fallback, detectLoosePytest},
 }
@@ -111,4 +114,12 @@ func detectCargo(f folder) (finding, error) {
 		return finding{"cargo test --workspace", f.shown("Cargo.toml") + " makes this a Cargo workspace", "cargo"}, nil
 	}
 	return finding{"cargo test", f.shown("Cargo.toml") + " makes this a Cargo package", "cargo"}, nil
+}
+
+// detectGodot names no program that it needs, so that a missing Godot fails the check instead of leaving it out.
+func detectGodot(f folder) (finding, error) {
+	if !f.has(godot.ProjectFile) {
+		return finding{}, nil
+	}
+	return finding{command: "locum godot headless", reason: f.shown(godot.ProjectFile) + " makes this a Godot project"}, nil
 }

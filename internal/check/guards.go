@@ -2,9 +2,11 @@ package check
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/patch"
 )
 
@@ -48,6 +50,8 @@ func (g *guards) follow(f folder, script string) {
 			f = f.in(args[0])
 		case program == "make" || program == "$(MAKE)":
 			g.followMake(f, args)
+		case program == "locum" && slices.Contains(args, "godot"):
+			g.followGodot(f)
 		case program == "just":
 			for _, file := range justfiles(f) {
 				g.files[f.name(file)] = true
@@ -93,6 +97,16 @@ func (g *guards) followFiles(f folder, words []string) {
 			g.follow(f, content)
 			g.follow(f.in(path.Dir(file)), content) // Scripts often start from their own folder.
 		}
+	}
+}
+
+// followGodot notes the file that can name a project's Godot, and that Godot if it is a file of the project.
+func (g *guards) followGodot(f folder) {
+	g.files[f.name(godot.SettingsFile)] = true
+	root := filepath.Join(f.root, f.dir)
+	program, _ := godot.Project{Root: root}.Locate("") // what is not found is no file to guard
+	if rel, err := filepath.Rel(root, program.Path); err == nil && program.Shared {
+		g.followFiles(f, []string{rel})
 	}
 }
 
@@ -167,7 +181,7 @@ func (g *guards) followPackage(f folder, words []string) {
 // runnerConfig matches the files that a test runner reads without being told to, and those that would stand in for it.
 var runnerConfig = lazy(`(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(pytest|sitecustomize)\.py|pytest/__main__\.py|` +
 	`(jest|vitest|playwright|karma|ava|cypress)\.(config|conf|setup|workspace)\.\w+|\.mocharc(\.\w+)?|bunfig\.toml|` +
-	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.rspec|phpunit\.xml(\.dist)?)$`)
+	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.rspec|\.gdignore|phpunit\.xml(\.dist)?)$`)
 
 // cargoTestKey matches the settings with which Cargo leaves tests out.
 var cargoTestKey = lazy(`\.(test|doctest|autotests|harness|default-members)$|^workspace\.exclude$|^test\.required-features$`)

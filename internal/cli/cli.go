@@ -147,8 +147,10 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 		a.auditCommand(),
 		a.agyDelegateCommand(),
 		a.gcCommand(),
+		a.godotCommand(),
 	)
 	root.AddCommand(a.superviseCommand(), a.piCommand())
+	root.AddCommand(a.godotHelpers()...)
 	root.AddCommand(helpTopics()...)
 	return root
 }

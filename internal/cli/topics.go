@@ -46,6 +46,7 @@ Only in your own file, where "projects" maps a project's path to settings for it
   max_runs                  8 at once; more queue                  LOCUM_MAX_RUNS
   disk_limit                20GB of workspaces and caches          LOCUM_DISK_LIMIT
   agy.auth                  api-key, cloud or sign-in              LOCUM_AGY_AUTH
+  godot                     the Godot executable                   LOCUM_GODOT
   engines.NAME              program, model, env, allow_read, allow_write; acp defines a new engine
   pi.apply_verified         lets a Pi without a UI apply verified patches
 

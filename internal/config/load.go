@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/yamlfile"
@@ -101,6 +102,11 @@ func (s *Settings) readEnvironment() error {
 	var env Settings
 	env.Engine, env.Model, env.Effort = os.Getenv("LOCUM_ENGINE"), os.Getenv("LOCUM_MODEL"), os.Getenv("LOCUM_EFFORT")
 	env.Sandbox, env.Agy.Auth = os.Getenv("LOCUM_SANDBOX"), os.Getenv("LOCUM_AGY_AUTH")
+	// Unlike a path in a file, one in a variable starts at the current folder.
+	if env.Godot = os.Getenv("LOCUM_GODOT"); strings.Contains(env.Godot, "/") {
+		cwd, _ := os.Getwd() // only a relative path needs it
+		env.Godot = Expand(cwd, env.Godot)
+	}
 	for name, set := range map[string]func(string) error{
 		"LOCUM_TIMEOUT":    env.Timeout.Set,
 		"LOCUM_SILENCE":    env.Silence.Set,

@@ -29,6 +29,7 @@ type Personal struct {
 	Include   yamlfile.Strings  `yaml:"include"`
 	CheckEnv  yamlfile.Strings  `yaml:"check_env"`
 	Sandbox   string            `yaml:"sandbox"`
+	Godot     string            `yaml:"godot"`
 	MaxRuns   int               `yaml:"max_runs"`
 	DiskLimit Size              `yaml:"disk_limit"`
 	Engines   map[string]Engine `yaml:"engines"`
@@ -102,6 +103,7 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Include = slices.Concat(s.Include, o.Include)
 	s.CheckEnv = slices.Concat(s.CheckEnv, o.CheckEnv)
 	s.Sandbox = cmp.Or(o.Sandbox, s.Sandbox)
+	s.Godot = cmp.Or(o.Godot, s.Godot)
 	s.MaxRuns = cmp.Or(o.MaxRuns, s.MaxRuns)
 	s.DiskLimit = cmp.Or(o.DiskLimit, s.DiskLimit)
 	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)

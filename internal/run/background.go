@@ -28,29 +28,15 @@ type report struct {
 // Start begins a run that outlives this process. It returns once the snapshot is taken, or the run is over.
 // Ending ctx only stops the wait: if the run exists by then, it goes on and its result so far is returned.
 func (c *Core) Start(ctx context.Context, req record.Request) (record.Result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return record.Result{}, err
-	}
+	var err error
 	if req.Dir, err = filepath.Abs(req.Dir); err != nil {
 		return record.Result{}, err
 	}
-	// Unlike JSON, gob keeps bytes that are not UTF-8.
-	var request bytes.Buffer
-	if err := gob.NewEncoder(&request).Encode(req); err != nil {
-		return record.Result{}, err
-	}
-	reports, w, err := os.Pipe()
+	reports, err := detach(SuperviseCommand, req)
 	if err != nil {
-		return record.Result{}, err
-	}
-	defer reports.Close()
-	cmd := exec.Command(self, SuperviseCommand)
-	cmd.Stdin, cmd.ExtraFiles, cmd.SysProcAttr = &request, []*os.File{w}, &syscall.SysProcAttr{Setsid: true}
-	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
 		return record.Result{}, fmt.Errorf("start the run's supervisor: %w", err)
 	}
-	go func() { _ = cmd.Wait() }() // reaps it; how it ended is in the store
+	defer reports.Close()
 
 	var first report
 	if err := gob.NewDecoder(reports).Decode(&first); err != nil {
@@ -70,17 +56,15 @@ func (c *Core) Start(ctx context.Context, req record.Request) (record.Result, er
 
 // Supervise is the other end of Start. It reports the run's id on a pipe, and closes that once the snapshot is taken.
 func (c *Core) Supervise(ctx context.Context) error {
-	const pipe = 3
-	syscall.CloseOnExec(pipe)
-	out := os.NewFile(pipe, "reports")
 	var req record.Request
-	if err := gob.NewDecoder(os.Stdin).Decode(&req); err != nil {
-		return fmt.Errorf("read the request: %w", err)
+	out, err := attach(&req)
+	if err != nil {
+		return err
 	}
 	// The starter may be gone, and the run goes on all the same.
 	send := func(r report) { _ = gob.NewEncoder(out).Encode(r) }
 	announced := 0
-	_, err := c.supervise(ctx, req, &job{started: func(r record.Result) {
+	_, err = c.supervise(ctx, req, &job{started: func(r record.Result) {
 		switch announced++; announced {
 		case 1:
 			send(report{ID: r.ID})
@@ -92,4 +76,38 @@ func (c *Core) Supervise(ctx context.Context) error {
 		send(report{Error: err.Error(), Usage: IsUsage(err)})
 	}
 	return err
+}
+
+// detach starts locum with a hidden command, in a session of its own, and returns the pipe on which it answers request.
+func detach(command string, request any) (*os.File, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	// Unlike JSON, gob keeps bytes that are not UTF-8.
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(request); err != nil {
+		return nil, err
+	}
+	answers, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(self, command)
+	cmd.Stdin, cmd.ExtraFiles, cmd.SysProcAttr = &encoded, []*os.File{w}, &syscall.SysProcAttr{Setsid: true}
+	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
+		return nil, errors.Join(err, answers.Close())
+	}
+	go func() { _ = cmd.Wait() }() // reaps it; how it ended is on disk
+	return answers, nil
+}
+
+// attach is the other end of detach. It reads the request, and returns the pipe to answer on.
+func attach(request any) (*os.File, error) {
+	const pipe = 3
+	syscall.CloseOnExec(pipe)
+	if err := gob.NewDecoder(os.Stdin).Decode(request); err != nil {
+		return nil, fmt.Errorf("read the request: %w", err)
+	}
+	return os.NewFile(pipe, "answers"), nil
 }

@@ -72,6 +72,7 @@ func (c *Core) policyIn(s site, w *workingCopy) sandbox.Policy {
 	p.Workspace, p.Sub, p.Hold = w.Tree, s.project.Sub, []*os.File{w.Lock}
 	p.Read = append(p.Read, w.Read...)
 	p.Cache = filepath.Join(cachesDir(c.projectCache(s.project.Root)), "delegate")
+	s.offerGodot(&p)
 	return p
 }
 

@@ -58,7 +58,7 @@ func (c *Core) Doctor(ctx context.Context, dir string, only ...string) []Diagnos
 		found = append(found, Diagnosis{"project", Doubtful, projectErr.Error(), "run locum in a project's folder, or name one with -C"})
 	} else {
 		found = append(found, diagnoseChecks(s, config.Real(dir)))
-		found = append(found, c.diagnoseRoles(s)...)
+		found = slices.Concat(found, c.diagnoseGodot(ctx, s), c.diagnoseRoles(ctx, s))
 	}
 	return append(found, c.diagnoseEngines(ctx, s, only)...)
 }

@@ -20,26 +20,35 @@ type ExecRequest struct {
 }
 
 // Exec runs a command in a confined copy of the project and returns its exit code. What it changes is thrown away.
-func (c *Core) Exec(ctx context.Context, req ExecRequest) (int, error) {
+func (c *Core) Exec(ctx context.Context, req ExecRequest) (code int, err error) {
+	err = c.inCopy(ctx, req, func(box *sandbox.Box) (err error) {
+		code, err = launch.Run(ctx, box, req.Command)
+		return err
+	})
+	return code, err
+}
+
+// inCopy calls use with the box that req asks for.
+func (c *Core) inCopy(ctx context.Context, req ExecRequest, use func(*sandbox.Box) error) error {
 	if sandbox.Inside() {
-		return 0, Usagef("this is already a locum workspace: run the command directly")
+		return Usagef("this is already a locum workspace: run the command directly")
 	}
 	p := &plan{req: req.Request}
 	err := c.gather(ctx, p)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	if p.site, err = c.site(&p.req); err != nil {
-		return 0, err
+		return err
 	}
 	if err := c.nameRuns(ctx, p); err != nil {
-		return 0, err
+		return err
 	}
 	c.recoverProject(ctx, p.project.Root)
 	defer c.trim(p.settings)
 	w, err := c.checkOut(ctx, p.site, workspace.AcquireOptions{}, union(p.req.On, p.req.Combine), nil)
 	if err != nil {
-		return 0, withRemedy(err)
+		return withRemedy(err)
 	}
 	policy := c.policyIn(p.site, w)
 	if policy.ReadOnly = p.req.ReadOnly; req.AsCheck {
@@ -47,8 +56,7 @@ func (c *Core) Exec(ctx context.Context, req ExecRequest) (int, error) {
 	}
 	box, err := sandbox.New(p.enforcer, policy)
 	if err != nil {
-		return 0, cmp.Or(err, w.release())
+		return cmp.Or(err, w.release())
 	}
-	code, err := launch.Run(ctx, box, req.Command)
-	return code, cmp.Or(err, box.Close(), w.release())
+	return cmp.Or(use(box), box.Close(), w.release())
 }

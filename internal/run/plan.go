@@ -73,7 +73,7 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 	p.settings.Silence = cmp.Or(config.Duration(p.req.Silence), p.settings.Silence)
 	p.settings.Checks.Timeout = cmp.Or(config.Duration(p.req.CheckTimeout), p.settings.Checks.Timeout)
 	p.req.Repair = cmp.Or(p.req.Repair, *p.settings.Repair)
-	return p, cmp.Or(validate(p.req), c.checkOptions(p), c.preflightRole(p), p.validateImages(), p.validateBranch(ctx))
+	return p, cmp.Or(validate(p.req), c.checkOptions(p), c.preflightRole(ctx, p), p.validateImages(), p.validateBranch(ctx))
 }
 
 // Preflight says why a request could not start, if it could not. It starts and stores nothing.

@@ -55,7 +55,7 @@ func (c *Core) castRole(p *plan) (err error) {
 
 // preflightRole says what keeps the role from working here, on the chosen engine. Doctor asks it too.
 // It also settles the model that the role has on that engine.
-func (c *Core) preflightRole(p *plan) error {
+func (c *Core) preflightRole(ctx context.Context, p *plan) error {
 	if p.role.Name == "" || p.engine == nil {
 		return nil
 	}
@@ -66,6 +66,7 @@ func (c *Core) preflightRole(p *plan) error {
 	if err := cmp.Or(
 		library.Ready(p.role),
 		err,
+		c.needGodot(ctx, p.site),
 	); err != nil {
 		return Usagef("setup error: %w", err)
 	}
@@ -73,7 +74,7 @@ func (c *Core) preflightRole(p *plan) error {
 }
 
 // diagnoseRoles gives a line to the roles that are ready, and one to each reason why others are not.
-func (c *Core) diagnoseRoles(s site) []Diagnosis {
+func (c *Core) diagnoseRoles(ctx context.Context, s site) []Diagnosis {
 	var found []Diagnosis
 	var ready []string
 	for _, name := range c.roles(s.project).Names() {
@@ -86,7 +87,7 @@ func (c *Core) diagnoseRoles(s site) []Diagnosis {
 				p.engine, err = c.engine(p.settings)
 			}
 		}
-		if err = cmp.Or(err, c.preflightRole(p)); err == nil {
+		if err = cmp.Or(err, c.preflightRole(ctx, p)); err == nil {
 			ready = append(ready, name)
 		} else if i := slices.IndexFunc(found, func(d Diagnosis) bool { return d.Remedy == err.Error() }); i >= 0 {
 			found[i].Detail += ", " + name

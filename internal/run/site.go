@@ -73,7 +73,7 @@ func (s *site) addExceptions(req *record.Request) error {
 		}
 	}
 	s.settings.Access = s.settings.Plus(config.Access{Env: req.Env, AllowRead: req.AllowRead, AllowWrite: req.AllowWrite})
-	s.include = slices.Clone(s.settings.Include)
+	s.include = slices.Concat(s.settings.Include, s.ownGodot())
 	for _, typed := range req.Include {
 		path := config.Expand(req.Dir, typed)
 		if !dirs.Within(s.project.Root, path) {

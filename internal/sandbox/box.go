@@ -76,6 +76,9 @@ func (b *Box) furnish() error {
 	if self, err := os.Executable(); err == nil {
 		b.rules.showProgram(self)
 	}
+	for _, path := range p.Programs {
+		b.rules.showProgram(path)
+	}
 
 	b.env = inherit(usualVariables+toolchain.Variables, p.Env)
 	tools, err := toolchain.Prepare(b.env, toolchain.Places{
@@ -98,6 +101,14 @@ func (b *Box) furnish() error {
 	for name, value := range b.env {
 		b.rules.showNamed(value, true)
 		b.env[name] = b.Rewrite(value)
+	}
+	for name, value := range p.Set {
+		b.env[name] = b.Rewrite(value)
+	}
+	if p.Self {
+		if err := b.offerSelf(); err != nil {
+			return err
+		}
 	}
 	if b.rules.At("/tmp").Source != "" {
 		tmp = "/tmp"
@@ -125,6 +136,21 @@ func (b *Box) Start(ctx context.Context, c launch.Command) (launch.Process, erro
 			pins = b.pins
 		}
 	}
+	return b.start(ctx, c, r, pins)
+}
+
+// AsIs returns a launcher for a command that the user did not write: nothing is made readable because it names it.
+func (b *Box) AsIs() launch.Launcher { return asIs{b} }
+
+type asIs struct{ *Box }
+
+func (a asIs) Start(ctx context.Context, c launch.Command) (launch.Process, error) {
+	r := a.rules
+	r.View = r.Clone()
+	return a.start(ctx, c, r, nil)
+}
+
+func (b *Box) start(ctx context.Context, c launch.Command, r rules, pins []string) (launch.Process, error) {
 	job := keeper.Job{
 		Argv: b.rewriteAll(append([]string{c.Path}, c.Args...)), Env: environ(b.env, b.rewriteAll(slices.Concat(pins, c.Env))), Dir: b.Dir(),
 		Enforcer: string(b.enforcer), View: *r.View, Litter: b.temp,

@@ -28,6 +28,12 @@ type Policy struct {
 	Cache string
 	// Env names variables to pass beyond the allowlist. A final * matches any ending.
 	Env []string
+	// Set gives variables a value. Unlike the user's own, it makes nothing that it names readable.
+	Set map[string]string
+	// Programs can be run wherever they are, outside the project.
+	Programs []string
+	// Self puts this executable first on PATH, as locum.
+	Self bool
 	// Loopback gives each process a network of its own, where the enforcer can.
 	Loopback bool
 	// Hold are lock files that stay open until the last process has ended, even if locum is killed.

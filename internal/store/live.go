@@ -137,8 +137,11 @@ func (s Store) Forget(id string) error {
 }
 
 // Alive reports whether a supervisor holds the run.
-func (s Store) Alive(id string) (bool, error) {
-	lock := flock.New(s.live(id, "lock"), flock.SetFlag(os.O_RDONLY))
+func (s Store) Alive(id string) (bool, error) { return Held(s.live(id, "lock")) }
+
+// Held reports whether a process holds the lock at path.
+func Held(path string) (bool, error) {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -159,8 +162,11 @@ func (s Store) Unfinished() ([]string, error) {
 }
 
 // Cancel asks a run's supervisor to stop. A run without one is left as it is.
-func (s Store) Cancel(id string) error {
-	pipe, err := os.OpenFile(s.live(id, "cancel"), os.O_WRONLY|syscall.O_NONBLOCK, 0)
+func (s Store) Cancel(id string) error { return Poke(s.live(id, "cancel")) }
+
+// Poke writes a byte to the named pipe at path, if anyone is reading it.
+func Poke(path string) error {
+	pipe, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
 	if err == nil {
 		_, err = pipe.Write([]byte{0})
 		err = errors.Join(err, pipe.Close())

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
 )
@@ -62,8 +63,12 @@ const Instructions = "locum hands a coding task to another agent (agy, Pi, Claud
 	"delegate, then wait until the run is over, read the diff, and apply. Only apply writes to the project."
 
 // All returns the tools for a host that works in dir.
-func (s Set) All(_ string) []Tool {
-	return []Tool{s.delegateTool(), s.waitTool(), s.diffTool(), s.applyTool(), s.cancelTool(), s.runsTool()}
+func (s Set) All(dir string) []Tool {
+	all := []Tool{s.delegateTool(), s.waitTool(), s.diffTool(), s.applyTool(), s.cancelTool(), s.runsTool()}
+	if godot.Root(dir) != "" {
+		all = append(all, s.godotTool())
+	}
+	return all
 }
 
 // Decode reads a call's arguments into v. One that v does not have is an error, never ignored.

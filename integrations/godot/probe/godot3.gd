@@ -1,0 +1,20 @@
+# The main loop of a headless check. It loads every listed file, then lets the scene play for a number of frames,
+# since Godot 3 has no flag for that.
+extends SceneTree
+
+var frames_left = 0
+
+
+func _initialize():
+	var file = File.new()
+	file.open(get_script().resource_path.get_base_dir().plus_file("plan.json"), File.READ)
+	var plan = parse_json(file.get_as_text())
+	frames_left = plan.frames
+	for path in plan.files:
+		load(path)
+
+
+func _idle(_delta):
+	frames_left -= 1
+	if frames_left <= 0:
+		quit()
