@@ -167,7 +167,7 @@ class Relay {
 	}
 
 	// Pi also aborts its tools when it exits, which must not cancel their runs. It says why only afterwards.
-	private execute(call: unknown, signal?: AbortSignal, onUpdate?: (update: ToolResult) => void): Promise<ToolResult> {
+	private execute(call: object, signal?: AbortSignal, onUpdate?: (update: ToolResult) => void): Promise<ToolResult> {
 		const close = () => this.link.close();
 		const closeIfQuitting = () => {
 			if (this.ctx.mode === "tui" ? !process.stdin.isRaw : this.ctx.mode === "rpc" && process.stdin.readableEnded) close();
@@ -231,7 +231,7 @@ class Relay {
 			start: (events) => {
 				const relay = (event: unknown) => events.enqueue(Buffer.from(`data: ${JSON.stringify(event)}\n\n`));
 				this.link
-					.request("stream", JSON.parse(String(init?.body)), init?.signal ?? undefined, relay)
+					.request("stream", String(init?.body), init?.signal ?? undefined, relay)
 					.then(() => events.close())
 					.catch((error) => events.error(error));
 			},

@@ -38,10 +38,10 @@ export class Link {
 		private readonly state: () => unknown,
 	) {}
 
-	/** Asks locum, which also answers after an abort. A process that has died is started again. */
+	/** Asks locum, which also answers after an abort. A string is JSON already. A process that has died is started again. */
 	request<Result, Event = never>(
 		method: string,
-		params: unknown,
+		params: object | string,
 		signal?: AbortSignal,
 		onEvent?: (event: Event) => void,
 	): Promise<Result> {
@@ -52,7 +52,7 @@ export class Link {
 			this.child ??= this.start();
 			this.pending.set(id, { resolve, reject, onEvent });
 			this.holdPi();
-			this.send({ id, method, params, pi: this.state() });
+			this.send({ id, method, pi: this.state() }, typeof params === "string" ? params : JSON.stringify(params));
 			if (signal?.aborted) cancel();
 			signal?.addEventListener("abort", cancel);
 		}).finally(() => {
@@ -105,8 +105,8 @@ export class Link {
 		}
 	}
 
-	private send(message: unknown): void {
-		if (!this.closed) this.child?.stdin.write(`${JSON.stringify(message)}\n`);
+	private send(message: object, params = ""): void {
+		if (!this.closed) this.child?.stdin.write(`${JSON.stringify(message)}\t${params}\n`);
 	}
 
 	private receive(message: Incoming): void {

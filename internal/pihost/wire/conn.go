@@ -1,10 +1,15 @@
 // Package wire speaks JSON lines with the Pi extension, whose end is integrations/pi/link.ts.
 //
-//	from Pi:  {id, method, params, pi}   {cancel: id}        {reply: call, result or error}
-//	to Pi:    {id, event}                {id, result or error}   {name, args, call if it wants a reply}   {withdraw: call}
+//	from Pi:  {id, method, pi} TAB params   {cancel: id}   {reply: call, result or error}
+//	to Pi:    {id, event}   {id, result or error}   {name, args, call if it wants a reply}   {withdraw: call}
+//
+// The params stand apart so that a long transcript is decoded only once.
 package wire
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -88,11 +93,14 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, handle Handler) err
 }
 
 func read(ctx context.Context, in io.Reader, messages chan<- incoming) error {
-	for lines := json.NewDecoder(in); ; {
-		var m incoming
-		if err := lines.Decode(&m); errors.Is(err, io.EOF) {
+	for lines := bufio.NewReaderSize(in, 1<<16); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		head, params, _ := bytes.Cut(line, []byte("\t"))
+		m := incoming{Params: params}
+		if err := cmp.Or(err, json.Unmarshal(head, &m)); err != nil {
 			return fmt.Errorf("read from Pi: %w", err)
 		}
 		select {
