@@ -114,7 +114,7 @@ func (d *delegation) writeLaunch() object {
 	logs := object{"resolved_agy": program, "stdout_path": d.path(store.StdoutFile), "stderr_path": d.path(store.StderrFile)}
 	changes := object{"clone_path": nil, "changed_paths": changed, "diff_patch": patch, "checks_path": d.path(checksFile)}
 
-	d.files.json(checksFile, d.checks())
+	d.files.json(checksFile, d.checks(l.Dir))
 	d.files.json(commandFile, d.command().with(object{
 		"wrapper_argv": d.argv(), "working_directory": orNull(l.Dir), "agy_argv": redact(l.Argv),
 		"resolved_agy": program, "base_sha": orNull(r.BaseCommit), "clone_path": nil,
@@ -139,7 +139,9 @@ func (d *delegation) writeOutput() {
 		d.files.copy(store.StdoutFile, filepath.Join(r.Bundle, store.StdoutFile))
 		d.files.copy(store.StderrFile, filepath.Join(r.Bundle, store.StderrFile))
 		_, err := d.Core.Store.ReadEvents(r.ID, 0, func(e record.Event) {
-			fmt.Fprintf(&log, "%s %s %s\n", stamp(e.Time), e.Kind, text.Line(e.Text+" "+e.Path, 200))
+			if e.Kind != record.Text && e.Kind != record.Thinking {
+				fmt.Fprintf(&log, "%s %s %s\n", stamp(e.Time), e.Kind, text.Line(e.Text+" "+e.Path, 200))
+			}
 		})
 		d.files.err = cmp.Or(d.files.err, err)
 	}
@@ -174,7 +176,7 @@ func (d *delegation) launchLease(l *record.Launch) object {
 	return lease.when(!d.silenceGiven && err == nil, "no_output_seconds", min(silence, d.TimeoutSeconds))
 }
 
-func (d *delegation) checks() object {
+func (d *delegation) checks(cwd string) object {
 	r, commands, passed := d.run, []object{}, true
 	for _, c := range r.Checks {
 		output, err := os.ReadFile(c.Log)
@@ -183,7 +185,7 @@ func (d *delegation) checks() object {
 		}
 		passed = passed && c.Passed
 		commands = append(commands, object{
-			"command": c.Command, "cwd": r.Dir, "shell": true, "timeout_seconds": d.TimeoutSeconds, "timed_out": c.TimedOut, "return_code": c.ExitCode,
+			"command": c.Command, "cwd": cwd, "shell": true, "timeout_seconds": d.TimeoutSeconds, "timed_out": c.TimedOut, "return_code": c.ExitCode,
 			"passed": c.Passed, "started_at": stamp(c.Started), "ended_at": stamp(c.Ended), "stdout": string(output), "stderr": "",
 		}.when(c.TimedOut, "return_code", nil).when(c.Setup, "setup", true).when(c.FailsOnBase, "fails_on_base", true))
 	}
@@ -194,6 +196,7 @@ func (d *delegation) checks() object {
 		when(ran || r.Workspace == "" || r.Status == record.ChecksFailed, "passed", passed).
 		when(!ran, "skipped_reason", d.skipped()).
 		when(len(r.Commits) > 0, "rogue_commits", r.Commits).
+		when(len(d.edits) > 0, "out_of_scope_paths", d.edits).
 		when(len(r.OutOfScope) > 0, "out_of_scope_paths", r.OutOfScope)
 }
 

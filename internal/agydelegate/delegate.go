@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -51,8 +52,11 @@ type delegation struct {
 	started                      time.Time
 	files                        *folder
 
-	run    record.Result
+	run record.Result
+	// launch is nil if agy never started.
 	launch *record.Launch
+	// edits are the project's files that agy's own tools tried to write in a no-write run, where it cannot.
+	edits []string
 	verdict
 }
 
@@ -63,8 +67,11 @@ func Run(ctx context.Context, call Call) (Outcome, error) {
 		return Outcome{}, err
 	}
 	// The first signal ends ctx. A second must not cut the bundle short.
-	held := make(chan os.Signal, 1)
-	signal.Notify(held, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	for _, held := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(held) {
+			signal.Notify(make(chan os.Signal, 1), held)
+		}
+	}
 
 	var out Outcome
 	if d.files, err = claim(d.root, d.id); err == nil {
@@ -148,7 +155,7 @@ func (d *delegation) delegate(ctx context.Context) (err error) {
 	if err := os.Setenv(bypassVariable, "1"); err != nil {
 		return err
 	}
-	if d.run, err = d.Core.Run(ctx, req, d.Watch); err != nil {
+	if d.run, err = d.Core.Run(ctx, req, d.hear); err != nil {
 		d.run.Fail(record.Error, err.Error())
 	}
 	var sent []byte
@@ -159,8 +166,17 @@ func (d *delegation) delegate(ctx context.Context) (err error) {
 		sent, _ = os.ReadFile(filepath.Join(d.run.Bundle, store.PromptFile)) // a run that ended early has none
 	}
 	d.files.write(store.PromptFile, cmp.Or(string(sent), d.draftPrompt()))
-	d.verdict = judge(d.Envelope, d.run, d.launch, string(sent))
+	d.verdict = d.judge(string(sent))
 	return nil
+}
+
+func (d *delegation) hear(e record.Event) {
+	if e.Kind == record.Edit && d.Mode == noWrite && filepath.IsLocal(e.Path) && !slices.Contains(d.edits, e.Path) {
+		d.edits = append(d.edits, e.Path)
+	}
+	if d.Watch != nil {
+		d.Watch(e)
+	}
 }
 
 func (d *delegation) seal(out Outcome) error {
@@ -170,7 +186,7 @@ func (d *delegation) seal(out Outcome) error {
 	listing, err := store.EncodeHashes(d.files.hashes)
 	d.files.write(store.HashesFile, string(listing))
 	if err == nil && d.run.ID != "" {
-		err = d.Core.NoteExport(d.root, d.id, store.Export{ID: d.run.ID, Digest: hashOf(string(listing))})
+		err = d.Core.NoteExport(d.root, d.id, store.Export{ID: d.run.ID, Digest: hashOf(string(listing)), Status: d.status})
 	}
 	if err := cmp.Or(d.files.err, err); err != nil {
 		return err

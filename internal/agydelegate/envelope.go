@@ -95,7 +95,7 @@ func validate(values map[string]any) (Envelope, error) {
 	for i, entry := range e.WriteSet {
 		f.want(!path.IsAbs(entry) && !slices.Contains(strings.Split(entry, "/"), ".."),
 			"write_set has invalid value %s: it must be a relative path without a '..' segment", show(entry))
-		e.WriteSet[i] = path.Clean(entry)
+		e.WriteSet[i] = f.text(fmt.Sprintf("write_set[%d]", i), path.Clean(entry))
 	}
 	e.ApplyPolicy = f.choice("apply_policy", "preserve-patch", "preserve-patch")
 	e.Evidence = f.choice("evidence", "summary", "minimal", "summary", "full")

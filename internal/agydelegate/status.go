@@ -25,8 +25,9 @@ type verdict struct {
 	coerced bool
 }
 
-// judge translates the core's result. launch is nil if agy never started, and sent is its prompt.
-func judge(e Envelope, r record.Result, launch *record.Launch, sent string) verdict {
+// judge translates the core's result. sent is agy's prompt.
+func (d *delegation) judge(sent string) verdict {
+	e, r, launch := d.Envelope, d.run, d.launch
 	v := verdict{status: r.Status}
 	if r.Error != nil {
 		v.reason = *r.Error
@@ -48,13 +49,12 @@ func judge(e Envelope, r record.Result, launch *record.Launch, sent string) verd
 			return v
 		}
 	}
-	isWrite := func(action string) bool { return strings.Contains(strings.ToLower(action), "write") }
 	switch {
+	case e.Mode == noWrite && len(d.edits) > 0 && (answered || r.Status == record.Denied):
+		v.status, v.reason = record.OutOfScope, "agy tried to write in a no-write run: "+text.List(d.edits, 5)
 	case r.Status.Passed() && e.ProvenanceRequired && !v.real:
 		v.status, v.coerced = fallbackSuspected, true
 		v.reason = "the program answered, but named no conversation and counted no tokens, as agy does"
-	case r.Status == record.Denied && e.Mode == noWrite && slices.ContainsFunc(r.DeniedActions, isWrite):
-		v.status, v.reason = record.OutOfScope, "denied: agy tried to write in a no-write run, and was stopped"
 	case r.Status == record.ChecksFailed && len(r.Checks)+len(r.Commits) == 0:
 		v.reason += ": " + e.skipReason()
 	case r.Status == record.Timeout || r.Status == record.NoOutput:

@@ -21,6 +21,7 @@ func (a *app) installCommand() *cobra.Command {
 		Long: `Give a host locum's tools, and a skill that teaches it when and how to delegate.
 
 HOST is one of ` + strings.Join(install.Names(), ", ") + `. Your other settings stay as they are.
+"claude" also gets the plugin agy, and "skill" is any host that reads ~/.agents/skills.
 Run it again after you upgrade or move locum, and restart the host.`,
 		Example: "  locum install claude",
 	}, func(h install.Host) func(context.Context, *install.Job) error { return h.Install })

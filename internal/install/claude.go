@@ -22,6 +22,9 @@ func installClaude(ctx context.Context, j *Job) error {
 		return err
 	}
 	j.did("Claude Code starts the MCP server %s mcp", self)
+	if err := j.addPlugin(ctx, self); err != nil {
+		return err
+	}
 	return j.addSkill(claudeFolder())
 }
 
@@ -32,6 +35,9 @@ func uninstallClaude(ctx context.Context, j *Job) error {
 	}
 	if removed {
 		j.did("removed the MCP server from Claude Code")
+	}
+	if err := j.removePlugin(ctx); err != nil {
+		return err
 	}
 	return j.removeSkill(claudeFolder())
 }

@@ -34,6 +34,7 @@ func Hosts() []Host {
 		{"codex", installCodex, uninstallCodex},
 		{"gemini", installGemini, uninstallGemini},
 		{"opencode", installOpenCode, uninstallOpenCode},
+		{"skill", installSkills, uninstallSkills},
 	}
 }
 

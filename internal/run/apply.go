@@ -91,6 +91,9 @@ func (c *Core) applicable(ctx context.Context, req ApplyRequest) ([]record.Resul
 		if err != nil {
 			return nil, err
 		}
+		if e := c.Store.Export(r.Project, r.Labels[store.ExportLabel]); e.ID == r.ID {
+			r.Status = e.Status
+		}
 		if r.Status != record.PatchReady && !req.Force {
 			return nil, fmt.Errorf("run %s ended as %s, so its patch is not trusted: read it with \"locum diff %[1]s\", then apply it with --force", r.ID, r.Status)
 		}

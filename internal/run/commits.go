@@ -19,15 +19,17 @@ func (j *job) findCommits(ctx context.Context) error {
 		return err
 	}
 	defer box.Close()
-	span := "HEAD"
+	args := []string{"rev-list", "--max-count=100", "HEAD"}
 	if j.copy.Head != "" {
-		span = j.copy.Head + "..HEAD"
+		args = append(args, "^"+j.copy.Head)
+	} else if len(j.project.GitDirs) == 0 {
+		args = append(args, "--min-parents=1") // the first commit of a plain folder's copy is locum's own
 	}
 	limited, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	var out strings.Builder
 	// git fails where there is no commit or the delegate broke its .git. The patch depends on neither.
-	_, _ = launch.Run(limited, box, launch.Command{Path: "git", Args: []string{"rev-list", "--max-count=100", span, "--"}, Stdout: &out})
+	_, _ = launch.Run(limited, box, launch.Command{Path: "git", Args: append(args, "--"), Stdout: &out})
 	j.result.Commits = strings.Fields(out.String())
 	return ctx.Err()
 }

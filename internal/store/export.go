@@ -18,6 +18,8 @@ const ExportLabel = "export"
 type Export struct {
 	ID     string `json:"id"`
 	Digest string `json:"digest"`
+	// Status is the front's own, which may be stricter than the run's.
+	Status record.Status `json:"status"`
 }
 
 func (s Store) export(root, name string) string {
