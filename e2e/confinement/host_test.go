@@ -56,9 +56,9 @@ func TestNoSurvivor(t *testing.T) {
 			case "cancel":
 				w.Locum("cancel", "last")
 			case "interrupt":
-				_ = syscall.Kill(-p.Cmd.Process.Pid, syscall.SIGINT)
+				_ = syscall.Kill(-p.Process.Pid, syscall.SIGINT)
 			case "kill":
-				_ = p.Cmd.Process.Kill()
+				_ = p.Process.Kill()
 				rig.Eventually(t, "the sleeper's end", func() bool { return !running(marker)() })
 				want = record.Interrupted
 			}

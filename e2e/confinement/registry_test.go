@@ -109,10 +109,11 @@ func manifest(name string) string {
 	return "[package]\nname = \"" + name + "\"\nversion = \"1.0.0\"\nedition = \"2021\"\n"
 }
 
-func (r *registry) wheel(name string) string {
+// wheel adds code to the package's module.
+func (r *registry) wheel(name, code string) string {
 	archive, info := "/"+name+"-1.0.0-py3-none-any.whl", name+"-1.0.0.dist-info/"
 	data := r.zip("", files{
-		name + ".py": "ONE = 1\n", info + "RECORD": "",
+		name + ".py": "ONE = 1\n" + code, info + "RECORD": "",
 		info + "METADATA": "Metadata-Version: 2.1\nName: " + name + "\nVersion: 1.0.0\n",
 		info + "WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 	})

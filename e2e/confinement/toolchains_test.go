@@ -94,17 +94,30 @@ func TestPnpmWorkspace(t *testing.T) {
 }
 
 var pythonProject = files{
-	".gitignore":          ".venv\n__pycache__\n",
-	"pyproject.toml":      "[project]\nname = \"app\"\nversion = \"1\"\ndependencies = [\"dep\"]\n",
+	".gitignore": ".venv\n__pycache__\n",
+	"pyproject.toml": "[project]\nname = \"app\"\nversion = \"1\"\ndependencies = [\"dep\"]\n" +
+		"[build-system]\nrequires = [\"backend>=1\"]\nbuild-backend = \"backend\"\n",
 	"src/app/__init__.py": "from dep import ONE\nTWO = ONE + 1\n",
 }
+
+// buildBackend makes an editable install of the project.
+const buildBackend = `
+import os, zipfile
+def build_editable(folder, *_, **__):
+    with zipfile.ZipFile(folder + "/app-1-py3-none-any.whl", "w") as z:
+        z.writestr("app.pth", os.path.abspath("src"))
+        z.writestr("app-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: app\nVersion: 1\n")
+        z.writestr("app-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        z.writestr("app-1.dist-info/RECORD", "")
+    return "app-1-py3-none-any.whl"
+`
 
 const breakPython = "echo 'TWO = 3' >> src/app/__init__.py"
 
 func TestVenvWithAnEditableInstall(t *testing.T) {
 	everywhere(t, rig.Options{Tools: []string{"uv"}, Files: pythonProject}, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
-		r.wheel("dep")
+		r.wheel("dep", "")
 		w.Env["UV_DEFAULT_INDEX"] = r.url + "/simple"
 		// These two files are what an editable install leaves: the live path in a .pth, and in a script's first line.
 		w.Sh(`uv venv -q && uv pip install -q dep && echo "$PWD/src" > "$(echo .venv/lib/*/site-packages)/app.pth"`)
@@ -119,11 +132,12 @@ func TestVenvWithAnEditableInstall(t *testing.T) {
 func TestUv(t *testing.T) {
 	everywhere(t, rig.Options{Tools: []string{"uv"}, Files: pythonProject}, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
-		archive := r.wheel("dep")
-		r.wheel("more")
-		w.Env["UV_DEFAULT_INDEX"], w.Env["PYTHONPATH"] = r.url+"/simple", "src"
-		// Without a .venv, the checks have to make one from the user's cache.
-		w.Sh("uv lock -q && uv sync -q && rm -r .venv")
+		archive := r.wheel("dep", "")
+		r.wheel("more", "")
+		r.wheel("backend", buildBackend)
+		w.Env["UV_DEFAULT_INDEX"] = r.url + "/simple"
+		// The checks have to build the project again, and to install its dependency from the user's cache.
+		w.Sh("uv sync -q && uv pip uninstall -q dep")
 		before := r.count(archive)
 		if w.Env["LOCUM_SANDBOX"] == "namespace" { // Where checks are offline, make the cache too large to lend whole.
 			w.Sh("mkdir ~/.cache/uv/archive-v0/big && cd ~/.cache/uv/archive-v0/big && seq 10001 | xargs touch")

@@ -61,7 +61,10 @@ func Enter(v *view.View) error {
 	if err := Available(); err != nil {
 		return err
 	}
-	abi := ABI()
+	return enter(v, ABI())
+}
+
+func enter(v *view.View, abi int) error {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: everything}
 	if abi < abiSockets {
 		attr.Handled_access_fs &^= resolveUnix
@@ -71,6 +74,8 @@ func Enter(v *view.View) error {
 	}
 	if abi >= abiScopes {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
+	} else if err := shield(); err != nil {
+		return err
 	}
 	return restrict(attr, func(s ruleset) error { return s.allowView(v) })
 }

@@ -30,15 +30,27 @@ func (s *setup) python() {
 	})
 }
 
-// buildBackends are what building the project itself usually needs. No lockfile names them.
-const buildBackends = "setuptools wheel hatchling editables packaging pathspec pluggy tomlkit trove-classifiers flit-core poetry-core pdm-backend"
+// backendDependencies are what the usual build backends depend on. No file of the project's names them.
+const backendDependencies = "setuptools setuptools-scm wheel editables packaging pathspec pluggy tomli tomlkit trove-classifiers"
+
+// buildRequirements names the packages that building the project itself needs.
+func (s *setup) buildRequirements() []string {
+	names := strings.Fields(backendDependencies)
+	list, item := regexp.MustCompile(`(?ms)^requires\s*=\s*\[.*?\]\s*$`), regexp.MustCompile(`[\[,]\s*["']([\w-]+)`)
+	for _, project := range s.files["pyproject.toml"] {
+		for _, match := range item.FindAllSubmatch(list.Find(s.read(project)), -1) {
+			names = append(names, strings.ToLower(strings.ReplaceAll(string(match[1]), "_", "-")))
+		}
+	}
+	return names
+}
 
 // uvWanted returns the index pages and unpacked wheels of the build backends, and of each locked package that the
 // project's environment lacks.
 func (s *setup) uvWanted(from string, lock []byte) []string {
 	installed := strings.Join(matches(s.Workspace, ".venv/lib/*/site-packages/*.dist-info"), "\n")
 	var wheels []string
-	for name := range strings.FieldsSeq(buildBackends) {
+	for _, name := range s.buildRequirements() {
 		wheels = append(wheels, name+"/*")
 	}
 	for _, locked := range regexp.MustCompile(`(?m)^name = "([\w.-]+)"\r?\nversion = "([\w.+]+)"`).FindAllStringSubmatch(string(lock), -1) {
