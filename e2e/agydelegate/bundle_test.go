@@ -97,14 +97,20 @@ func TestPatchIsExactWhateverGitIsSetTo(t *testing.T) {
 
 func TestOnlyTheBundleIsWritten(t *testing.T) {
 	t.Parallel()
-	w := world(t, false)
-	before := rig.Digest(t, w.Project)
-	w.Locum(launch("fake: write c.txt c ;; run echo x > " + w.Path("a.txt") + "; echo x > " + w.Path(bundle+"forged") + "; true")...).Want(0)
-	for _, path := range before.Changes(rig.Digest(t, w.Project)) {
-		if !strings.HasPrefix(path, bundle) && !strings.HasPrefix(bundle, path+"/") || strings.HasSuffix(path, "forged") {
-			t.Errorf("%s changed", path)
+	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
+		w := world(t, false)
+		w.Env["LOCUM_SANDBOX"] = enforcer
+		// In a script, the project's path is not rewritten to the copy's.
+		w.Commit(map[string]string{"stray.sh": "echo x > " + w.Path("a.txt") + "\necho x > " + w.Path(bundle+"forged") + "\n" +
+			"git -c user.name=a -c user.email=a@example.com commit --allow-empty -qm x\n"})
+		before := rig.Digest(t, w.Project)
+		w.Locum(launch("fake: run sh stray.sh")...).Want(1, "made 1 commit")
+		for _, path := range before.Changes(rig.Digest(t, w.Project)) {
+			if !strings.HasPrefix(path, bundle) && !strings.HasPrefix(bundle, path+"/") || strings.HasSuffix(path, "forged") {
+				t.Errorf("%s changed", path)
+			}
 		}
-	}
+	})
 }
 
 func TestLongTaskAndLongAnswer(t *testing.T) {

@@ -13,16 +13,29 @@ import (
 	"github.com/locum/locum/internal/workspace"
 )
 
-// Find returns the bundle with that run id in dir or at its project's root, or "".
-func Find(dir, id string) string {
-	project, _ := workspace.Find(dir) // dir may still have bundles
-	for _, root := range []string{dir, project.Root} {
+// Find returns the bundle with that run id in dir's project, or "".
+func Find(core *run.Core, dir, id string) string {
+	project, _ := workspace.Find(dir)                    // dir may still have bundles
+	r, _ := core.Store.Result(core.Exported(dir, id).ID) // without a run, it is only looked for nearby
+	for _, root := range []string{dir, project.Root, r.Dir} {
 		bundle := filepath.Join(root, runsFolder, id)
 		if info, err := os.Stat(bundle); err == nil && info.IsDir() && root != "" && validID(id) {
 			return bundle
 		}
 	}
 	return ""
+}
+
+// AuditExport adds to the audit of a stored run that of the bundle which the wrapper wrote for it, if that is still there.
+func AuditExport(ctx context.Context, core *run.Core, a *run.Audit) {
+	id := filepath.Base(a.Bundle)
+	r, _ := core.Store.Result(id) // a has said what is wrong with it
+	name := r.Labels[store.ExportLabel]
+	if bundle := Find(core, r.Dir, name); bundle != "" && core.Store.Export(r.Project, name).ID == id {
+		for _, problem := range Audit(ctx, core, bundle).Problems {
+			a.Want(false, "in %s: %s", bundle, problem)
+		}
+	}
 }
 
 // Audit checks one of the wrapper's bundles, in its place or copied elsewhere.

@@ -158,7 +158,7 @@ func (f fields) choice(key, otherwise string, choices ...string) string {
 func (f fields) text(name string, value any) string {
 	s, _ := value.(string)
 	f.want(strings.TrimSpace(s) != "", "%s%s must be a non-empty string", f.prefix, name)
-	f.want(utf8.ValidString(s) && !strings.Contains(s, "\x00"), "%s%s is not UTF-8 text: save it in that encoding", f.prefix, name)
+	f.want(utf8.ValidString(s) && !strings.Contains(s, "\x00"), "%s%s is not UTF-8 text, or has a NUL in it: save it as plain UTF-8", f.prefix, name)
 	return s
 }
 

@@ -160,7 +160,12 @@ func (f *findings) paths(s store.Store) []string {
 
 // Bundle audits a folder that holds a bundle of either kind.
 func Bundle(ctx context.Context, core *run.Core, dir string) *run.Audit {
-	if _, err := os.Lstat(filepath.Join(dir, store.RequestFile)); err == nil || filepath.Dir(dir) == core.Store.Bundle("") {
+	if filepath.Dir(dir) == core.Store.Bundle("") {
+		a := core.Audit(ctx, dir)
+		agydelegate.AuditExport(ctx, core, a)
+		return a
+	}
+	if _, err := os.Lstat(filepath.Join(dir, store.RequestFile)); err == nil {
 		return core.Audit(ctx, dir)
 	}
 	return agydelegate.Audit(ctx, core, dir)

@@ -36,7 +36,7 @@ func TestShell(t *testing.T) {
 			"mv a b", "cp /tmp/x a", "rm a", "git apply /tmp/p", "patch -p1 < /tmp/p", "git checkout -- a", "sh -c 'echo x > a'", "echo x &> $OUT",
 			"python3 - <<E\nopen('a', 'w').write('x')\nE", `node -e 'fs.writeFileSync("a", "x")'`, "ls | xargs sed -i s/a/b/", "{ echo x; } > a",
 			`find . -exec sed -i s/a/b/ {} \;`, "dd of=a", "gofmt -w .", "locum run --command 'sed -i s/a/b/ a' --apply", "echo 'unclosed > a",
-			strings.Repeat("(", 200_000),
+			strings.Repeat("(", 100_000),
 		},
 		{true, true}: {launch + " || echo x > a"},
 	} {

@@ -1,12 +1,11 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"hash/maphash"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,8 +19,9 @@ import (
 const (
 	bundleMark = "Bundle: "
 	// maxEvidence bounds the lines of each kind, and maxNames the bundles and the calls, of one transcript.
-	maxEvidence = 200
-	maxNames    = 5000
+	maxEvidence   = 200
+	maxNames      = 5000
+	maxRemembered = 256
 )
 
 // findings are what a session's transcripts show.
@@ -34,26 +34,6 @@ type findings struct {
 	bundles  names
 	// calls are the ids of the tool calls whose results are locum's own.
 	calls names
-}
-
-// names is a bounded set that keeps its order.
-type names struct {
-	list []string
-	has  map[string]bool
-	full bool
-}
-
-func (n *names) add(name string) {
-	if n.has[name] || name == "" || len(name) > overlap {
-		return
-	}
-	if n.full = len(n.list) == maxNames; n.full {
-		return
-	}
-	if n.has == nil {
-		n.has = map[string]bool{}
-	}
-	n.list, n.has[name] = append(n.list, name), true
 }
 
 // call is one use of a tool.
@@ -70,6 +50,9 @@ type reader struct {
 	place string
 	line  int
 	cwd   string
+	// seen holds recent commands by their hash, since sessions repeat them.
+	seen map[uint64]conduct
+	seed maphash.Seed
 	// named are the bundles that this row names in the wrapper's way, and runs the bundles and ids that it names in locum's.
 	named, runs names
 	// ours is true when this row holds the result of a call to locum.
@@ -77,7 +60,7 @@ type reader struct {
 }
 
 func (f *findings) scan(ctx context.Context, source io.Reader, place string) error {
-	r := &reader{findings: f, place: place}
+	r := &reader{findings: f, place: place, seen: map[uint64]conduct{}, seed: maphash.MakeSeed()}
 	r.scanner = newScanner(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), r.findNames)
 	for more := true; more && ctx.Err() == nil; more = r.nextLine() {
 		if r.line++; r.next() != '\n' {
@@ -193,7 +176,7 @@ func (r *reader) classify(c call) {
 		r.shellEdit = true
 		r.note("Claude shell edit", "via "+tool+": a command too long to read")
 	case c.command != "":
-		did := inspect(c.command, r.cwd)
+		did := r.inspect(c.command)
 		if did.delegates {
 			r.delegation(c.id, tool)
 		} else if did.waits {
@@ -206,6 +189,19 @@ func (r *reader) classify(c call) {
 	}
 }
 
+func (r *reader) inspect(command string) conduct {
+	key := maphash.Comparable(r.seed, [2]string{command, r.cwd})
+	did, known := r.seen[key]
+	if known {
+		return did
+	}
+	if len(r.seen) == maxRemembered {
+		clear(r.seen)
+	}
+	r.seen[key] = inspect(command, r.cwd)
+	return r.seen[key]
+}
+
 func (r *reader) delegation(id, tool string) {
 	r.delegated = true
 	r.calls.add(id)
@@ -215,46 +211,4 @@ func (r *reader) delegation(id, tool string) {
 // isEvidence reports whether a path is in a bundle or a store, which a host may read and land without doing the work.
 func isEvidence(path string) bool {
 	return strings.Contains(path, ".claude/agy/runs/") || strings.Contains(path, "/delegation-audit/") || strings.HasSuffix(path, "/patch/changes.diff")
-}
-
-// findNames collects the bundles that a piece of text names.
-func (r *reader) findNames(piece []byte, limit int) {
-	if len(piece) < len(bundleMark) {
-		return
-	}
-	each := func(mark string, found func(after []byte)) {
-		for at := 0; ; {
-			i := bytes.Index(piece[at:], []byte(mark))
-			if i < 0 || at+i >= limit {
-				return
-			}
-			at += i + len(mark)
-			found(piece[at:min(len(piece), at+overlap-len(mark))])
-		}
-	}
-	each("Bundle:", func(after []byte) { r.named.add(pathAt(after)) })
-	each(`"bundle`, func(after []byte) {
-		if rest, ok := bytes.CutPrefix(after, []byte(`_path":`)); ok {
-			r.named.add(pathAt(rest))
-		} else if rest, ok := bytes.CutPrefix(after, []byte(`":`)); ok {
-			r.runs.add(pathAt(rest))
-		}
-	})
-	// The headline of locum's own output gives only the id.
-	each("  run ", func(after []byte) {
-		if id, _, ok := bytes.Cut(after[:min(len(after), 12)], []byte(" ·")); ok && filepath.IsLocal(string(id)) {
-			r.runs.add(string(id))
-		}
-	})
-}
-
-// pathAt returns the absolute path that text starts with, or "".
-func pathAt(text []byte) string {
-	if text = bytes.TrimLeft(text, " \"`*"); len(text) == 0 || text[0] != '/' {
-		return ""
-	}
-	if end := bytes.IndexAny(text, "\"`\\\r\n"); end >= 0 {
-		text = text[:end]
-	}
-	return filepath.Clean(string(bytes.TrimSpace(text)))
 }

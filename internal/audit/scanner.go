@@ -2,27 +2,30 @@ package audit
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"io"
-	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 const (
 	// window is how much of a string is held at once, and overlap how much of it is seen again, so that no path is split.
-	window   = 256 << 10
+	window   = 128 << 10
 	overlap  = 5 << 10
 	maxDepth = 1000
 )
+
+// special marks the bytes that end a run of plain characters in a string.
+var special = [256]bool{'"': true, '\\': true, '\n': true}
 
 // scanner walks JSON values, one a line, in constant memory. JSON libraries hold a whole string, and one can be most of a file.
 // After a syntax error every method returns at once, until nextLine.
 type scanner struct {
 	source io.Reader
-	space  []byte
-	// rest is the unread part of space.
-	rest []byte
+	// data is the latest read, of which the first at bytes are consumed.
+	data []byte
+	at   int
 	// err ends the input.
 	err     error
 	invalid bool
@@ -33,20 +36,26 @@ type scanner struct {
 }
 
 func newScanner(source io.Reader, look func([]byte, int)) *scanner {
-	return &scanner{source: source, space: make([]byte, 64<<10), look: look}
+	return &scanner{source: source, data: make([]byte, 0, 32<<10), look: look}
 }
 
 // peek returns the next byte. The end of input reads as the end of a line.
 func (s *scanner) peek() byte {
-	for len(s.rest) == 0 {
-		if s.err != nil {
-			return '\n'
-		}
-		var n int
-		n, s.err = s.source.Read(s.space)
-		s.rest = s.space[:n]
+	if s.at < len(s.data) {
+		return s.data[s.at]
 	}
-	return s.rest[0]
+	return s.refill()
+}
+
+func (s *scanner) refill() byte {
+	for s.err == nil {
+		var n int
+		n, s.err = s.source.Read(s.data[:cap(s.data)])
+		if s.data, s.at = s.data[:n], 0; n > 0 {
+			return s.data[0]
+		}
+	}
+	return '\n'
 }
 
 // take consumes a byte, but never a line's end.
@@ -55,34 +64,39 @@ func (s *scanner) take() byte {
 	if c == '\n' {
 		s.invalid = true
 	} else {
-		s.rest = s.rest[1:]
+		s.at++
 	}
 	return c
 }
 
 // next is peek, past blanks.
 func (s *scanner) next() byte {
-	for !s.invalid {
-		if c := s.peek(); c != ' ' && c != '\t' && c != '\r' {
+	for ; !s.invalid; s.at++ {
+		if c := s.peek(); c > ' ' || (c != ' ' && c != '\t' && c != '\r') {
 			return c
 		}
-		s.rest = s.rest[1:]
 	}
 	return '\n'
 }
 
-func (s *scanner) accept(c byte) bool { return s.next() == c && s.take() == c }
+func (s *scanner) accept(c byte) bool {
+	if s.next() != c {
+		return false
+	}
+	s.at++
+	return true
+}
 
 func (s *scanner) expect(c byte) { s.invalid = !s.accept(c) }
 
 // nextLine drops the rest of the line, and reports whether the input goes on.
 func (s *scanner) nextLine() bool {
-	for s.invalid = false; ; s.rest = nil {
-		if s.peek(); len(s.rest) == 0 {
+	for s.invalid = false; ; s.at = len(s.data) {
+		if s.peek(); s.at == len(s.data) {
 			return false
 		}
-		if i := bytes.IndexByte(s.rest, '\n'); i >= 0 {
-			s.rest = s.rest[i+1:]
+		if i := bytes.IndexByte(s.data[s.at:], '\n'); i >= 0 {
+			s.at += i + 1
 			return true
 		}
 	}
@@ -132,7 +146,7 @@ func (s *scanner) skip() {
 		s.take()
 		s.characters(s.look)
 	case '{':
-		s.object(func(key []byte) { s.other(key) })
+		s.object(s.other)
 	case '[':
 		s.array(s.skip)
 	default:
@@ -166,7 +180,7 @@ func (s *scanner) literal() {
 		word = append(word, s.take())
 	}
 	s.text = word
-	number := len(word) > 0 && len(bytes.Trim(word, "0123456789+-.eE")) == 0
+	number := len(word) > 0 && (word[0] == '-' || word[0]-'0' < 10) && word[len(word)-1]-'0' < 10
 	s.invalid = s.invalid || (!number && string(word) != "true" && string(word) != "false" && string(word) != "null")
 }
 
@@ -174,11 +188,11 @@ func (s *scanner) literal() {
 func (s *scanner) characters(look func([]byte, int)) (text []byte, whole bool) {
 	text, whole = s.text[:0], true
 	for !s.invalid {
-		rest, n := s.rest, 0
-		for n < len(rest) && rest[n] != '"' && rest[n] != '\\' && rest[n] != '\n' {
+		rest, n := s.data[s.at:], 0
+		for n < len(rest) && !special[rest[n]] {
 			n++
 		}
-		text, s.rest = append(text, rest[:n]...), rest[n:]
+		text, s.at = append(text, rest[:n]...), s.at+n
 		if len(text) > window {
 			if look != nil {
 				look(text, len(text)-overlap)
@@ -215,13 +229,13 @@ func (s *scanner) unescape(text []byte) []byte {
 	case 'r', 'b', 'f':
 		return append(text, "\r\b\f"[bytes.IndexByte([]byte("rbf"), c)])
 	case 'u':
-		r := s.hex()
+		r := s.codeUnit()
 		if utf16.IsSurrogate(r) && s.peek() == '\\' {
 			if s.take(); s.peek() != 'u' {
 				return s.unescape(utf8.AppendRune(text, r))
 			}
 			s.take()
-			r = utf16.DecodeRune(r, s.hex())
+			r = utf16.DecodeRune(r, s.codeUnit())
 		}
 		return utf8.AppendRune(text, r)
 	}
@@ -229,9 +243,9 @@ func (s *scanner) unescape(text []byte) []byte {
 	return text
 }
 
-func (s *scanner) hex() rune {
-	digits := [...]byte{s.take(), s.take(), s.take(), s.take()}
-	n, err := strconv.ParseUint(string(digits[:]), 16, 16)
+func (s *scanner) codeUnit() rune {
+	var unit [2]byte
+	_, err := hex.Decode(unit[:], []byte{s.take(), s.take(), s.take(), s.take()})
 	s.invalid = s.invalid || err != nil
-	return rune(n)
+	return rune(unit[0])<<8 | rune(unit[1])
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -14,10 +15,12 @@ import (
 const (
 	// unknown stands in a word for what only running the line would tell.
 	unknown = "$?"
-	// maxNesting bounds the shells within shells that are followed, and maxBrackets the depth of one line.
-	maxNesting  = 8
-	maxBrackets = 2000
+	// maxNesting bounds the shells within shells that are followed, and maxOperators the depth and size of one line's tree.
+	maxNesting   = 8
+	maxOperators = 10_000
 )
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // conduct is what a shell line does.
 type conduct struct {
@@ -43,17 +46,20 @@ func inspect(line, cwd string) conduct {
 	return s.conduct
 }
 
-func (s *shell) edits(what string) { s.edit = cmp.Or(s.edit, what) }
+func (s *shell) edits(what string) {
+	s.edit = cmp.Or(s.edit, strings.Clone(what[:min(len(what), 1000)]))
+}
 
 func (s *shell) script(line string) {
 	s.nesting++
 	defer func() { s.nesting-- }()
-	opened := strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")
-	if s.nesting > maxNesting || opened > maxBrackets {
+	if s.nesting > maxNesting || strings.Count(line, "(")+strings.Count(line, "|")+strings.Count(line, "&") > maxOperators {
 		s.edits("a command too deep to read")
 		return
 	}
-	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(line)) {
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	for stmt, err := range parser.StmtsSeq(strings.NewReader(line)) {
 		if err != nil {
 			s.edits("a command that cannot be parsed")
 			return

@@ -62,7 +62,7 @@ func (a *app) auditTargets(ctx context.Context, args []string) (bundles, transcr
 	for _, arg := range args {
 		path := config.Expand(a.dir, arg)
 		info, missing := os.Stat(path)
-		if bundle := agydelegate.Find(a.dir, arg); bundle != "" {
+		if bundle := agydelegate.Find(a.core, a.dir, arg); bundle != "" {
 			bundles = append(bundles, bundle)
 			continue
 		}
