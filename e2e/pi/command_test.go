@@ -100,7 +100,7 @@ func TestTerminal(t *testing.T) {
 	enter("/agy sandbox fake: write b.txt half ;; hang")
 	show("(default)")
 	term.Press("Enter")
-	show("editing b.txt · esc to cancel")
+	show("editing b.txt (esc to cancel)")
 	// An Esc that closes something else leaves the run alone.
 	w.scenario("model argon Argon", "model gemini-9-flash-low Flash 9 (Low)", "model gemini-9-flash-high Flash 9 (High)")
 	enter("/model")
@@ -124,11 +124,26 @@ func TestTerminal(t *testing.T) {
 	term.Type("a draft")
 	show("a draft")
 	open()
-	lacks(t, show(": patch_ready"), "Apply this patch")
+	lacks(t, show("once you finish typing"), "Apply this patch")
 	term.Press("C-u")
 	show("Apply this patch")
 	term.Press("Enter")
 	show("Heard.")
+
+	// /agy keeps nobody from the model, and outlasts a reload.
+	wait, open = w.gate()
+	enter("/agy plan flash-low fake: " + wait + ` ;; say "Worth\x20the wait."`)
+	show("agy is working")
+	enter(callOf("agy_agents", object{}))
+	show("no custom agents")
+	rig.Eventually(t, "the turn's end", func() bool {
+		_, after, _ := strings.Cut(term.Screen(), "no custom agents")
+		return strings.Contains(after, "Finished.")
+	})
+	enter("/reload")
+	show("Reloaded")
+	open()
+	show("Worth the wait.")
 
 	enter("/model")
 	show("gemini-9-flash")

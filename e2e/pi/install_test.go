@@ -17,6 +17,7 @@ func TestTwoCopiesARivalAndNoBinary(t *testing.T) {
 	w := newWorld(t)
 	installed := w.agentFile("extensions/locum")
 	w.Sh("mkdir -p .pi/extensions && cp -R " + installed + " .pi/extensions/ && rm .pi/extensions/locum/locum-path")
+	w.Write("project.godot", "config_version=4\n")
 	s := w.start("--approve")
 	for range 2 {
 		commands := s.ask(object{"type": "get_commands"})
@@ -25,6 +26,7 @@ func TestTwoCopiesARivalAndNoBinary(t *testing.T) {
 		has(t, s.call("agy_agents", object{}).text(), "scout")
 		s.ask(object{"type": "new_session"})
 	}
+	has(t, w.model.Requests()[0].Body, "locum_godot")
 	s.quit()
 
 	w.Write(w.Root+"/pi-agy/extensions/index.ts", rival)

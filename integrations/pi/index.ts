@@ -83,6 +83,7 @@ class Relay {
 	private models: ProviderModelConfig[] = [];
 	private dialogs = 0;
 	private aborted = false;
+	private unwatchEsc?: () => void;
 
 	constructor(private readonly pi: ExtensionAPI) {
 		this.link = new Link(findBinary(), this.callbacks(), () => {
@@ -141,7 +142,11 @@ class Relay {
 
 		pi.on("resources_discover", () => ({ skillPaths: [beside("skills")] }));
 		pi.on("session_start", (_, ctx) => this.start(ctx));
-		pi.on("session_shutdown", () => link.close());
+		pi.on("session_shutdown", () => {
+			this.unwatchEsc?.();
+			link.close();
+		});
+		pi.on("agent_start", () => this.unwatchEsc?.());
 		pi.on("ui_prompt_start", () => void this.dialogs++);
 		pi.on("ui_prompt_end", () => void this.dialogs--);
 		pi.on("agent_settled", async (event) => {
@@ -193,18 +198,35 @@ class Relay {
 		return () => screen?.getFocusedComponent?.() === focused;
 	}
 
-	// Pi gives a command no abort signal, so Esc is watched for.
+	// Pi's terminal holds back what the user sends until a command returns, so there it returns at once.
 	private async command(text: string): Promise<void> {
-		const { ctx } = this;
+		if (this.ctx.mode !== "tui") return this.link.request("command", { text });
 		const abort = new AbortController();
-		const inEditor = ctx.mode === "tui" ? this.focus() : undefined;
-		const unwatch = ctx.ui.onTerminalInput((key) => {
-			const meantForOthers = !inEditor?.() || !ctx.isIdle() || ctx.ui.getEditorText() !== "";
-			if (!matchesKey(key, "escape") || isKeyRelease(key) || meantForOthers) return undefined;
+		const unwatch = this.watchEsc(abort);
+		this.link
+			.request("command", { text }, abort.signal)
+			.catch((error) => this.link.open && this.ctx.ui.notify(error.message, "error"))
+			.finally(() => this.unwatchEsc === unwatch && unwatch());
+	}
+
+	// Pi gives a command no abort signal. Esc is one, until the user turns to the model or to another command.
+	private watchEsc(abort: AbortController): () => void {
+		const { ui } = this.ctx;
+		this.unwatchEsc?.();
+		const inEditor = this.focus();
+		const stop = ui.onTerminalInput((key) => {
+			if (!matchesKey(key, "escape") || isKeyRelease(key)) return undefined;
+			if (!inEditor() || !this.ctx.isIdle() || ui.getEditorText() !== "") return undefined;
 			abort.abort();
 			return { consume: true };
 		});
-		await this.link.request("command", { text }, abort.signal).finally(unwatch);
+		ui.setStatus("locum-esc", ui.theme.fg("dim", "(esc to cancel)"));
+		this.unwatchEsc = () => {
+			stop();
+			ui.setStatus("locum-esc", undefined);
+			this.unwatchEsc = undefined;
+		};
+		return this.unwatchEsc;
 	}
 
 	private provide(models: ProviderModelConfig[]): void {

@@ -26,9 +26,9 @@ interface Pending {
 }
 
 export class Link {
+	open = true;
 	private child?: ChildProcessWithoutNullStreams;
 	private serial = 0;
-	private closed = false;
 	private readonly pending = new Map<number, Pending>();
 	private readonly calls = new Map<number, AbortController>();
 
@@ -48,7 +48,7 @@ export class Link {
 		const id = ++this.serial;
 		const cancel = () => this.send({ cancel: id });
 		return new Promise<Result>((resolve, reject) => {
-			if (this.closed) throw new Error("the session has ended");
+			if (!this.open) throw new Error("the session has ended");
 			this.child ??= this.start();
 			this.pending.set(id, { resolve, reject, onEvent });
 			this.holdPi();
@@ -64,7 +64,7 @@ export class Link {
 
 	/** Tells locum to stop. Its runs go on. */
 	close(): void {
-		this.closed = true;
+		this.open = false;
 		this.child?.stdin.end();
 		for (const call of this.calls.values()) call.abort();
 	}
@@ -106,7 +106,7 @@ export class Link {
 	}
 
 	private send(message: object, params = ""): void {
-		if (!this.closed) this.child?.stdin.write(`${JSON.stringify(message)}\t${params}\n`);
+		if (this.open) this.child?.stdin.write(`${JSON.stringify(message)}\t${params}\n`);
 	}
 
 	private receive(message: Incoming): void {
@@ -119,7 +119,7 @@ export class Link {
 	}
 
 	private async answer(name: string, args: unknown, reply = 0): Promise<void> {
-		if (this.closed) return;
+		if (!this.open) return;
 		const call = new AbortController();
 		if (reply) this.calls.set(reply, call);
 		try {

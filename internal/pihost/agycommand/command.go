@@ -4,6 +4,7 @@ package agycommand
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 
@@ -23,11 +24,13 @@ type command struct {
 	*delegation.Agy
 	pi  wire.Pi
 	dir string
+	// footer is the key of its status. Several commands may be at work.
+	footer string
 }
 
 // Run carries out what was typed after /agy. The result, or the error, goes into the transcript.
 func Run(ctx context.Context, a *delegation.Agy, pi wire.Pi, typed string) {
-	c := command{Agy: a, pi: pi}
+	c := command{Agy: a, pi: pi, footer: "locum-command-" + rand.Text()}
 	defer c.progress("")
 	err := c.run(ctx, typed)
 	if err == nil || ctx.Err() != nil || errors.Is(err, errLeft) {
@@ -76,11 +79,8 @@ func (c command) run(ctx context.Context, typed string) error {
 func (c command) progress(doing string) {
 	if doing != "" {
 		doing = "agy " + text.Line(doing, 80)
-		if c.pi.Mode == "tui" {
-			doing += " · esc to cancel"
-		}
 	}
-	c.pi.Status("locum-command", doing)
+	c.pi.Status(c.footer, doing)
 }
 
 // show adds a titled report to the transcript, unless there was an error in making it.

@@ -41,7 +41,7 @@ func (c command) delegate(ctx context.Context, o delegation.Order) error {
 		return err
 	}
 	c.progress("")
-	outcome, _ := c.Desk.Conclude(ctx, c.pi, r)
+	outcome := c.Desk.Conclude(ctx, c.pi, r)
 	details := outcome.Details()
 	maps.Copy(details, sent)
 	c.pi.Show(outcome.Note, details)

@@ -91,8 +91,7 @@ func (s set) execute(ctx context.Context, call wire.Call, args executeArgs, dir 
 
 // conclude adds the quota that the run saw when it chose its model.
 func (s set) conclude(ctx context.Context, pi wire.Pi, r record.Result) wire.Result {
-	outcome, _ := s.Desk.Conclude(ctx, pi, r)
-	result := outcome.Result()
+	result := s.Desk.Conclude(ctx, pi, r).Result()
 	q := delegation.Question(r.Dir, r.Model)
 	q.Freshness = engine.CacheOnly
 	if _, quota, err := s.Core.Quota(ctx, q); err == nil {

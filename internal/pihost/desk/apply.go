@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/locum/locum/internal/pihost/grammar"
 	"github.com/locum/locum/internal/pihost/wire"
@@ -18,24 +19,35 @@ func offers(r record.Result) bool {
 	return r.Labels[LabelMode] == grammar.AcceptEdits && r.Status == record.PatchReady && r.Applied.IsZero()
 }
 
-// Conclude settles a run for the session: the first time, an accept-edits patch is offered, and first is true.
-// If Pi exits before the user has answered, the offer stands for the session's next start.
-func (d *Desk) Conclude(ctx context.Context, pi wire.Pi, r record.Result) (o Outcome, first bool) {
-	o = Outcome{Run: r, wakes: pi.HasUI && d.owed(pi, r.ID)}
+// Conclude gives a run to a caller who will report it, so that its end needs no announcement.
+// If Pi exits before the user has answered an offer, that stands for the session's next start.
+func (d *Desk) Conclude(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	if r.Status.Live() {
-		return o, false
+		return Outcome{Run: r, wakes: pi.HasUI && d.owed(pi, r.ID)}
 	}
-	if offers(r) {
-		d.asking.Lock()
-		defer d.asking.Unlock()
-		if o.Run = d.reload(ctx, r); offers(o.Run) && d.owed(pi, r.ID) {
-			o = d.Apply(ctx, pi, o.Run)
-		}
+	o := d.offer(ctx, pi, r)
+	if ctx.Err() == nil || wire.Aborted(ctx) {
+		d.Reported(pi, r.ID)
 	}
-	if ctx.Err() != nil && !wire.Aborted(ctx) {
-		return o, false
+	return o
+}
+
+// offer asks about an accept-edits patch that the session has not yet heard of, and only once.
+func (d *Desk) offer(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
+	if !offers(r) {
+		return Outcome{Run: r}
 	}
-	return o, d.Reported(pi, r.ID)
+	d.asking.Lock()
+	defer d.asking.Unlock()
+	if r = d.reload(ctx, r); !offers(r) {
+		return Outcome{Run: r}
+	}
+	if !d.owed(pi, r.ID) || d.refused[r.ID] != nil {
+		return Outcome{Run: r, Refusal: d.refused[r.ID]}
+	}
+	o := d.Apply(ctx, pi, r)
+	d.refused[r.ID] = o.Refusal
+	return o
 }
 
 func (d *Desk) reload(ctx context.Context, r record.Result) record.Result {
@@ -56,9 +68,19 @@ func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	return Outcome{Run: r, Refusal: err}
 }
 
+// awaitTyping holds a dialog back while the user types, since it would take their Enter for a yes.
+func (d *Desk) awaitTyping(ctx context.Context, pi wire.Pi, r record.Result) {
+	defer d.footer.set(pi, r.ID, "")
+	for now, _ := pi.Activity(ctx); now.Typing; now, _ = pi.Activity(ctx) { // it fails at once when ctx has ended
+		d.footer.set(pi, r.ID, "run "+r.ID+": its patch is offered once you finish typing")
+		time.Sleep(glance)
+	}
+}
+
 func (d *Desk) consent(ctx context.Context, pi wire.Pi, r record.Result) error {
 	if pi.HasUI {
 		message := text.Line(r.Title, 200) + "\n\n" + report.Run(r, report.Options{Style: pi.Style(), Rows: rows})
+		d.awaitTyping(ctx, pi, r)
 		yes, err := pi.Confirm(ctx, "Apply this patch to "+text.Name(r.Project)+"?", message)
 		if err != nil {
 			return errors.New("the user did not answer")

@@ -37,8 +37,9 @@ type Desk struct {
 	ctx      context.Context
 	stop     context.CancelFunc
 	watchers sync.WaitGroup
-	// asking is held while a patch is on offer, so that none is offered twice.
-	asking sync.Mutex
+	// asking is held while a patch is on offer, so that none is offered twice. It guards refused, which is by run.
+	asking  sync.Mutex
+	refused map[string]error
 	// ledger guards the folder of unreported runs.
 	ledger sync.Mutex
 	footer footer
@@ -47,7 +48,7 @@ type Desk struct {
 // New returns a desk that starts nothing yet.
 func New(core *run.Core) *Desk {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Desk{core: core, ctx: ctx, stop: stop}
+	return &Desk{core: core, ctx: ctx, stop: stop, refused: map[string]error{}}
 }
 
 // Close stops watching. The runs go on.

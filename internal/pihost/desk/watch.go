@@ -30,7 +30,7 @@ func (d *Desk) Resume(pi wire.Pi) {
 			d.leave(pi, r)
 		case !r.Status.Live():
 			// A prompt follows, and the model reads this with it.
-			d.announce(pi, r, false)
+			d.announce(pi, d.offer(d.ctx, pi, r), false)
 		}
 	}
 }
@@ -51,39 +51,46 @@ func (d *Desk) leave(pi wire.Pi, r record.Result) {
 			return
 		}
 		d.footer.set(pi, r.ID, fmt.Sprintf("run %s: %s", r.ID, ended.Status))
-		if now, ok := d.quiet(pi, ended); ok {
-			d.announce(pi, ended, !now.Aborted)
+		aborted, ok := d.awaitIdle(pi, r.ID)
+		if !ok {
+			return
+		}
+		o := d.offer(d.ctx, pi, ended)
+		// A message that is queued behind a turn is lost if that is aborted, and one may have begun during the offer.
+		if offers(ended) {
+			var lately bool
+			lately, ok = d.awaitIdle(pi, r.ID)
+			aborted = aborted || lately
+		}
+		if ok {
+			d.announce(pi, o, !aborted)
 		}
 	})
 }
 
-// quiet waits until r can be announced. A message queued behind a turn is lost if that is aborted,
-// and a dialog that opens under a typing hand takes its Enter for a yes.
-func (d *Desk) quiet(pi wire.Pi, r record.Result) (now wire.Activity, ok bool) {
-	for waited := false; d.owed(pi, r.ID); waited = waited || now.Busy {
+// awaitIdle waits until the model rests. It is not ok if Pi exits, or hears of the run in another way.
+// aborted says that the user has just stopped the model.
+func (d *Desk) awaitIdle(pi wire.Pi, id string) (aborted, ok bool) {
+	for waited := false; ; waited = true {
 		select {
 		case <-d.ctx.Done():
-			return now, false
+			return false, false
 		case <-time.After(glance):
 		}
-		var err error
-		if now, err = pi.Activity(d.ctx); err != nil {
-			return now, false
+		now, err := pi.Activity(d.ctx)
+		if err != nil || !d.owed(pi, id) {
+			return false, false
 		}
-		if !now.Busy && (!now.Typing || !offers(r)) {
-			// Only an abort just now says that the user wants the model to stay still.
-			now.Aborted = now.Aborted && waited
-			return now, true
+		if !now.Busy {
+			return waited && now.Aborted, true
 		}
 	}
-	return now, false
 }
 
-func (d *Desk) announce(pi wire.Pi, r record.Result, wake bool) {
-	o, first := d.Conclude(d.ctx, pi, r)
+func (d *Desk) announce(pi wire.Pi, o Outcome, wake bool) {
 	switch {
-	case !first:
-	case r.Labels[LabelByUser] != "":
+	case !d.Reported(pi, o.Run.ID):
+	case o.Run.Labels[LabelByUser] != "":
 		pi.Show(o.Note, o.Details())
 	default:
 		pi.Tell("A run that you delegated has ended. This message is from locum, not from the user.\n\n"+o.Text(AnswerLimit), o.Note, o.Details(), wake)

@@ -134,8 +134,7 @@ func (s set) one(ctx context.Context, call wire.Call, args tools.DelegateArgs, b
 	if err != nil {
 		return desk.Outcome{}, err
 	}
-	outcome, _ := s.desk.Conclude(ctx, call.Pi, r)
-	return outcome, nil
+	return s.desk.Conclude(ctx, call.Pi, r), nil
 }
 
 // likePi chooses Pi's own model unless the request or its role has chosen.

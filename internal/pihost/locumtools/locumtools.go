@@ -48,8 +48,7 @@ func (s set) relay(t tools.Tool) func(context.Context, wire.Call) (wire.Result, 
 		}
 		// These report a run's ending, which then needs no announcement.
 		if answer.Run != nil && (t.Name == "wait" || t.Name == "cancel") {
-			outcome, _ := s.desk.Conclude(ctx, call.Pi, *answer.Run)
-			result := outcome.Result()
+			result := s.desk.Conclude(ctx, call.Pi, *answer.Run).Result()
 			result.IsError = false // the call itself did what was asked
 			return result, nil
 		}
