@@ -92,6 +92,7 @@ class Relay {
 				cwd: ctx?.cwd ?? process.cwd(),
 				mode: ctx?.mode,
 				hasUI: ctx?.hasUI,
+				trusted: ctx?.isProjectTrusted(),
 				session: ctx?.sessionManager.getSessionId(),
 				provider: ctx?.model?.provider,
 				model: ctx?.model?.id,

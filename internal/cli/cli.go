@@ -138,6 +138,7 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 		a.quotaCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),
+		a.publishCommand(),
 		a.mcpCommand(),
 	)
 	group("Tools:",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/locum/locum/integrations/pi"
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/install/owned"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -24,26 +24,12 @@ func PiFolder() string {
 // piExtension is a folder that Pi loads without being told to, so its settings stay untouched.
 func piExtension() string { return filepath.Join(PiFolder(), "extensions", serverName) }
 
-// PiFiles returns the Pi extension's files by their slash-separated paths.
-func PiFiles() (map[string]string, error) {
-	files := map[string]string{}
-	err := fs.WalkDir(pi.Files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := pi.Files.ReadFile(name)
-		files[name] = string(content)
-		return err
-	})
-	return files, err
-}
-
 func installPi(_ context.Context, j *Job) error {
 	self, err := Self()
 	if err != nil {
 		return err
 	}
-	files, err := PiFiles()
+	files, err := owned.Collect(pi.Files, ".")
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ const (
 
 // Published is what publishing wrote into a folder.
 type Published struct {
+	// Version is that of the locum that wrote it.
+	Version string `json:"version"`
 	// Files maps each path, from that folder, to the SHA-256 of what was written.
 	Files map[string]string `json:"files"`
 }

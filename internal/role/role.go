@@ -49,6 +49,8 @@ type Role struct {
 	Engine, Model, Effort string
 	// PiModel comes from an agent file of Pi's, and means nothing to another engine.
 	PiModel string
+	// FromPi is true when a file in a project's AgentsDir has a part in the role.
+	FromPi  bool
 	Access  Access
 	Verdict Kind
 	// Scopes holds the scope of each file that set one. A path must be in all of them.
@@ -163,6 +165,7 @@ func (l Library) Load(name string) (Role, error) {
 			if err != nil {
 				return r, fmt.Errorf("role %s: %s: %w", r.Name, path, err)
 			}
+			r.FromPi = r.FromPi || s.foreign
 			if r.Source = path; s.dir == "" {
 				r.Source = builtIn
 			}

@@ -20,13 +20,15 @@ type DelegateArgs struct {
 	Checks   []string `json:"checks"`
 	ReadOnly *bool    `json:"read_only"`
 	Continue string   `json:"continue"`
+	On       []string `json:"on"`
+	Branch   bool     `json:"branch"`
 }
 
 // Request translates the arguments of a call in dir.
 func (s Set) Request(ctx context.Context, dir string, a DelegateArgs) (record.Request, error) {
 	req := record.Request{
 		Dir: dir, Task: a.Task, Engine: a.Engine, Model: a.Model, Role: a.Role, Scope: a.Scope, Checks: a.Checks,
-		ReadOnly: a.ReadOnly != nil && *a.ReadOnly, FromModel: true,
+		ReadOnly: a.ReadOnly != nil && *a.ReadOnly, On: a.On, Branch: a.Branch, FromModel: true,
 	}
 	if a.Continue == "" {
 		return req, nil
@@ -50,6 +52,8 @@ func (s Set) delegateTool() Tool {
 			"scope": {"type": "array", "items": {"type": "string"}, "description": "Paths or globs the patch may reach; default: any"},
 			"checks": {"type": "array", "items": {"type": "string"}, "description": "Shell lines that must pass; default: the project's"},
 			"read_only": {"type": "boolean", "description": "A question: answer without a patch"},
+			"on": {"type": "array", "items": {"type": "string"}, "description": "Ids of runs whose patches to start from, or to judge"},
+			"branch": {"type": "boolean", "description": "Commit a patch that passes on a new git branch"},
 			"continue": {"type": "string", "description": "Id of a run to carry on, for one cumulative patch"}`, "task"),
 		OpenWorld: true,
 		Call: func(ctx context.Context, call Call) (Result, error) {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/text"
@@ -40,7 +40,13 @@ func (s Set) callGodot(ctx context.Context, call Call) (Result, error) {
 		return Result{}, err
 	}
 	req := godot.Request{Dir: call.Dir, Scene: args.Scene, Args: args.Args, Frames: args.Frames}
-	defer keepAlive(call, "Godot is at work")()
+	if call.Progress != nil {
+		var pulsing sync.WaitGroup
+		defer pulsing.Wait()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		pulsing.Go(func() { pulse(ctx, func() string { return "Godot is at work" }, call.Progress) })
+	}
 	var r godot.Report
 	switch strings.ReplaceAll(strings.ToLower(args.Action), "-", "_") {
 	case "project_info":
@@ -65,22 +71,4 @@ func (s Set) callGodot(ctx context.Context, call Call) (Result, error) {
 	}
 	r.Output = text.Clip(text.Inert(r.Output), godotOutput)
 	return Result{Text: r.Text(godotOutput), Data: r, IsError: r.State == godot.Failed || r.State == godot.None}, err
-}
-
-// keepAlive repeats a message to a host that would take silence for a hang, until stop returns.
-func keepAlive(call Call, message string) (stop func()) {
-	done := make(chan struct{})
-	go func() {
-		for ticks := time.Tick(3 * time.Second); ; {
-			select {
-			case <-done:
-				return
-			case <-ticks:
-				if call.Progress != nil {
-					call.Progress(message)
-				}
-			}
-		}
-	}()
-	return func() { done <- struct{}{} }
 }

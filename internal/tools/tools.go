@@ -60,7 +60,7 @@ func New(core *run.Core) Set {
 const Instructions = "locum hands a coding task to another agent (agy, Pi, Claude Code, Codex, Gemini CLI, OpenCode) " +
 	"in a confined copy of this project, runs the project's checks on the result, and returns a patch. " +
 	"Use it when the user asks to delegate, for a second opinion, or for independent tasks side by side: " +
-	"delegate, then wait until the run is over, read the diff, and apply. Only apply writes to the project."
+	"delegate, then wait until the run is over, read the diff, and apply. Only apply changes the project's files."
 
 // All returns the tools for a host that works in dir.
 func (s Set) All(dir string) []Tool {

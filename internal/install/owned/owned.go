@@ -12,12 +12,13 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
 
-// ledger is the file, in the folder, that holds the hash of each file as locum wrote it.
-const ledger = ".locum-files.json"
+// Ledger is the file, in the folder, that holds the hash of each file as locum wrote it.
+const Ledger = ".locum-files.json"
 
 // Report lists what Sync did, as paths in the folder.
 type Report struct {
@@ -42,20 +43,28 @@ func Sync(dir string, files map[string]string) (Report, error) {
 	}
 	defer root.Close()
 	before := map[string]string{}
-	if data, err := root.ReadFile(ledger); err == nil && json.Unmarshal(data, &before) != nil {
+	if data, err := root.ReadFile(Ledger); err == nil && json.Unmarshal(data, &before) != nil {
 		clear(before) // then no file is known to be ours, and all are kept
 	}
-	after := map[string]string{}
+	after, report, err := Update(root, before, files)
+	if err != nil {
+		return report, fmt.Errorf("update %s: %w", dir, err)
+	}
+	return report, record(root, before, after)
+}
+
+// Update is Sync for a caller that keeps the ledger: before and after map each of locum's files to its hash.
+func Update(root *os.Root, before, files map[string]string) (after map[string]string, report Report, err error) {
+	after = map[string]string{}
 	names := slices.Concat(slices.Collect(maps.Keys(files)), slices.Collect(maps.Keys(before)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		content, wanted := files[name]
-		current, err := root.ReadFile(name)
-		missing := errors.Is(err, fs.ErrNotExist)
-		switch have := hash(string(current)); {
+		have, err := hashAt(root, name)
+		switch missing := errors.Is(err, fs.ErrNotExist); {
 		case missing && !wanted:
 		case !missing && err != nil:
-			return report, fmt.Errorf("update %s: %w", dir, err)
+			return nil, report, err
 		case !missing && wanted && have == hash(content):
 			after[name] = have
 		case !missing && have != before[name]:
@@ -64,23 +73,46 @@ func Sync(dir string, files map[string]string) (Report, error) {
 				after[name] = before[name]
 			}
 		case wanted:
-			if err := write(root, name, content); err != nil {
-				return report, err
+			if err := Write(root, name, content); err != nil {
+				return nil, report, err
 			}
 			after[name], report.Written = hash(content), append(report.Written, name)
 		default:
 			if err := remove(root, name); err != nil {
-				return report, err
+				return nil, report, err
 			}
 			report.Removed = append(report.Removed, name)
 		}
 	}
-	return report, record(root, before, after)
+	return after, report, nil
+}
+
+// hashAt gives a link or a folder, which locum never writes, a value that no content has.
+func hashAt(root *os.Root, name string) (string, error) {
+	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return "not a file", err
+	}
+	content, err := root.ReadFile(name)
+	return hash(string(content)), err
+}
+
+// Collect returns the files under dir by their paths from it, as Sync takes them.
+func Collect(from fs.FS, dir string) (map[string]string, error) {
+	files := map[string]string{}
+	err := fs.WalkDir(from, dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(from, name)
+		files[strings.TrimPrefix(name, dir+"/")] = string(content)
+		return err
+	})
+	return files, err
 }
 
 func record(root *os.Root, before, after map[string]string) error {
 	if len(after) == 0 {
-		if err := root.Remove(ledger); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := root.Remove(Ledger); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		_ = os.Remove(root.Name()) // it stays if the user has files in it
@@ -93,10 +125,11 @@ func record(root *os.Root, before, after map[string]string) error {
 	if err != nil {
 		return err
 	}
-	return write(root, ledger, string(data)+"\n")
+	return Write(root, Ledger, string(data)+"\n")
 }
 
-func write(root *os.Root, name, content string) error {
+// Write replaces the file name in root at once, and makes its folders.
+func Write(root *os.Root, name, content string) error {
 	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}

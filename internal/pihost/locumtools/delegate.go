@@ -117,6 +117,9 @@ func together(parts []part) wire.Result {
 // one waits briefly for a run, or to its end in a Pi that cannot be woken.
 func (s set) one(ctx context.Context, call wire.Call, args tools.DelegateArgs, background bool) (desk.Outcome, error) {
 	req, err := s.Request(ctx, call.Pi.Cwd, args)
+	if err == nil && !call.Pi.Trusted {
+		err = s.untrusted(req)
+	}
 	if err != nil {
 		return desk.Outcome{}, err
 	}
@@ -135,6 +138,15 @@ func (s set) one(ctx context.Context, call wire.Call, args tools.DelegateArgs, b
 		return desk.Outcome{}, err
 	}
 	return s.desk.Conclude(ctx, call.Pi, r), nil
+}
+
+// untrusted refuses a role that the project's .pi folder shapes, since Pi was not allowed to load that folder.
+func (s set) untrusted(req record.Request) error {
+	cast, _ := s.Core.Roles(req.Dir).Load(req.Role) // the run reports what is wrong with a role
+	if !cast.FromPi {
+		return nil
+	}
+	return fmt.Errorf("setup error: Pi does not trust this project, and the role %s comes from its %s: the user can start Pi with --approve", cast.Name, role.AgentsDir)
 }
 
 // likePi chooses Pi's own model unless the request or its role has chosen.

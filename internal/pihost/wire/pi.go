@@ -18,6 +18,8 @@ type State struct {
 	Mode    string
 	HasUI   bool
 	Session string
+	// Trusted is true when Pi has loaded the project's own .pi folder.
+	Trusted bool
 	// Provider, Model and Thinking are those of Pi's own model.
 	Provider, Model, Thinking string
 }
