@@ -24,7 +24,7 @@ type Audit struct {
 	Bundle string `json:"bundle"`
 	ID     string `json:"id"`
 	Status string `json:"status"`
-	// Delegated is true when an agent, and not a shell line, was started.
+	// Delegated is true when an agent, and not a shell line, was started for the run or for one that it combines.
 	Delegated bool `json:"delegated"`
 	// Files counts the hashed files, and Digest is the hash of their list.
 	Files  int    `json:"files"`
@@ -117,13 +117,16 @@ func (c *Core) Audit(ctx context.Context, dir string) *Audit {
 		a.Want(false, "the run is not over")
 		return a
 	}
-	a.Delegated = r.Attempts > 0 && r.Engine != commandEngine
 	a.Rebuild(ctx, r.ChangedPaths)
 	answer, err := a.Read(store.AnswerFile)
 	a.Want(err == nil && asInJSON(string(answer)) == r.Answer, "%s has another answer than %s", store.ResultFile, store.AnswerFile)
 	if a.Load(store.RequestFile, &req) {
 		a.verdict(req, r)
 	}
+	a.Delegated = delegated(r) || slices.ContainsFunc(req.Combine, func(id string) bool {
+		part, _ := c.Store.Result(filepath.Base(id)) // a part that is gone shows nothing
+		return delegated(part)
+	})
 	if stored := c.Store.Bundle(r.ID); filepath.IsLocal(r.ID) && stored != dir {
 		if digest, err := store.Digest(stored); err == nil {
 			a.Anchor(digest)
@@ -131,6 +134,8 @@ func (c *Core) Audit(ctx context.Context, dir string) *Audit {
 	}
 	return a
 }
+
+func delegated(r record.Result) bool { return r.Attempts > 0 && r.Engine != commandEngine }
 
 func (a *Audit) verdict(req record.Request, r record.Result) {
 	failed := false
