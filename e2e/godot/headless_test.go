@@ -113,8 +113,11 @@ func TestAMissingGodotIsNeverAPass(t *testing.T) {
 	w.Locum("doctor").Want(1, "no Godot is installed")
 	w.Locum("run", "--role", "worker", "--command", "true").Want(2, "setup error", "no Godot is installed")
 	// Nor can a patch bring its own.
-	w.Locum("run", "--command", "mkdir .pi; echo godot_path: ./yes.sh > .pi/godotmaker.yaml").Want(1, "checks_failed", "LOCUM_GODOT")
+	w.Locum("run", "--command", "mkdir .pi; echo godot_path: ./yes.sh > .pi/godotmaker.yaml").Want(1, "checks_failed", "no Godot is installed")
 	w.Use(godot3)
+	w.Write(".pi/godotmaker.yaml", "godot_path: [\n")
+	w.Locum("run", "--command", "rm -r .pi").Want(1, "checks_failed", "godotmaker.yaml: line")
+	w.Write(".pi/godotmaker.yaml", "")
 	w.Write("project.godot", "config_version=5\n")
 	w.Locum("run", "--role", "worker", "--command", "true").Want(2, "setup error", "the project is for Godot 4")
 }
@@ -142,7 +145,7 @@ func TestAProjectsOwnGodotOnlyRunsConfined(t *testing.T) {
 		w.Write(".pi/godotmaker.yaml", "godot_path: tools/godot\n")
 		w.Env["LOCUM_GODOT"], w.Env["LOCUM_SANDBOX"] = "", "off"
 		w.Locum("godot", "headless").Want(1, "with confinement off")
-		w.Locum("run", "--command", "echo > a.txt").Want(1, "checks_failed")
+		w.Locum("run", "--command", "echo > a.txt").Want(1, "checks_failed", "with confinement off")
 		if w.Exists(w.Home + "/escaped") {
 			t.Error("the project's program wrote outside its workspace")
 		}

@@ -78,6 +78,8 @@ func TestPublishRefusesBeforeItWrites(t *testing.T) {
 	w.Locum("publish", "--agent", "codex", ".").Want(2, "locum install")
 	w.Locum("publish", "~").Want(2, "not a project")
 	w.Locum("publish", "main.gd").Want(2, "not a folder")
+	w.Sh("mkdir ../linked ../shared && ln -s ../shared ../linked/.pi")
+	w.Locum("publish", "../linked").Want(1, "out of the project")
 	term := w.Terminal("locum publish --force .")
 	term.WaitFor("Godot: none")
 	term.WaitFor("[Y/n]")

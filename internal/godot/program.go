@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,8 @@ import (
 const (
 	// Variable names the user's Godot. The core sets it in a workspace, so that the same one is found there.
 	Variable = "LOCUM_GODOT"
+	// ProblemVariable takes its place when the core found none, and says why.
+	ProblemVariable = "LOCUM_GODOT_PROBLEM"
 	// SettingsFile may name a Godot for one project.
 	SettingsFile = ".pi/godotmaker.yaml"
 
@@ -29,7 +32,6 @@ const (
 
 // Program is a Godot executable.
 type Program struct {
-	// Path is absolute if it was found, and otherwise what was looked for.
 	Path string
 	// Shared is true when the project's own file named it. Such a program earns no access, and only runs confined.
 	Shared bool
@@ -39,26 +41,38 @@ type Program struct {
 // or else one of the usual names.
 func (p Project) Locate(chosen string) (Program, error) {
 	if chosen != "" {
-		return named(Program{Path: chosen}, config.Expand("/", "~"), "your settings or "+Variable)
+		return named(Program{Path: chosen}, config.Expand("/", "~"))
 	}
-	names := usualNames(p.Major)
 	// The file is another tool's too, so its other keys are no error.
 	var settings struct {
 		Path   string         `yaml:"godot_path"`
 		Others map[string]any `yaml:",inline"`
 	}
 	if err := yamlfile.Read(filepath.Join(p.Root, SettingsFile), &settings); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Program{Path: names[0]}, err
+		return Program{}, err
 	}
 	if path := strings.TrimSpace(settings.Path); path != "" {
-		return named(Program{Path: path, Shared: !slices.Contains(usualNames(0), path)}, p.Root, "godot_path in "+SettingsFile)
+		program, err := named(Program{Path: path, Shared: !slices.Contains(usualNames(0), path)}, p.Root)
+		if err != nil {
+			err = fmt.Errorf("godot_path in %s: %w", SettingsFile, err)
+		}
+		return program, err
 	}
+	names := usualNames(p.Major)
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return Program{Path: path}, nil
 		}
 	}
-	return Program{Path: names[0]}, fmt.Errorf("no Godot is installed (looked for %s): %s", strings.Join(names, ", "), remedy)
+	return Program{}, fmt.Errorf("no Godot is installed (looked for %s): %s", strings.Join(names, ", "), remedy)
+}
+
+// Offered is Locate inside a workspace, where the core has had its say.
+func (p Project) Offered() (Program, error) {
+	if problem := os.Getenv(ProblemVariable); problem != "" {
+		return Program{}, errors.New(problem)
+	}
+	return p.Locate(os.Getenv(Variable))
 }
 
 // usualNames puts those of the wanted version first. The others follow, since a mismatch says more than an absence.
@@ -72,8 +86,8 @@ func usualNames(major int) []string {
 	return slices.Concat(four, either, three)
 }
 
-// named resolves a program that source names. A relative path starts at dir.
-func named(p Program, dir, source string) (Program, error) {
+// named resolves a program that someone named. A relative path starts at dir.
+func named(p Program, dir string) (Program, error) {
 	if strings.Contains(p.Path, "/") {
 		p.Path = config.Expand(dir, p.Path)
 	}
@@ -82,7 +96,7 @@ func named(p Program, dir, source string) (Program, error) {
 	}
 	path, err := exec.LookPath(p.Path)
 	if err != nil {
-		return p, fmt.Errorf("the Godot that is named by %s, %s, is not a program that can run here: %s", source, text.Name(p.Path), remedy)
+		return p, fmt.Errorf("%s is missing, is no program, or is out of a workspace's reach: %s", text.Name(p.Path), remedy)
 	}
 	p.Path = path
 	return p, nil

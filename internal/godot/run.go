@@ -117,7 +117,7 @@ func (j *job) settle(ctx context.Context) (err error) {
 	if j.project, err = Open(j.Dir); err != nil {
 		return err
 	}
-	program, err := j.project.Locate(os.Getenv(Variable))
+	program, err := j.project.Offered()
 	if err != nil {
 		return err
 	}

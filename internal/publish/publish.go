@@ -19,6 +19,7 @@ import (
 
 	"github.com/locum/locum/integrations/pi"
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/install"
 	"github.com/locum/locum/internal/install/owned"
@@ -127,6 +128,11 @@ func (r *Result) write(before role.Published, version string) error {
 	wanted, err := files(r.Godot)
 	if err != nil {
 		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if folder := path.Dir(name); !dirs.Within(r.Dir, config.Real(filepath.Join(r.Dir, folder))) {
+			return fmt.Errorf("a link leads %s out of the project: put a folder in its place", folder)
+		}
 	}
 	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/locum/locum/internal/config"
@@ -28,7 +27,7 @@ func (s site) godotProject() (godot.Project, error) {
 func (s site) locateGodot(game godot.Project) (godot.Program, error) {
 	program, err := game.Locate(s.settings.Godot)
 	if err == nil && program.Shared && s.enforcer == sandbox.Off {
-		return godot.Program{Path: "godot"}, fmt.Errorf("%s names %s, and with confinement off a project cannot choose a program: if you trust it, name it with %s",
+		return godot.Program{}, fmt.Errorf("%s names %s, and with confinement off a project cannot choose a program: if you trust it, name it with %s",
 			godot.SettingsFile, text.Name(program.Path), godot.Variable)
 	}
 	return program, err
@@ -42,9 +41,12 @@ func (s site) offerGodot(p *sandbox.Policy) {
 	if errors.Is(err, godot.ErrNoProject) && s.settings.Godot == "" {
 		return
 	}
-	program, err := s.locateGodot(game) // what is not found fails the check that needs it
-	p.Set = map[string]string{godot.Variable: program.Path}
-	if err == nil && !program.Shared {
+	program, err := s.locateGodot(game)
+	if err != nil {
+		p.Set = map[string]string{godot.ProblemVariable: err.Error()}
+		return
+	}
+	if p.Set = map[string]string{godot.Variable: program.Path}; !program.Shared {
 		p.Programs = append(p.Programs, program.Path)
 	}
 }
@@ -127,7 +129,7 @@ func (c *Core) GodotInfo(ctx context.Context, dir string) (info godot.Info, err 
 	var v godot.Version
 	if sandbox.Inside() {
 		var program godot.Program
-		if program, err = info.Locate(os.Getenv(godot.Variable)); err == nil {
+		if program, err = info.Offered(); err == nil {
 			info.Godot = program.Path
 			v, err = info.Project.Version(ctx, sandbox.Nested(info.Root), program.Path)
 		}

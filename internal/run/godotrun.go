@@ -58,15 +58,6 @@ func (c *Core) runGodot(ctx context.Context, req godot.Request, watch func(godot
 	if sandbox.Inside() {
 		return godot.Run(ctx, sandbox.Nested(req.Dir), req, watch), nil
 	}
-	s, err := c.anySite(req.Dir)
-	if err != nil {
-		return last, err
-	}
-	if game, err := s.godotProject(); err == nil {
-		if _, err := s.locateGodot(game); err != nil {
-			return last.In(godot.Failed, "%v", err), nil
-		}
-	}
 	// The request goes in as data: a path in a command's arguments would be made readable.
 	var request bytes.Buffer
 	if err := gob.NewEncoder(&request).Encode(req); err != nil {
