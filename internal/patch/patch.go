@@ -2,6 +2,7 @@
 package patch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -47,6 +48,8 @@ type Patch struct {
 
 	lines   map[string]lineCount
 	newDiff string // see index.NewDiff
+	// borrowed maps the hashes of images that lie in another patch to their files.
+	borrowed map[string]string
 }
 
 // The names inside a patch's folder.
@@ -108,7 +111,9 @@ func (p *Patch) Find(path string) (Change, bool) {
 	return p.Changes[i], true
 }
 
-func (p *Patch) imageFile(img *Image) string { return filepath.Join(p.Dir, imagesName, img.Hash) }
+func (p *Patch) imageFile(img *Image) string {
+	return cmp.Or(p.borrowed[img.Hash], filepath.Join(p.Dir, imagesName, img.Hash))
+}
 
 func (p *Patch) copyImage(w io.Writer, img *Image) error {
 	r, err := p.Open(img)

@@ -54,6 +54,11 @@ type Result struct {
 	// Continues is the run that this one carries on; Thread is the first run of that chain.
 	Continues string `json:"continues,omitempty"`
 	Thread    string `json:"thread,omitempty"`
+	// Carries is the earlier run whose patch this one started from. Inherited are the paths that this wrote,
+	// and Clashes those of them in which the user's edits were in the way.
+	Carries   string   `json:"carries,omitempty"`
+	Inherited []string `json:"inherited,omitempty"`
+	Clashes   []string `json:"clashes,omitempty"`
 	// Workspace names the slot that the run used.
 	Workspace string `json:"workspace,omitempty"`
 	// Attempts counts the delegate's turns, repairs included.

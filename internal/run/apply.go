@@ -73,36 +73,25 @@ func (c *Core) Apply(ctx context.Context, req ApplyRequest, watch Watcher) (Appl
 
 func (c *Core) applicable(ctx context.Context, req ApplyRequest) ([]record.Result, error) {
 	var runs []record.Result
-	listed := func(id string) bool {
-		return slices.ContainsFunc(runs, func(r record.Result) bool { return r.ID == id })
-	}
+	var listed []string
 	for _, ref := range req.Refs {
 		r, err := c.Get(ctx, req.Dir, ref)
 		if err != nil {
 			return nil, err
 		}
-		if listed(r.ID) {
+		if slices.Contains(listed, r.ID) {
 			continue
 		}
 		if err := HasPatch(r); err != nil {
 			return nil, err
 		}
-		asked, err := c.Store.Request(r.ID)
-		if err != nil {
-			return nil, err
-		}
 		if e := c.Store.Export(r.Project, r.Labels[store.ExportLabel]); e.ID == r.ID {
 			r.Status = e.Status
 		}
-		if r.Status != record.PatchReady && !req.Force {
-			return nil, fmt.Errorf("run %s ended as %s, so its patch is not trusted: read it with \"locum diff %[1]s\", then apply it with --force", r.ID, r.Status)
+		if err := c.trusted(r, listed); err != nil && !req.Force {
+			return nil, err
 		}
-		for _, id := range asked.On {
-			if p, _ := c.pendingPatch(id); p != nil && !listed(id) && !req.Force {
-				return nil, fmt.Errorf("run %s builds on run %s: apply both, with \"locum apply %[2]s %[1]s\"", r.ID, id)
-			}
-		}
-		runs = append(runs, r)
+		runs, listed = append(runs, r), append(listed, r.ID)
 	}
 	if len(runs) == 0 {
 		return nil, Usagef("name a run to apply")
@@ -110,13 +99,27 @@ func (c *Core) applicable(ctx context.Context, req ApplyRequest) ([]record.Resul
 	return runs, nil
 }
 
+// trusted says why r's patch needs force to be applied after those of the runs in with, if it does.
+func (c *Core) trusted(r record.Result, with []string) error {
+	if later := c.successor(r); later.ID != "" {
+		return fmt.Errorf("run %s carried on run %s and is applied, so this patch is out of date: --force applies it all the same", later.ID, r.ID)
+	}
+	if r.Status != record.PatchReady {
+		return fmt.Errorf("run %s ended as %s, so its patch is not trusted: read it with \"locum diff %[1]s\", then apply it with --force", r.ID, r.Status)
+	}
+	return c.grounded(r.ID, with)
+}
+
+func projectExists(r record.Result) error {
+	if _, err := os.Stat(r.Project); err != nil {
+		return fmt.Errorf("find the project of run %s: %w; move it back, or take the patch elsewhere with \"locum diff %[1]s | git apply\"", r.ID, err)
+	}
+	return nil
+}
+
 // land writes source's patch into its project under the project's lock, and marks the runs ids as applied.
 func (c *Core) land(ctx context.Context, source record.Result, ids []string) (landed patch.Applied, notes []string, err error) {
-	if _, err := os.Stat(source.Project); err != nil {
-		return landed, nil, fmt.Errorf("find the run's project: %w; the patch is in %s", err, c.patchDir(source.ID))
-	}
-	p, err := c.Patch(source.ID)
-	if err != nil {
+	if err := projectExists(source); err != nil {
 		return landed, nil, err
 	}
 	lock, journal, err := c.Store.LockApply(ctx, source.Project)
@@ -130,6 +133,10 @@ func (c *Core) land(ctx context.Context, source record.Result, ids []string) (la
 	}
 	if note != "" {
 		notes = append(notes, note)
+	}
+	p, err := c.remaining(source, now(), nil)
+	if err != nil {
+		return landed, notes, err
 	}
 	landed, err = p.Apply(ctx, source.Project, patch.ApplyOptions{Journal: journal, Note: strings.Join(ids, " ")})
 	if conflict, ok := errors.AsType[*patch.ConflictError](err); ok {

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,16 +31,12 @@ func (c *Core) gather(ctx context.Context, p *plan) error {
 			return err
 		}
 		if req.Combine[i] = r.ID; i == 0 {
-			req.Dir = part.Dir
-		}
-		for _, typed := range part.Include {
-			if !filepath.IsAbs(typed) {
-				typed = filepath.Join(part.Dir, typed)
+			if err := moveTo(req, r); err != nil {
+				return err
 			}
-			req.Include = union(req.Include, []string{typed})
 		}
-		req.On, req.Env = union(req.On, part.On), union(req.Env, part.Env)
-		req.AllowRead, req.AllowWrite = union(req.AllowRead, part.AllowRead), union(req.AllowWrite, part.AllowWrite)
+		req.On = union(req.On, part.On)
+		inheritExceptions(req, part)
 		p.parts = append(p.parts, part)
 	}
 	req.On = slices.DeleteFunc(req.On, func(id string) bool { return slices.Contains(req.Combine, id) })
@@ -50,19 +45,20 @@ func (c *Core) gather(ctx context.Context, p *plan) error {
 
 // combine makes one patch of several runs' patches, and judges it.
 func (j *job) combine(ctx context.Context) error {
-	for i, id := range j.req.Combine {
-		p, err := j.core.Patch(id)
-		if err != nil {
-			return err
-		}
+	patches, err := j.core.stack(j.req.Combine, j.result.Started)
+	if err != nil {
+		return err
+	}
+	for i, p := range patches {
 		if _, err := p.Apply(ctx, j.copy.Tree, patch.ApplyOptions{}); err != nil {
 			others := strings.Join(append([]string{"your files"}, j.req.Combine[:i]...), " + ")
-			return fmt.Errorf("run %s does not fit onto %s: %w", id, others, err)
+			return fmt.Errorf("run %s does not fit onto %s: %w", j.req.Combine[i], others, err)
 		}
 	}
 	if err := j.capture(ctx); err != nil {
 		return err
 	}
+	j.inspect()
 	if err := j.judge(ctx); err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -26,23 +25,17 @@ type workingCopy struct {
 
 // checkOut takes the snapshot, with the patches of the runs in under as part of it.
 func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOptions, under []string, progress func(done, total int)) (*workingCopy, error) {
-	options := workspace.MirrorOptions{Include: s.include, Relocated: s.enforcer.Relocates(), Progress: progress}
-	for _, id := range under {
-		p, err := c.pendingPatch(id)
-		if err != nil {
-			return nil, err
-		}
-		if p != nil {
-			options.Under = append(options.Under, p)
-		}
+	patches, err := c.stack(c.unlanded(under), now())
+	if err != nil {
+		return nil, err
 	}
+	options := workspace.MirrorOptions{Include: s.include, Relocated: s.enforcer.Relocates(), Progress: progress, Under: patches}
 	dir := c.projectCache(s.project.Root)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}
 	w := &workingCopy{caches: cachesLock(dir)}
-	err := w.caches.RLock()
-	if err != nil {
+	if err := w.caches.RLock(); err != nil {
 		return nil, err
 	}
 	if w.Slot, err = pool(dir).Acquire(ctx, claim); err != nil {
@@ -80,21 +73,3 @@ func (c *Core) policyIn(s site, w *workingCopy) sandbox.Policy {
 func (c *Core) Patch(id string) (*patch.Patch, error) { return patch.Load(c.patchDir(id)) }
 
 func (c *Core) patchDir(id string) string { return filepath.Join(c.Store.Bundle(id), store.PatchDir) }
-
-// pendingPatch is Patch, but nil once the run is applied: from then on the project itself says what became of it.
-func (c *Core) pendingPatch(id string) (*patch.Patch, error) {
-	r, err := c.Store.Result(id)
-	if err != nil || !r.Applied.IsZero() {
-		return nil, err
-	}
-	return c.Patch(id)
-}
-
-// Beneath returns the runs that a run builds on and that are not applied, in order. One that was discarded stays listed.
-func (c *Core) Beneath(id string) []string {
-	asked, _ := c.Store.Request(id) // a damaged record shows when its patch is opened
-	return slices.DeleteFunc(asked.On, func(under string) bool {
-		r, err := c.Store.Result(under)
-		return err == nil && !r.Applied.IsZero()
-	})
-}

@@ -83,13 +83,14 @@ func (j *job) attempt(ctx context.Context, brief prompt.Brief, limit time.Durati
 	if err := j.capture(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
+	j.inspect()
 	if failure != nil {
 		return failure
 	}
 	if status, reason := prompt.Stuck(j.result.Answer, sent); status != "" {
 		return &engine.Failure{Status: status, Message: "the delegate is stuck: " + cmp.Or(text.Line(reason, 500), "see its answer")}
 	}
-	if left := j.unresolved(brief.Conflicts); len(left) > 0 {
+	if left := j.unresolved(j.result.Clashes); len(left) > 0 && !j.req.ReadOnly {
 		return fmt.Errorf("your edits clash with the earlier work, and conflict markers are left in %s: continue this run to resolve them", text.List(left, 5))
 	}
 	return nil
@@ -107,8 +108,17 @@ func (j *job) capture(ctx context.Context) error {
 	}
 	j.patch, j.ignored, j.unsaved = captured.Patch, captured.Ignored, false
 	j.result.Warn(captured.Warnings...)
-	describe(&j.result, j.patch)
+	j.describe()
 	return j.live.SetDirty(false)
+}
+
+// describe puts the patch into the result. A question about earlier work keeps that for the next turn, but delivers nothing.
+func (j *job) describe() {
+	if j.req.ReadOnly && j.idle() {
+		describe(&j.result, &patch.Patch{})
+	} else {
+		describe(&j.result, j.patch)
+	}
 }
 
 // describe puts a patch into a result.
@@ -126,13 +136,10 @@ func (j *job) unresolved(conflicts []string) []string {
 	})
 }
 
-// readResult returns what the patch makes of a file.
+// readResult returns what the patch makes of a file, and "" if it does not write it.
 func (j *job) readResult(name string) (string, error) {
-	i := slices.IndexFunc(j.patch.Changes, func(c patch.Change) bool { return c.Path == name })
-	if i < 0 || j.patch.Changes[i].New == nil {
-		return "", os.ErrNotExist
-	}
-	content, err := j.patch.Open(j.patch.Changes[i].New)
+	change, _ := j.patch.Find(name)
+	content, err := j.patch.Open(change.New)
 	if err != nil {
 		return "", err
 	}

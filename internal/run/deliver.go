@@ -47,10 +47,8 @@ func (j *job) apply(ctx context.Context) error {
 	if !j.result.Verified && !j.req.NoCheck {
 		return fmt.Errorf("the patch was not applied, because no check verified it: read it, then run \"locum apply %s\"", j.result.ID)
 	}
-	for _, id := range j.req.On {
-		if p, _ := j.core.pendingPatch(id); p != nil {
-			return fmt.Errorf("the patch was not applied, because it builds on run %s: apply both", id)
-		}
+	if err := j.core.grounded(j.result.ID, nil); err != nil {
+		return fmt.Errorf("the patch was not applied, because %w", err)
 	}
 	j.step("applying the patch")
 	_, notes, err := j.core.land(ctx, j.result, []string{j.result.ID})

@@ -46,6 +46,8 @@ type job struct {
 	agent   agent
 	patch   *patch.Patch
 	ignored []string
+	// carried is the earlier work that a continued run started from.
+	carried []patch.Change
 	// unsaved is true while the workspace holds work that the bundle does not.
 	unsaved bool
 	// verdictWarnings are about the current patch, and go when it is repaired.

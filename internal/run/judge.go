@@ -14,8 +14,9 @@ func (j *job) judge(ctx context.Context) error {
 	if r.OutOfScope = j.outside(); j.req.ReadOnly {
 		r.OutOfScope = slices.Concat(r.ChangedPaths, j.ignored)
 	}
-	j.warnOfPatch(j.checks.Tampering(j.patch)...)
-	_, r.Reinstall = j.checks.Setup(j.patch)
+	if j.idle() && j.req.Task != "" && !j.req.ReadOnly {
+		j.warnOfPatch("the delegate changed nothing in this turn: the patch is only the earlier work")
+	}
 	if err := j.findCommits(ctx); err != nil {
 		return err
 	}
@@ -56,6 +57,12 @@ func (j *job) judge(ctx context.Context) error {
 	}
 	r.Verified = len(r.Checks) > 0 && failed < 0
 	return nil
+}
+
+// inspect notes what a reader must know of the patch. That holds however the turn ended, since any patch can be forced.
+func (j *job) inspect() {
+	j.warnOfPatch(j.checks.Tampering(j.patch)...)
+	_, j.result.Reinstall = j.checks.Setup(j.patch)
 }
 
 func (j *job) warnOfPatch(warnings ...string) {

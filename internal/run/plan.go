@@ -181,6 +181,9 @@ func (c *Core) nameRuns(ctx context.Context, p *plan) error {
 	for _, refs := range []*[]string{&p.req.On, &p.req.Combine} {
 		var ids []string
 		for _, ref := range *refs {
+			if !c.Store.AppliedAndRemoved(ref).IsZero() {
+				continue
+			}
 			r, err := c.GetHere(ctx, p.req.Dir, ref)
 			if err != nil {
 				return err

@@ -168,6 +168,7 @@ func (c *Core) Discard(ctx context.Context, dir, ref string) (id string, err err
 	if alive, err := c.Store.Alive(r.ID); alive || err != nil {
 		return "", cmp.Or(err, fmt.Errorf("run %s is still going: stop it first with \"locum cancel %[1]s\"", r.ID))
 	}
+	r.Applied = c.landed(r.ID)
 	return r.ID, errors.Join(c.Store.Remove(r), c.Store.Forget(r.ID))
 }
 

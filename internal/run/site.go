@@ -54,11 +54,10 @@ func pick(s config.Settings) (sandbox.Enforcer, error) {
 
 func (s *site) addExceptions(req *record.Request) error {
 	for _, paths := range []*[]string{&req.AllowRead, &req.AllowWrite} {
-		*paths = slices.Clone(*paths)
-		for i, typed := range *paths {
-			(*paths)[i] = config.Expand(req.Dir, typed)
-			if _, err := os.Stat((*paths)[i]); err != nil {
-				return errors.New("cannot allow " + typed + ", which does not exist: create it first, or allow its folder")
+		*paths = anchored(req.Dir, *paths)
+		for _, path := range *paths {
+			if _, err := os.Stat(path); err != nil {
+				return errors.New("cannot allow " + path + ", which does not exist: create it first, or allow its folder")
 			}
 		}
 	}

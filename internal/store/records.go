@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 
@@ -113,6 +114,11 @@ func (s Store) indexEntry(r record.Result) string {
 
 // Remove deletes a finished run, and its thread's state if it was the last of its thread.
 func (s Store) Remove(r record.Result) error {
+	if !r.Applied.IsZero() {
+		if err := touch(filepath.Join(s.Dir, "applied", r.ID)); err != nil {
+			return err
+		}
+	}
 	// The rename makes the run vanish whole; Forget finishes a removal that is cut short.
 	gone := s.live(r.ID, "gone")
 	if err := os.Rename(s.Bundle(r.ID), gone); err != nil {
@@ -123,4 +129,13 @@ func (s Store) Remove(r record.Result) error {
 		err = errors.Join(err, s.leaveThread(r.Thread, r.ID))
 	}
 	return err
+}
+
+// AppliedAndRemoved returns when a run was removed that had been applied, or else the zero time.
+// Runs that build on it can go on without it, which they cannot if its work was thrown away.
+func (s Store) AppliedAndRemoved(id string) time.Time {
+	if info, err := os.Stat(filepath.Join(s.Dir, "applied", filepath.Base(id))); err == nil && info.Mode().IsRegular() {
+		return info.ModTime()
+	}
+	return time.Time{}
 }

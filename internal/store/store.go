@@ -5,6 +5,7 @@
 //	projects/KEY/runs/   an empty file a run, named so that they sort by start
 //	projects/KEY/exports/ for each bundle that a front wrote elsewhere, its run and its digest
 //	threads/ID/          the agent's state for a chain of continued runs
+//	applied/ID           an empty file for each run that was applied and then removed
 //	seats/               one lock for each run that may be at work
 package store
 
