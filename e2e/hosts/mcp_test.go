@@ -119,6 +119,7 @@ func TestDelegateDiffApply(t *testing.T) {
 	if encoded, _ := json.Marshal(data); len(text) > 5000 || len(encoded) > 5000 {
 		t.Errorf("10 MB of events gave %d and %d bytes", len(text), len(encoded))
 	}
+	c.call("delegate", args{"task": "fake: write c.txt c", "continue": "last", "read_only": false}, false, "patch_ready", "c.txt")
 }
 
 func TestNoArgumentLoosensConfinement(t *testing.T) {

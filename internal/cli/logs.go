@@ -28,10 +28,12 @@ func (a *app) logsCommand() *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: a.withRun(func(ctx context.Context, r record.Result) (err error) {
+			stdout, stderr := filepath.Join(r.Bundle, store.StdoutFile), filepath.Join(r.Bundle, store.StderrFile)
+			if raw && a.json {
+				return ui.JSON(a.Out, map[string]string{"id": r.ID, "stdout": stdout, "stderr": stderr})
+			}
 			if raw {
-				return errors.Join(
-					a.printLog("the delegate's stdout", filepath.Join(r.Bundle, store.StdoutFile)),
-					a.printLog("the delegate's stderr", filepath.Join(r.Bundle, store.StderrFile)))
+				return errors.Join(a.printLog("the delegate's stdout", stdout), a.printLog("the delegate's stderr", stderr))
 			}
 			log := &eventPrinter{app: a}
 			if follow {

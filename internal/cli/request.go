@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -99,10 +101,11 @@ func (a *app) request(cmd *cobra.Command, r *runFlags, words []string) (req reco
 		req.BranchName = ""
 	}
 	req.Writable = cmd.Flags().Changed("read-only") && !req.ReadOnly
+	req.NoRepair = cmd.Flags().Changed("repair") && req.Repair == 0
 	if cmd.Flags().Changed("command") && req.Engine == "" {
 		req.Engine = "command"
 	}
-	req.Task, err = a.task(r.taskFile, words)
+	req.Task, err = interruptibly(cmd.Context(), func() (string, error) { return a.task(r.taskFile, words) })
 	return req, err
 }
 
@@ -123,4 +126,21 @@ func (a *app) task(file string, words []string) (task string, err error) {
 		return "", run.Usagef("read the task: %w", err)
 	}
 	return strings.ReplaceAll(task, "\r\n", "\n"), nil
+}
+
+// interruptibly waits for input, unless a signal comes first. The read itself ends only with the process.
+func interruptibly(ctx context.Context, read func() (string, error)) (string, error) {
+	var input string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		input, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return input, err
+	case <-ctx.Done():
+		return "", errors.New("interrupted while waiting for input: nothing was started")
+	}
 }

@@ -42,7 +42,7 @@ func (a *app) listCommand() *cobra.Command {
 			}
 			err = a.print(list.Runs, table)
 			for _, damage := range list.Damaged {
-				a.note("locum: %s (\"locum discard\" removes it)", text.Inert(damage))
+				a.note("locum: %s", text.Inert(damage))
 			}
 			if list.Older > 0 {
 				a.note("%s not shown: --limit 0 lists them all", text.Count(list.Older, "older run"))

@@ -24,7 +24,9 @@ func (a *app) askSignIn(ctx context.Context, engine string) bool {
 		fmt.Fprintf(a.Err, "  %d) %s %s\n", i+1, style.Accent(fmt.Sprintf("%-8s", c.Value)), c.Description)
 	}
 	fmt.Fprintf(a.Err, "\nChoose 1 to %d, or press Enter to stop: ", len(choices))
-	answer := a.readLine(ctx)
+	// The end of input, or a signal, is no answer.
+	answer, _ := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') })
+	answer = strings.TrimSpace(answer)
 	for i, c := range choices {
 		if answer != strconv.Itoa(i+1) && !strings.EqualFold(answer, c.Value) {
 			continue
@@ -37,19 +39,4 @@ func (a *app) askSignIn(ctx context.Context, engine string) bool {
 		return true
 	}
 	return false
-}
-
-// readLine returns "" if ctx ends first.
-func (a *app) readLine(ctx context.Context) string {
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.In).ReadString('\n') // the end of input is no answer
-		typed <- strings.TrimSpace(line)
-	}()
-	select {
-	case line := <-typed:
-		return line
-	case <-ctx.Done():
-		return ""
-	}
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/report"
 )
 
@@ -75,6 +77,11 @@ func (a *app) cancelCommand() *cobra.Command {
 			runs, err := a.find(cmd.Context(), args)
 			if err != nil {
 				return err
+			}
+			// A run that waits for another must hear first, or it would start as that one stops.
+			newest := slices.SortedFunc(slices.Values(runs), func(a, b record.Result) int { return b.Started.Compare(a.Started) })
+			for _, r := range newest {
+				_ = a.core.Store.Cancel(r.ID) // the Cancel below would fail alike
 			}
 			for _, r := range runs {
 				if !r.Status.Live() {

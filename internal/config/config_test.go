@@ -49,6 +49,13 @@ func TestStrongerSourcesWin(t *testing.T) {
 	}
 }
 
+func TestAProjectsSectionAddsToAnEngine(t *testing.T) {
+	s, err := Load(setup(t, "engines:\n  mine: {acp: [x], env: A, model: a}\nprojects:\n  PROJECT:\n    engines:\n      mine: {env: B, model: b}\n", ""))
+	if e := s.Engines["mine"]; err != nil || e.Model != "b" || !slices.Equal(e.ACP, []string{"x"}) || !slices.Equal(e.Env, []string{"A", "B"}) {
+		t.Errorf("got %+v, error %v", e, err)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, content := range map[string]string{
 		"clean":       "sandbox: off\nchecks:\n  commands: [a]\n",
@@ -72,6 +79,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"sandbox: docker\n", "", `sandbox cannot be "docker"`},
 		{"engine: a\nEngine: b\n", "", `already defined`},
 		{"a: [\n", "", `config.yaml: line`},
+		{"", "checks: [a, ' ']\n", `a check is empty`},
+		{"", "model: --yolo\n", `"--yolo" cannot name a model`},
+		{"", "repair: 50\n", `repair cannot be 50`},
 		{"", "allow_write: [/]\n", `cannot set "allow_write"`},
 		{"", "sandbox: off\n", `cannot set "sandbox"`},
 		{"", "include: .env\n", `cannot set "include"`},

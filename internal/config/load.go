@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/locum/locum/internal/yamlfile"
@@ -92,7 +93,7 @@ func firstKey(v reflect.Value) string {
 
 func read(file string, v any) error {
 	err := yamlfile.Read(file, v)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
 	return fmt.Errorf("%w (\"locum help config\" lists the settings)", err)

@@ -2,8 +2,8 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -108,7 +108,14 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.DiskLimit = cmp.Or(o.DiskLimit, s.DiskLimit)
 	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)
 	s.Pi.ApplyVerified = cmp.Or(o.Pi.ApplyVerified, s.Pi.ApplyVerified)
-	maps.Copy(s.Engines, o.Engines)
+	for name, e := range o.Engines {
+		weaker := s.Engines[name]
+		e.Access, e.Program, e.Model = weaker.Plus(e.Access), cmp.Or(e.Program, weaker.Program), cmp.Or(e.Model, weaker.Model)
+		if len(e.ACP) == 0 {
+			e.ACP = weaker.ACP
+		}
+		s.Engines[name] = e
+	}
 	return nil
 }
 
@@ -149,8 +156,23 @@ func (s *Settings) validate() error {
 	switch {
 	case s.MaxRuns < 0:
 		return fmt.Errorf("max_runs cannot be %d: use 1 or more", s.MaxRuns)
-	case s.Repair != nil && *s.Repair < 0:
-		return fmt.Errorf("repair cannot be %d: use 0 or more", *s.Repair)
+	case s.Repair != nil && (*s.Repair < 0 || *s.Repair > RepairLimit):
+		return fmt.Errorf("repair cannot be %d: use 0 to %d", *s.Repair, RepairLimit)
+	case slices.ContainsFunc(s.Checks.Commands, func(line string) bool { return strings.TrimSpace(line) == "" }):
+		return errors.New("a check is empty, and would pass any patch: give a shell line, or remove it")
+	}
+	return CheckNames(s.Model, s.Effort)
+}
+
+// RepairLimit is the most repairs that a run may be given.
+const RepairLimit = 20
+
+// CheckNames refuses a model, an effort or an agent that an agent's command line could take for a flag.
+func CheckNames(names ...string) error {
+	for _, name := range names {
+		if strings.HasPrefix(name, "-") || strings.ContainsAny(name, "\x00\n") {
+			return fmt.Errorf("%q cannot name a model, an effort or an agent", name)
+		}
 	}
 	return nil
 }

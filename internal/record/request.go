@@ -32,6 +32,8 @@ type Request struct {
 	// Advisory checks run and are recorded, but their failure only leaves the patch unverified.
 	Advisory bool `json:"advisory,omitempty"`
 	Repair   int  `json:"repair,omitempty"`
+	// NoRepair overrides a configured number of repairs.
+	NoRepair bool `json:"no_repair,omitempty"`
 	// MustVerify and NoCommits end a run as checks_failed if no check ran on it, or if its delegate committed.
 	MustVerify bool `json:"must_verify,omitempty"`
 	NoCommits  bool `json:"no_commits,omitempty"`

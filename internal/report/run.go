@@ -36,7 +36,7 @@ func Run(r record.Result, o Options) string {
 		row("%s", r.Activity)
 	}
 	// A failed check speaks for itself below.
-	if r.Error != nil && r.Status != record.ChecksFailed {
+	if r.Error != nil && (r.Status != record.ChecksFailed || len(r.Checks) == 0) {
 		row("%s", strings.ReplaceAll(text.Clip(text.Inert(*r.Error), 2000), "\n", "\n  "))
 	}
 	if !r.QuotaResets.IsZero() {

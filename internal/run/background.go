@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
 )
 
@@ -87,6 +88,10 @@ func detach(command string, request any) (*os.File, error) {
 	// Unlike JSON, gob keeps bytes that are not UTF-8.
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(request); err != nil {
+		return nil, err
+	}
+	// A caller's pipe or lock that the new process held would keep the caller waiting for the whole run.
+	if err := launch.CloseAllOnExec(); err != nil {
 		return nil, err
 	}
 	answers, w, err := os.Pipe()

@@ -112,6 +112,14 @@ func (j *job) capture(ctx context.Context) error {
 	return j.live.SetDirty(false)
 }
 
+// peek lists how the workspace differs from the base, and keeps none of the content.
+func (j *job) peek(ctx context.Context) (*patch.Patch, error) {
+	scratch := filepath.Join(j.result.Bundle, "discarded")
+	defer os.RemoveAll(scratch)
+	captured, err := j.copy.Capture(ctx, scratch)
+	return captured.Patch, err
+}
+
 // describe puts the patch into the result. A question about earlier work keeps that for the next turn, but delivers nothing.
 func (j *job) describe() {
 	if j.req.ReadOnly && j.idle() {

@@ -39,6 +39,9 @@ type GCOptions struct {
 // GC deletes every idle workspace and cache, and returns what it freed. It never deletes an unapplied patch.
 func (c *Core) GC(ctx context.Context, o GCOptions) ([]Garbage, error) {
 	c.recoverRuns(ctx)
+	if !o.DryRun {
+		c.sweepScratch()
+	}
 	old, err := c.oldRuns(o.Runs)
 	freed := []Garbage{}
 	for _, g := range slices.Concat(c.cached(true), old) {
@@ -61,6 +64,7 @@ func (c *Core) GC(ctx context.Context, o GCOptions) ([]Garbage, error) {
 // trim keeps workspaces and caches under the size cap, and pools small, by deleting what has been idle longest.
 // A failure only leaves the space taken until the next run tries again.
 func (c *Core) trim(s config.Settings) {
+	c.sweepScratch()
 	all := c.cached(false)
 	var total int64
 	slots := map[string]int{}

@@ -19,9 +19,8 @@ import (
 
 // The limits of a request.
 const (
-	TaskLimit   = 16 << 20
-	imageLimit  = 20 << 20
-	repairLimit = 20
+	TaskLimit  = 16 << 20
+	imageLimit = 20 << 20
 )
 
 // plan is a request that has been checked and completed from the settings. Making one starts and stores nothing.
@@ -72,7 +71,9 @@ func (c *Core) plan(ctx context.Context, req record.Request) (*plan, error) {
 	p.settings.Timeout = cmp.Or(config.Duration(p.req.Timeout), p.settings.Timeout)
 	p.settings.Silence = cmp.Or(config.Duration(p.req.Silence), p.settings.Silence)
 	p.settings.Checks.Timeout = cmp.Or(config.Duration(p.req.CheckTimeout), p.settings.Checks.Timeout)
-	p.req.Repair = cmp.Or(p.req.Repair, *p.settings.Repair)
+	if !p.req.NoRepair {
+		p.req.Repair = cmp.Or(p.req.Repair, *p.settings.Repair)
+	}
 	return p, cmp.Or(validate(p.req), c.checkOptions(p), c.preflightRole(ctx, p), p.validateImages(), p.validateBranch(ctx))
 }
 
@@ -146,17 +147,15 @@ func validate(req record.Request) error {
 		return Usagef("--check and --no-check contradict each other: keep one")
 	case slices.ContainsFunc(req.Checks, func(line string) bool { return strings.TrimSpace(line) == "" }):
 		return Usagef("a check is empty, and would pass anything: give a shell line, or use --no-check")
-	case req.Repair < 0 || req.Repair > repairLimit:
-		return Usagef("--repair takes 0 to %d, not %d", repairLimit, req.Repair)
+	case req.Repair < 0 || req.Repair > config.RepairLimit:
+		return Usagef("--repair takes 0 to %d, not %d", config.RepairLimit, req.Repair)
 	case req.ReadOnly && (req.Apply || req.Branch):
 		return Usagef("a read-only run has no patch to apply or to put on a branch: drop one of the flags")
 	case req.Timeout < 0 || req.Silence < 0:
 		return Usagef("a time limit cannot be negative")
 	}
-	for _, value := range []string{req.Model, req.Effort, req.Agent} {
-		if strings.HasPrefix(value, "-") || strings.ContainsAny(value, "\x00\n") {
-			return Usagef("%q cannot name a model, an effort or an agent", value)
-		}
+	if err := config.CheckNames(req.Model, req.Effort, req.Agent); err != nil {
+		return &UsageError{err}
 	}
 	return nil
 }

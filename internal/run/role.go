@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -128,16 +126,14 @@ func (j *job) briefRole(ctx context.Context, brief *prompt.Brief) error {
 
 // discard stands in for capture when a role may build and run, but delivers nothing.
 func (j *job) discard(ctx context.Context) error {
-	scratch := filepath.Join(j.result.Bundle, "discarded")
-	defer os.RemoveAll(scratch)
 	j.patch = &patch.Patch{}
-	captured, err := j.copy.Capture(ctx, scratch)
+	changed, err := j.peek(ctx)
 	if err != nil {
 		return fmt.Errorf("see what the %s changed: %w", j.role.Name, err)
 	}
 	slices.Sort(j.agent.judged)
 	var edited []string
-	for _, change := range captured.Patch.Changes {
+	for _, change := range changed.Changes {
 		if _, judged := slices.BinarySearch(j.agent.judged, change.Path); judged {
 			j.agent.altered = append(j.agent.altered, change.Path)
 		} else if change.Old != nil {

@@ -17,30 +17,35 @@ import (
 
 // Get returns the run that ref names: a full id, a unique prefix, the name of its export, or "last" for the newest of dir's project.
 func (c *Core) Get(ctx context.Context, dir, ref string) (record.Result, error) {
-	if !strings.EqualFold(ref, "last") {
-		if e := c.Exported(dir, ref); e.ID != "" {
-			return c.load(ctx, e.ID)
-		}
-		id, err := c.Store.Find(ref)
-		if err != nil {
-			return record.Result{}, err
-		}
-		return c.load(ctx, id)
-	}
-	project, err := workspace.Find(dir)
-	if err != nil {
-		return record.Result{}, &UsageError{err}
-	}
-	ids, err := c.Store.Recent(project.Root)
+	id, err := c.resolve(dir, ref)
 	if err != nil {
 		return record.Result{}, err
 	}
+	return c.load(ctx, id)
+}
+
+// resolve is Get's id alone, which even a damaged run has.
+func (c *Core) resolve(dir, ref string) (string, error) {
+	if !strings.EqualFold(ref, "last") {
+		if e := c.Exported(dir, ref); e.ID != "" {
+			return e.ID, nil
+		}
+		return c.Store.Find(ref)
+	}
+	project, err := workspace.Find(dir)
+	if err != nil {
+		return "", &UsageError{err}
+	}
+	ids, err := c.Store.Recent(project.Root)
+	if err != nil {
+		return "", err
+	}
 	for _, id := range ids {
-		if r, err := c.load(ctx, id); !errors.Is(err, store.ErrNoRun) {
-			return r, err
+		if _, err := c.Store.Find(id); !errors.Is(err, store.ErrNoRun) {
+			return id, err
 		}
 	}
-	return record.Result{}, fmt.Errorf("%w: %s has none yet (start one with \"locum run\")", store.ErrNoRun, project.Root)
+	return "", fmt.Errorf("%w: %s has none yet (start one with \"locum run\")", store.ErrNoRun, project.Root)
 }
 
 // load reads a run as it stands: with its latest activity if it is alive, and recovered if it has died.
@@ -54,7 +59,11 @@ func (c *Core) load(ctx context.Context, id string) (record.Result, error) {
 		return r, err
 	}
 	if !alive {
-		return c.recover(ctx, r)
+		if r, err = c.recover(ctx, r); err != nil {
+			// Its last record says that it is running, and a waiter would believe that.
+			return record.Result{}, err
+		}
+		return r, nil
 	}
 	for _, e := range c.Store.LastEvents(id) {
 		r.Activity = cmp.Or(text.Line(e.Activity(), 120), r.Activity)
@@ -159,11 +168,13 @@ func (c *Core) Cancel(ctx context.Context, id string) (record.Result, error) {
 
 // Discard deletes a finished run and its patch. It also takes a run whose record is damaged.
 func (c *Core) Discard(ctx context.Context, dir, ref string) (id string, err error) {
-	r, err := c.Get(ctx, dir, ref)
+	if id, err = c.resolve(dir, ref); err != nil {
+		return "", err
+	}
+	r, err := c.load(ctx, id)
 	if err != nil {
-		if r.ID, _ = c.Store.Find(ref); r.ID == "" {
-			return "", err
-		}
+		r, _ = c.Store.Result(id) // whatever can be read says what else to remove
+		r.ID, r.Thread = id, cmp.Or(r.Thread, id)
 	}
 	if alive, err := c.Store.Alive(r.ID); alive || err != nil {
 		return "", cmp.Or(err, fmt.Errorf("run %s is still going: stop it first with \"locum cancel %[1]s\"", r.ID))

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
@@ -77,15 +75,9 @@ func (c *Core) anySite(dir string) (s site, err error) {
 func (c *Core) prepare(e engine.Engine, o *engine.Options) (needs engine.Needs, done func() error, err error) {
 	discard := func() error { return nil }
 	if o.State == "" {
-		scratch := filepath.Join(c.Paths.Cache, "scratch")
-		if err := os.MkdirAll(scratch, 0o700); err != nil {
+		if o.State, discard, err = c.newScratch(e.Name()); err != nil {
 			return needs, nil, err
 		}
-		if o.State, err = os.MkdirTemp(scratch, e.Name()); err != nil {
-			return needs, nil, err
-		}
-		state := o.State
-		discard = func() error { return dirs.Remove(state) }
 	}
 	if err = cmp.Or(os.MkdirAll(o.State, 0o700), os.MkdirAll(o.Cache, 0o700)); err == nil {
 		needs, err = e.Prepare(*o)

@@ -87,6 +87,31 @@ func (j *job) verify(ctx context.Context) error {
 			return nil
 		}
 	}
+	if !slices.ContainsFunc(r.Checks, func(c record.Check) bool { return !c.Passed }) {
+		return j.warnOfRewrites(ctx)
+	}
+	return nil
+}
+
+// warnOfRewrites names the files that passing checks changed. A formatter or a generator may have mended what the patch lacks.
+func (j *job) warnOfRewrites(ctx context.Context) error {
+	after, err := j.peek(ctx)
+	if err != nil {
+		j.warnOfPatch("whether the checks rewrote any file is unknown: " + err.Error())
+		return ctx.Err()
+	}
+	var rewritten []string
+	for _, c := range slices.Concat(j.patch.Changes, after.Changes) {
+		delivered, patched := j.patch.Find(c.Path)
+		checked, _ := after.Find(c.Path)
+		// A new file is only a check's output.
+		if (patched || c.Old != nil) && !delivered.Equal(checked) {
+			rewritten = append(rewritten, c.Path)
+		}
+	}
+	if slices.Sort(rewritten); len(rewritten) > 0 {
+		j.warnOfPatch("the checks rewrote files as they ran, so they passed on more than this patch holds: " + text.List(slices.Compact(rewritten), 10))
+	}
 	return nil
 }
 

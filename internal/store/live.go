@@ -90,16 +90,8 @@ func (l *Live) publish(req record.Request, r record.Result) error {
 
 // Flush makes the run's first records survive a power cut. It is slow, so it is for a run that lasts.
 func (l *Live) Flush() error {
-	for _, name := range []string{RequestFile, ResultFile} {
-		f, err := os.Open(filepath.Join(l.store.Bundle(l.id), name))
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(f.Sync(), f.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
+	bundle := l.store.Bundle(l.id)
+	return errors.Join(syncFile(filepath.Join(bundle, RequestFile)), syncFile(filepath.Join(bundle, ResultFile)))
 }
 
 // SetDirty records whether the run's workspace holds work that its patch does not.

@@ -55,7 +55,7 @@ func (s Store) Seat(ctx context.Context, limit int, waiting func()) (*flock.Floc
 		}
 	}()
 	for {
-		ahead, err := waitingAhead(queue, ticket)
+		ahead, err := waitingAhead(queue, ticket, limit)
 		if err != nil {
 			return nil, err
 		}
@@ -87,12 +87,13 @@ func (s Store) Seat(ctx context.Context, limit int, waiting func()) (*flock.Floc
 }
 
 // waitingAhead counts the live tickets older than mine, or all of them when I have none.
-func waitingAhead(queue string, mine *flock.Flock) (int, error) {
+// More than limit would change nothing, and with many waiters cost much.
+func waitingAhead(queue string, mine *flock.Flock, limit int) (int, error) {
 	tickets, err := names(queue)
 	ahead := 0
 	for _, name := range tickets {
 		other := flock.New(filepath.Join(queue, name), flock.SetFlag(os.O_RDONLY))
-		if mine != nil && other.Path() >= mine.Path() {
+		if ahead >= limit || (mine != nil && other.Path() >= mine.Path()) {
 			continue
 		}
 		switch free, err := other.TryRLock(); {

@@ -27,6 +27,8 @@ func (s Store) Result(id string) (record.Result, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return r, fmt.Errorf("%w: %s", ErrNoRun, id)
+	case errors.Is(err, errDamaged):
+		return r, fmt.Errorf("%w (\"locum discard %s\" removes the run)", err, id)
 	case err == nil && r.Schema != record.Schema:
 		return r, fmt.Errorf("run %s has the format %q: use the locum that made it", id, r.Schema)
 	}

@@ -96,13 +96,15 @@ func encode(v any) ([]byte, error) {
 	return []byte(out.String()), err
 }
 
+var errDamaged = errors.New("damaged")
+
 func decode(path string, v any) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
 	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
+		return fmt.Errorf("%s is %w: %w", path, errDamaged, err)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func (s Set) Request(ctx context.Context, dir string, a DelegateArgs) (record.Re
 		return req, nil
 	}
 	earlier, err := s.find(ctx, dir, a.Continue)
-	req.Continue = earlier.ID
+	// A role keeps its own limits, and some models fill in every argument.
+	req.Continue, req.Writable = earlier.ID, a.ReadOnly != nil && !*a.ReadOnly && earlier.Role == ""
 	return req, err
 }
 

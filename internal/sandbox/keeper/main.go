@@ -4,13 +4,13 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"github.com/locum/locum/internal/launch"
 	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -89,7 +89,7 @@ func keep(confine func(*Job) error) error {
 }
 
 func start(job *Job, confine func(*Job) error) (pid int, err error) {
-	if err := errors.Join(closeAllOnExec(), adoptOrphans(job)); err != nil {
+	if err := errors.Join(launch.CloseAllOnExec(), adoptOrphans(job)); err != nil {
 		return 0, err
 	}
 	onSpareThread(func() {
@@ -98,22 +98,6 @@ func start(job *Job, confine func(*Job) error) (pid int, err error) {
 		}
 	})
 	return pid, err
-}
-
-// closeAllOnExec keeps the locks, and whatever locum's own parent leaked, from the program.
-func closeAllOnExec() error {
-	dir, err := os.Open("/dev/fd")
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	names, err := dir.Readdirnames(0)
-	for _, n := range names {
-		if fd, _ := strconv.Atoi(n); fd >= controlFD {
-			syscall.CloseOnExec(fd)
-		}
-	}
-	return err
 }
 
 // onSpareThread runs f on a thread that ends with it.
