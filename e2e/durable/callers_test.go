@@ -64,3 +64,18 @@ func TestStateThatAKilledQuestionLeftIsRemoved(t *testing.T) {
 		t.Error("gc left the state of a dead agent")
 	}
 }
+
+func TestAConversationThatIsBoundToItsFolderWaitsForIt(t *testing.T) {
+	t.Parallel()
+	w, signals, _ := world(t, rig.Options{Enforcer: "landlock"})
+	w.Write(signals+"/opencode", "#!/bin/sh\nexec sleep 999\n")
+	w.Sh("chmod +x " + signals + "/opencode")
+	w.Write(w.Env["LOCUM_HOME"]+"/config.yaml", "engines: {opencode: {program: "+signals+"/opencode, allow_read: "+signals+"}}")
+	first := w.Result("run", "--background", "--engine", "opencode", "work")
+	second := w.Result("continue", first.ID, "--background", "more")
+	first = w.Result("cancel", first.ID)
+	rig.Eventually(t, "the second turn", func() bool { return w.Result("show", second.ID).Activity == "opencode is working" })
+	if second = w.Result("cancel", second.ID); second.Workspace != first.Workspace {
+		t.Errorf("the turns had the workspaces %q and %q", first.Workspace, second.Workspace)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -104,6 +105,7 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
+	root.SetUsageFunc(plainUsage(root.UsageFunc()))
 	root.SetVersionTemplate("locum {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "work as if started in `DIR`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print results as JSON")
@@ -158,7 +160,8 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 
 func (a *app) open() (err error) {
 	a.parsed = true
-	if a.dir, err = filepath.Abs(a.dir); err != nil {
+	// A host's settings hold -C ~/src with no shell to expand it.
+	if a.dir, err = filepath.Abs(config.Expand(".", a.dir)); err != nil {
 		return run.Usagef("find the current folder: %w", err)
 	}
 	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
@@ -170,4 +173,18 @@ func (a *app) open() (err error) {
 	}
 	a.core = run.New(paths, a.Engines)
 	return nil
+}
+
+// plainUsage blanks the "[=true|false]" that the flag library puts after every switch.
+func plainUsage(usage func(*cobra.Command) error) func(*cobra.Command) error {
+	return func(cmd *cobra.Command) error {
+		const noise = "[=true|false]"
+		var written strings.Builder
+		out := cmd.OutOrStderr()
+		cmd.SetOut(&written)
+		err := usage(cmd)
+		cmd.SetOut(out)
+		fmt.Fprint(out, strings.ReplaceAll(written.String(), noise, strings.Repeat(" ", len(noise))))
+		return err
+	}
 }

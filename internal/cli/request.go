@@ -125,7 +125,7 @@ func (a *app) task(file string, words []string) (task string, err error) {
 	if err != nil {
 		return "", run.Usagef("read the task: %w", err)
 	}
-	return strings.ReplaceAll(task, "\r\n", "\n"), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(task), nil
 }
 
 // interruptibly waits for input, unless a signal comes first. The read itself ends only with the process.

@@ -24,9 +24,7 @@ func (a *app) askSignIn(ctx context.Context, engine string) bool {
 		fmt.Fprintf(a.Err, "  %d) %s %s\n", i+1, style.Accent(fmt.Sprintf("%-8s", c.Value)), c.Description)
 	}
 	fmt.Fprintf(a.Err, "\nChoose 1 to %d, or press Enter to stop: ", len(choices))
-	// The end of input, or a signal, is no answer.
-	answer, _ := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') })
-	answer = strings.TrimSpace(answer)
+	answer := a.readLine(ctx)
 	for i, c := range choices {
 		if answer != strconv.Itoa(i+1) && !strings.EqualFold(answer, c.Value) {
 			continue
@@ -39,4 +37,10 @@ func (a *app) askSignIn(ctx context.Context, engine string) bool {
 		return true
 	}
 	return false
+}
+
+// readLine returns "" if the input or ctx ends first.
+func (a *app) readLine(ctx context.Context) string {
+	line, _ := interruptibly(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') })
+	return strings.TrimSpace(line)
 }

@@ -98,7 +98,8 @@ func detach(command string, request any) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(self, command)
+	// The request names its folder, and this process's own may be gone.
+	cmd := exec.Command(self, command, "-C", "/")
 	cmd.Stdin, cmd.ExtraFiles, cmd.SysProcAttr = &encoded, []*os.File{w}, &syscall.SysProcAttr{Setsid: true}
 	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
 		return nil, errors.Join(err, answers.Close())

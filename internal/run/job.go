@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 
@@ -136,11 +134,15 @@ func (j *job) work(ctx context.Context) error {
 }
 
 func (j *job) snapshot(ctx context.Context) (err error) {
-	j.step("copying the project")
-	claim := workspace.AcquireOptions{Owner: j.result.ID}
+	claim, doing := workspace.AcquireOptions{Owner: j.result.ID}, "copying the project"
 	if j.earlier != nil && j.agent.sameDir && j.enforcer.Relocates() {
-		claim.Name = j.earlier.Workspace
+		// The conversation resumes only in its own workspace, so this snapshot alone has to wait.
+		if err := j.awaitEarlier(ctx); err != nil {
+			return err
+		}
+		claim.Name, doing = j.earlier.Workspace, "waiting for the conversation's workspace, then copying the project"
 	}
+	j.step("%s", doing)
 	j.copy, err = j.core.checkOut(ctx, j.site, claim, j.req.On, func(done, total int) {
 		j.step("copying the project (%d of %d files)", done, total)
 	})
@@ -150,46 +152,6 @@ func (j *job) snapshot(ctx context.Context) (err error) {
 	j.result.Workspace, j.result.BaseCommit = j.copy.Name, j.copy.Head
 	j.result.Warn(j.copy.Warnings...)
 	return j.planChecks()
-}
-
-// queue waits for the run's turn in its conversation, and then for a seat.
-func (j *job) queue(ctx context.Context) error {
-	waitFor := func(what string) func() {
-		return func() {
-			j.step("waiting for %s", what)
-			j.result.Status = record.Queued
-			j.checkpoint()
-			j.announce()
-			j.rest()
-		}
-	}
-	if j.earlier != nil && j.earlier.Status.Live() {
-		waitFor("run " + j.earlier.ID)()
-		ended, err := j.core.Wait(ctx, j.earlier.ID, nil)
-		if err != nil {
-			return err
-		}
-		j.earlier = &ended
-	}
-	turn, err := j.core.Store.LockThread(ctx, j.result.Thread, waitFor("another turn of this conversation"))
-	if err != nil {
-		return err
-	}
-	j.locks = append(j.locks, turn)
-	// A check for apply does not wait behind delegates.
-	if j.engine != nil {
-		seat, err := j.core.Store.Seat(ctx, j.settings.MaxRuns, waitFor(fmt.Sprintf("a place (max_runs is %d)", j.settings.MaxRuns)))
-		if err != nil {
-			return err
-		}
-		j.locks = append(j.locks, seat)
-	}
-	if j.result.Status == record.Queued {
-		j.result.Status = record.Running
-		j.checkpoint()
-	}
-	j.announce()
-	return nil
 }
 
 // finish gives the run its last status, delivers its patch and lets go of everything.
@@ -268,27 +230,6 @@ func (j *job) emit(e record.Event) {
 		j.watching.Lock()
 		defer j.watching.Unlock()
 		j.watch(e)
-	}
-}
-
-// rest readies the supervisor for a long wait: small in memory, and safe from a power cut.
-func (j *job) rest() {
-	j.copy.Idle()
-	debug.FreeOSMemory()
-	_ = j.live.Flush() // only a power cut would tell
-}
-
-// restSoon calls rest if the returned function is not called within a second.
-func (j *job) restSoon() (stop func()) {
-	rested := make(chan struct{})
-	timer := time.AfterFunc(time.Second, func() {
-		j.rest()
-		close(rested)
-	})
-	return func() {
-		if !timer.Stop() {
-			<-rested
-		}
 	}
 }
 

@@ -6,11 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/text"
 	"github.com/locum/locum/internal/workspace"
 )
 
@@ -29,6 +31,10 @@ func (c *Core) site(req *record.Request) (s site, err error) {
 		return s, &UsageError{err}
 	}
 	req.Dir = filepath.Join(s.project.Root, s.project.Sub)
+	if !utf8.ValidString(req.Dir) {
+		return s, Usagef("the path %s is not UTF-8, so no record could lead back to it: rename the folder", text.Name(req.Dir))
+	}
+	req.Scope, req.Include = s.respell(req.Scope), s.respell(req.Include)
 	for _, own := range []string{c.Paths.Store, c.Paths.Cache} {
 		if dirs.Within(s.project.Root, own) || dirs.Within(own, s.project.Root) {
 			return s, Usagef("locum's folder %s and the project %s overlap: set LOCUM_HOME to a folder outside the project", own, s.project.Root)
@@ -42,6 +48,19 @@ func (c *Core) site(req *record.Request) (s site, err error) {
 	}
 	s.enforcer, err = pick(s.settings)
 	return s, err
+}
+
+// respell gives the project's real root to absolute paths that reach it through a symlink, as $PWD often does.
+func (s site) respell(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, typed := range paths {
+		for top := filepath.Clean(typed); filepath.IsAbs(top) && top != "/"; top = filepath.Dir(top) {
+			if config.Real(top) == s.project.Root {
+				paths[i] = s.project.Root + strings.TrimPrefix(filepath.Clean(typed), top)
+			}
+		}
+	}
+	return paths
 }
 
 func pick(s config.Settings) (sandbox.Enforcer, error) {

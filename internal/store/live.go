@@ -37,7 +37,7 @@ func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*
 	}
 	live := &Live{store: s, id: r.ID, lock: flock.New(s.live(r.ID, "lock"))}
 	if err := live.publish(req, *r); err != nil {
-		return nil, errors.Join(fmt.Errorf("record the run in %s: %w", s.Dir, err), removeFile(s.indexEntry(*r)), live.Close())
+		return nil, errors.Join(fmt.Errorf("record the run in %s (LOCUM_HOME names another place): %w", s.Dir, err), removeFile(s.indexEntry(*r)), live.Close())
 	}
 	go func() {
 		if _, err := live.cancel.Read(make([]byte, 1)); err == nil {
