@@ -25,7 +25,7 @@ func TestPiWorksAndReviewsAndTheBranchMerges(t *testing.T) {
 		if strings.Contains(r.Prompt(), "role is: worker") {
 			return model.Steps(model.Shell("echo new > a.txt"), model.Say("Renewed.\n\nVERDICT: DONE"))(r)
 		}
-		return model.Steps(model.Shell("echo spoiled > a.txt; cat a.txt"), model.Say("- [minor] a.txt:1: terse\n\n**Verdict:** PASS"))(r)
+		return model.Steps(model.Shell("exec 2>&1; echo spoiled > a.txt; cat a.txt"), model.Say("- [minor] a.txt:1: terse\n\n**Verdict:** PASS"))(r)
 	})
 	work := w.Locum("run", "--json", "--role", "worker", "--branch", "--check", "grep -q new a.txt", "renew a.txt").Want(0).Result()
 	review := w.Locum("run", "--json", "--role", "reviewer", "--on", work.ID).Want(0).Result()
