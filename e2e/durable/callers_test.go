@@ -7,6 +7,7 @@ import (
 
 	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/store"
 )
 
 func TestABackgroundRunHoldsNoneOfItsCallersFiles(t *testing.T) {
@@ -78,4 +79,22 @@ func TestAConversationThatIsBoundToItsFolderWaitsForIt(t *testing.T) {
 	if second = w.Result("cancel", second.ID); second.Workspace != first.Workspace {
 		t.Errorf("the turns had the workspaces %q and %q", first.Workspace, second.Workspace)
 	}
+}
+
+func TestASnapshotNeverHoldsHalfAnApply(t *testing.T) {
+	t.Parallel()
+	w, _, _ := world(t, rig.Options{})
+	applying, _, err := store.Store{Dir: w.Env["LOCUM_HOME"] + "/store"}.LockApply(t.Context(), w.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Write("first", "half\n")
+	p := w.Start(w.Command("locum", "run", "--read-only", "--command", "cat first second"))
+	rig.Eventually(t, "the run", func() bool { return strings.Contains(w.Locum("list").Stdout, "copying") })
+	w.Locum("wait", "--timeout", "200ms").Want(3)
+	w.Write("second", "whole\n")
+	if err := applying.Close(); err != nil {
+		t.Fatal(err)
+	}
+	p.Wait().Want(0, "whole")
 }

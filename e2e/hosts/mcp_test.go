@@ -130,6 +130,7 @@ func TestNoArgumentLoosensConfinement(t *testing.T) {
 	c.call("delegate", args{"task": "x", "engine": "COMMAND"}, true, "only for the command line")
 	c.call("delegate", args{"task": "x", "command": "true"}, true, "unknown field")
 	c.call("delegate", args{"task": "x", "allow_write": []string{"/"}}, true, "unknown field")
+	c.call("delegate", args{"task": "x", "scope": "a.txt"}, true, "cannot be a JSON string")
 	w.Locum("run", "--command", "touch b").Want(0)
 	c.call("delegate", args{"task": "x", "continue": "last"}, true, "only for the command line")
 

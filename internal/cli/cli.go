@@ -74,6 +74,9 @@ func (p Program) Main(args []string) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
 	fmt.Fprintln(a.Err, ui.StyleFor(a.Err).Bad("locum:"), text.Inert(err.Error()))
 	if !a.parsed {
 		fmt.Fprintf(a.Err, "See \"%s --help\".\n", cmd.CommandPath())

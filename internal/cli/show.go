@@ -33,7 +33,7 @@ func (a *app) listCommand() *cobra.Command {
 				return err
 			}
 			table := "No runs yet. Start one with: " + a.style().Accent(`locum run "your task"`) + "\n"
-			if len(list.Runs) > 0 {
+			if len(list.Runs)+len(list.Damaged) > 0 {
 				titleWidth := 100
 				if columns := ui.Width(a.Out); columns > 0 {
 					titleWidth = max(columns-56, 24)

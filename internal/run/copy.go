@@ -25,23 +25,19 @@ type workingCopy struct {
 
 // checkOut takes the snapshot, with the patches of the runs in under as part of it.
 func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOptions, under []string, progress func(done, total int)) (*workingCopy, error) {
-	patches, err := c.stack(c.unlanded(under), now())
-	if err != nil {
-		return nil, err
-	}
-	options := workspace.MirrorOptions{Include: s.include, Relocated: s.enforcer.Relocates(), Progress: progress, Under: patches}
 	dir := c.projectCache(s.project.Root)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}
 	w := &workingCopy{caches: cachesLock(dir)}
-	if err := w.caches.RLock(); err != nil {
+	err := w.caches.RLock()
+	if err != nil {
 		return nil, err
 	}
 	if w.Slot, err = pool(dir).Acquire(ctx, claim); err != nil {
 		return nil, errors.Join(fmt.Errorf("make the workspace: %w", err), w.caches.Close())
 	}
-	if w.Snapshot, err = w.Mirror(ctx, s.project, options); err != nil {
+	if w.Snapshot, err = c.mirror(ctx, s, w.Slot, under, progress); err != nil {
 		_ = w.release() // the copy's failure is the news
 		if diskFull(err) {
 			_ = pool(dir).Remove(w.Name) // half a copy would keep the disk full
@@ -52,6 +48,19 @@ func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOpti
 		return nil, err
 	}
 	return w, nil
+}
+
+func (c *Core) mirror(ctx context.Context, s site, slot *workspace.Slot, under []string, progress func(done, total int)) (workspace.Snapshot, error) {
+	still, err := c.Store.HoldApplies(ctx, s.project.Root)
+	if err != nil {
+		return workspace.Snapshot{}, err
+	}
+	defer still.Close()
+	patches, err := c.stack(c.unlanded(under), now())
+	if err != nil {
+		return workspace.Snapshot{}, err
+	}
+	return slot.Mirror(ctx, s.project, workspace.MirrorOptions{Include: s.include, Relocated: s.enforcer.Relocates(), Progress: progress, Under: patches})
 }
 
 func (w *workingCopy) release() error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -238,7 +239,7 @@ func diskFull(err error) bool {
 }
 
 func withRemedy(err error) error {
-	if diskFull(err) {
+	if diskFull(err) && !strings.Contains(err.Error(), "locum gc") {
 		return fmt.Errorf("%w (the disk is full: free some space, run \"locum gc\", or point LOCUM_HOME at a larger disk)", err)
 	}
 	return err

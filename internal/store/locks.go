@@ -18,23 +18,45 @@ const retry = 100 * time.Millisecond
 
 // lock takes the lock at path. If it has to wait, it first calls waiting, which may be nil.
 func lock(ctx context.Context, path string, waiting func()) (*flock.Flock, error) {
+	return lockWith(ctx, path, (*flock.Flock).TryLock, waiting)
+}
+
+func lockWith(ctx context.Context, path string, try func(*flock.Flock) (bool, error), waiting func()) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	l := flock.New(path)
-	if ok, err := l.TryLock(); ok || err != nil {
-		return l, err
+	for l := flock.New(path); ; waiting = nil {
+		if ok, err := try(l); ok || err != nil {
+			return l, err
+		}
+		if waiting != nil {
+			waiting()
+		}
+		if err := pause(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if waiting != nil {
-		waiting()
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(retry):
+		return nil
 	}
-	_, err := l.TryLockContext(ctx, retry)
-	return l, err
+}
+
+func (s Store) applyLock(root string) string { return filepath.Join(s.Project(root), "apply.lock") }
+
+// HoldApplies keeps applies out of a project, so that a copy of it has all of a patch or none. Any number can hold it.
+func (s Store) HoldApplies(ctx context.Context, root string) (*flock.Flock, error) {
+	return lockWith(ctx, s.applyLock(root), (*flock.Flock).TryRLock, nil)
 }
 
 // LockApply lets one process at a time write into a project. It returns the folder for that process's journal.
 func (s Store) LockApply(ctx context.Context, root string) (l *flock.Flock, journal string, err error) {
-	l, err = lock(ctx, filepath.Join(s.Project(root), "apply.lock"), nil)
+	l, err = lock(ctx, s.applyLock(root), nil)
 	return l, s.Journal(root), err
 }
 
@@ -78,10 +100,8 @@ func (s Store) Seat(ctx context.Context, limit int, waiting func()) (*flock.Floc
 			}
 			waiting()
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(retry):
+		if err := pause(ctx); err != nil {
+			return nil, err
 		}
 	}
 }

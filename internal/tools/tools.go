@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -78,7 +79,11 @@ func Decode(args json.RawMessage, v any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(args))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(v); err != nil {
+	err := decoder.Decode(v)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		err = fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
+	}
+	if err != nil {
 		return fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
 	}
 	return nil
