@@ -11,6 +11,9 @@ import (
 
 var pythonShebang = lazy(`^#! ?(/\S*/python[\d.]*)\s`)
 
+// systemPackages is how a pyvenv.cfg says that its Python can import the system's packages.
+const systemPackages = "include-system-site-packages = true"
+
 var pytestConfigs = []string{"pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"}
 
 // pytestSettings picks pytest's part of a file that it shares with other tools.
@@ -60,7 +63,7 @@ func pytestForFiles(f folder) finding {
 func pytest(f folder, reason string) finding {
 	venv := virtualenv(f)
 	ready := venv != "" && (f.has(venv+"/bin/pytest") ||
-		(f.installed("pytest") && strings.Contains(f.peek(venv+"/pyvenv.cfg"), "include-system-site-packages = true")))
+		(f.installed("pytest") && strings.Contains(f.peek(venv+"/pyvenv.cfg"), systemPackages)))
 	_, usesUV := nearest(f, "uv.lock")
 	_, usesPoetry := nearest(f, "poetry.lock")
 	switch {
@@ -72,7 +75,7 @@ func pytest(f folder, reason string) finding {
 		return finding{"uv run --frozen python -m pytest", reason, "uv"}
 	case usesPoetry && f.installed("poetry"):
 		return finding{"poetry run python -m pytest", reason, "poetry"}
-	case filepath.Dir(f.lookPath("pytest")) == filepath.Dir(f.lookPath("python3")):
+	case filepath.Dir(f.lookPath("pytest")) == filepath.Dir(f.lookPath("python3")), activeSeesSystem(f):
 		return finding{"python3 -m pytest", reason, "pytest"}
 	}
 	// The first Python on PATH is not the one that has pytest.
@@ -81,6 +84,19 @@ func pytest(f folder, reason string) finding {
 		return finding{shellQuote(m[1]) + " -m pytest", reason, "pytest"}
 	}
 	return finding{"pytest", reason, "pytest"}
+}
+
+// activeEnvironment returns the folder of the first Python on PATH, above its bin, or "".
+func activeEnvironment(f folder) string {
+	if python := f.lookPath("python3"); python != "" {
+		return filepath.Dir(filepath.Dir(python))
+	}
+	return ""
+}
+
+func activeSeesSystem(f folder) bool {
+	env := activeEnvironment(f)
+	return env != "" && strings.Contains(folder{root: env, dir: "."}.peek("pyvenv.cfg"), systemPackages)
 }
 
 // virtualenv returns the path from f to the nearest virtual environment, or "".

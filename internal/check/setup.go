@@ -56,9 +56,16 @@ func manifestAt(name string) (manifest, bool) {
 	return manifest{only(func(string) bool { return true }), installPython}, requirementsFile().MatchString(name)
 }
 
-// Setup returns the commands that install dependencies for p, and the manifests and lockfiles that make them needed.
+// Setup returns the commands that install dependencies for p, and the changed files that make them needed:
+// manifests, lockfiles, and sources that are installed as a copy.
 // The commands depend on the lockfiles in the tree that the plan was made from, which by now should be base + p.
 func (pl Plan) Setup(p *patch.Patch) (commands []Check, manifests []string) {
+	add := func(install Check) {
+		same := func(other Check) bool { return other.Command == install.Command && other.Dir == install.Dir }
+		if install.Command != "" && !slices.ContainsFunc(commands, same) {
+			commands = append(commands, install)
+		}
+	}
 	for _, c := range p.Changes {
 		m, ok := manifestAt(c.Path)
 		if !ok || c.New == nil || sampleFolder().MatchString(c.Path) || !alters(p, c, m.matters) {
@@ -71,10 +78,17 @@ func (pl Plan) Setup(p *patch.Patch) (commands []Check, manifests []string) {
 			home, install.Command = m.install(pl.top.in(path.Dir(c.Path)), path.Base(c.Path))
 			install.Dir = home.dir
 		}
-		same := func(other Check) bool { return other.Command == install.Command && other.Dir == install.Dir }
-		if install.Command != "" && !slices.ContainsFunc(commands, same) {
-			commands = append(commands, install)
+		add(install)
+	}
+	for _, c := range pl.copies(p) {
+		if !slices.Contains(manifests, c.changed) {
+			manifests = append(manifests, c.changed)
 		}
+		install := Check{Command: pl.setup, Reason: "the patch changes " + text.Name(c.changed) + ", which is installed as a copy", Dir: "."}
+		if pl.setup == "" {
+			install.Command, install.Dir = c.command, c.home.dir
+		}
+		add(install)
 	}
 	return commands, manifests
 }

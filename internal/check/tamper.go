@@ -15,10 +15,17 @@ import (
 const namesShown = 10
 
 // Tampering returns a warning, naming the files, for each way in which p deletes tests or edits the checks themselves.
-// One more names the files that lie outside every detected check's reach.
+// Others name the files that the checks may not see.
 func (pl Plan) Tampering(p *patch.Patch) []string {
 	tests := compareTests(p)
-	var edited, unreached []string
+	var edited, unreached, copied []string
+	if len(pl.Checks) > 0 && pl.setup == "" {
+		for _, c := range pl.copies(p) {
+			if c.command == "" {
+				copied = append(copied, c.changed)
+			}
+		}
+	}
 	for _, c := range p.Changes {
 		if pl.guards.touched(p, c) {
 			edited = append(edited, c.Path)
@@ -38,6 +45,7 @@ func (pl Plan) Tampering(p *patch.Patch) []string {
 		{"removes assertions", tests.weakened},
 		{"edits the check's own script or settings", edited},
 		{"changes files that the detected check may not reach", unreached},
+		{"changes files that the check may see only as an older installed copy (install them with -e, or set checks.setup)", copied},
 	} {
 		if len(kind.files) > 0 {
 			warnings = append(warnings, fmt.Sprintf("the patch %s: %s", kind.what, text.List(kind.files, namesShown)))
