@@ -141,6 +141,14 @@ func (j *job) compareWithBase(ctx context.Context) error {
 		if j.failsOnBase[n] {
 			j.result.Checks[i].FailsOnBase = true
 			j.warnOfPatch("the check already fails on the base, without this patch: " + text.Line(ran.Command, 200))
+			missed, err := j.copy.Missed(ran.Excerpt)
+			if err != nil {
+				return err
+			}
+			for _, name := range missed[:min(len(missed), 3)] {
+				typed, _ := filepath.Rel(j.project.Sub, name) // both are relative to the root
+				j.warnOfPatch(fmt.Sprintf("%s is ignored, so it is not in the workspace: have the check build it, or bring it with --include %[1]s", text.Name(typed)))
+			}
 		}
 	}
 	return nil

@@ -204,7 +204,7 @@ func (c *capture) admit(ctx context.Context, folder string, rules *ignore.Folder
 		if err := unlockFolder(c.tree, e.path, e.perm); err != nil {
 			return err
 		}
-		ignored = ignored || isLitter(folder, path.Base(e.path)) || isInstalled(c.tree, e.path)
+		ignored = ignored || isLitter(folder, path.Base(e.path)) || isInstalled(c.tree, e.path) || isTaggedCache(c.tree, e.path)
 	}
 	if ignored { // unless it is tracked, and was only deleted or left out of a sparse checkout
 		if err := e.repo.LoadIndex(); err != nil {

@@ -161,7 +161,7 @@ touch "$(dirname "$0")/live/ran"'; chmod +x ../spy; w .gitattributes '* filter=s
 		delegate: "mkdir n; cd n; git init -q; w x new; commit; cd ../d; git init -q", patch: "+n/x", warning: "d/.git, n/.git",
 	},
 	{
-		name: "the delegate removes everything", project: repo, sees: "a d/b", delegate: "cd ..; rm -rf tree", patch: "-a -d/b",
+		name: "the delegate removes everything", project: repo, sees: "a d/b", delegate: "cd ../../..; rm -r tree", patch: "-a -d/b",
 	},
 	{
 		name: "the user has a stash", project: repo + "w a stashed; git stash -q", sees: "a d/b",

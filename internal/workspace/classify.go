@@ -113,6 +113,8 @@ func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role,
 		return manifest.Dependency, inDependency
 	case (tracked || !ignored) && included:
 		return manifest.Source, inIncluded
+	case !ignored && folder && !tracked && isTaggedCache(dir, n.Name):
+		return manifest.Omitted, 0
 	case !ignored && isDependency(n.Name, n.Kind), tracked && ignored && (v.region == inVendored || isDependency(n.Name, n.Kind)):
 		return manifest.Source, inVendored
 	case tracked || !ignored:

@@ -76,6 +76,9 @@ func (m *mirror) run(ctx context.Context, p Project) (err error) {
 		return err
 	}
 	defer m.live.Close()
+	if err := s.surround(p.Root, m.options.Relocated); err != nil {
+		return err
+	}
 	if m.tree, err = s.openTree(); err != nil {
 		return err
 	}
@@ -150,6 +153,9 @@ func (m *mirror) write(to fsys.Dir, at *place, n *manifest.Node) error {
 		// git reads again a file from the same second as its index, and without the filter would call it modified.
 		age = time.Second
 	case n.Role == manifest.Source && n.Entry == 0 && looksBuilt(n.Name, modeOf(n.Kind, n.Perm)):
+		if isCompiled(to, n.Name) {
+			return to.SetTime(n.Name, longAgo())
+		}
 		// It may be out of date, so it must not look newer than the sources that are copied with it.
 		age = fsys.ClockLag
 	default:

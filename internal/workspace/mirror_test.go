@@ -123,6 +123,8 @@ func TestRelocation(t *testing.T) {
 	r := newRig(t, repo+`ln -s "$PWD/a" inside; ln -s "$PWD-2/a" outside; w note "$PWD"; w .gitignore node_modules; commit; S=.venv/lib/site-packages
 		for f in .venv/pyvenv.cfg .venv/bin/pytest $S/p.pth $S/__editable___p_finder.py $S/p.dist-info/direct_url.json node_modules/.bin/x $S/plain.py
 		do w $f "file://$PWD/d $PWD-2 /x$PWD '$PWD'"; done; printf '\0%s' "$PWD" >.venv/bin/python; ln -s "$PWD/d" node_modules/d`)
+	age()
+	r.mirror(workspace.MirrorOptions{Relocated: true})
 	spell := strings.NewReplacer(r.Tree, "TREE", r.live, "LIVE", "100644 ", "", "120000 ", "-> ", "\n", "").Replace
 	const moved, unmoved = "file://TREE/d LIVE-2 /xLIVE 'TREE'", "file://LIVE/d LIVE-2 /xLIVE 'LIVE'"
 	verify := func(want map[string]string) {
@@ -138,8 +140,6 @@ func TestRelocation(t *testing.T) {
 		site + "p.dist-info/direct_url.json": moved, "node_modules/.bin/x": moved, site + "plain.py": unmoved, ".venv/bin/python": "\x00LIVE",
 		"node_modules/d": "-> TREE/d", "inside": "-> TREE/a", "outside": "-> LIVE-2/a", "note": "LIVE",
 	}
-	age()
-	r.mirror(workspace.MirrorOptions{Relocated: true})
 	verify(want)
 	sh(t, r.Tree, `rm -r .venv; ln -sf "$PWD/d/b" inside`)
 	p := r.capture().Patch
@@ -234,7 +234,7 @@ func TestDamagedManifestIsRebuilt(t *testing.T) {
 	r := newRig(t, repo)
 	r.mirror(workspace.MirrorOptions{})
 	r.Idle()
-	sh(t, r.Tree, "w a more; w n new; printf x >>../manifest")
+	sh(t, r.Tree, "w a more; w n new; printf x >>../../../manifest")
 	_, err := r.Capture(t.Context(), t.TempDir())
 	wantMessage(t, err, r.Tree)
 	r.mirror(workspace.MirrorOptions{})

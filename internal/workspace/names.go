@@ -4,7 +4,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/workspace/fsys"
 )
 
@@ -30,6 +29,12 @@ func isInstalled(parent fsys.Dir, name string) bool {
 	return path.Base(name) == "node_modules" || parent.Stat(name+"/pyvenv.cfg", &s) == nil && s.Kind() == fsys.File
 }
 
+// isTaggedCache reports whether a folder calls itself a cache, as cargo's target does, whether or not the project ignores it.
+func isTaggedCache(parent fsys.Dir, name string) bool {
+	var s fsys.Stat
+	return parent.Stat(name+"/CACHEDIR.TAG", &s) == nil && s.Kind() == fsys.File
+}
+
 // isLitter reports whether an untracked folder is a tool's cache or locum's own output. It is neither copied
 // nor captured, whatever the rules say: a stale cache can make a broken change pass.
 func isLitter(parent, name string) bool {
@@ -40,17 +45,6 @@ func isLitter(parent, name string) bool {
 		return path.Base(parent) == "node_modules"
 	case "runs":
 		return strings.HasSuffix("/"+parent, "/.claude/agy")
-	}
-	return false
-}
-
-// looksBuilt reports whether a file that no rule ignores may yet be a compiler's output.
-func looksBuilt(name string, mode patch.Mode) bool {
-	switch path.Ext(name) {
-	case ".o", ".a", ".so", ".obj", ".class", ".jar", ".beam", ".out":
-		return true
-	case "":
-		return mode == patch.Executable
 	}
 	return false
 }

@@ -99,11 +99,18 @@ func (o overlay) write(c patch.Change) error {
 	}
 	defer content.Close()
 	perm := uint16(c.New.Mode & 0o777)
-	if n, exact := o.base.Top.Nearest(c.Path); exact && n.Role == manifest.Source && n.Kind == fsys.File && modeOf(n.Kind, n.Perm) == c.New.Mode {
+	n, exact := o.base.Top.Nearest(c.Path)
+	if exact && n.Role == manifest.Source && n.Kind == fsys.File && modeOf(n.Kind, n.Perm) == c.New.Mode {
 		perm = n.Perm
 	}
 	if err := o.tree.Remove(c.Path); err != nil {
 		return err
 	}
-	return o.slot.relocation(o.base).write(o.tree, c.Path, c.New.Mode, perm, content)
+	if err := o.slot.relocation(o.base).write(o.tree, c.Path, c.New.Mode, perm, content); err != nil {
+		return err
+	}
+	if (!exact || n.Entry == 0) && looksBuilt(c.Path, c.New.Mode) && isCompiled(o.tree, c.Path) {
+		return o.tree.SetTime(c.Path, longAgo())
+	}
+	return nil
 }

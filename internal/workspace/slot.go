@@ -33,7 +33,7 @@ const (
 // Slot is a locked workspace. Its methods may be called from several goroutines, and take turns.
 type Slot struct {
 	Name string
-	// Tree is the mirror's root.
+	// Tree is the mirror's root, once Mirror or Capture has run.
 	Tree string
 	// Lock is the open lock file. A process that inherits it keeps the slot locked.
 	Lock *os.File
@@ -84,6 +84,7 @@ func (s *Slot) load() (_ *manifest.Manifest, err error) {
 		// Not wrapped: to callers, fs.ErrNotExist means that there is nothing to save.
 		return nil, fmt.Errorf("%s; the files are still in %s", err.Error(), text.Name(s.Tree))
 	}
+	s.place(s.base.Root)
 	return s.base, nil
 }
 
@@ -142,7 +143,7 @@ func (s *Slot) Abandon() error { return s.Lock.Close() }
 func (s *Slot) openTree() (fsys.Dir, error) {
 	info, err := os.Lstat(s.Tree)
 	if err != nil || !info.IsDir() {
-		err = errors.Join(os.RemoveAll(s.Tree), os.Mkdir(s.Tree, folderPerm))
+		err = errors.Join(os.RemoveAll(s.Tree), os.MkdirAll(s.Tree, folderPerm))
 	} else if info.Mode().Perm()&ownerAll != ownerAll {
 		err = os.Chmod(s.Tree, folderPerm)
 	}

@@ -1,0 +1,64 @@
+package workspace
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/workspace/manifest"
+)
+
+// Missed returns the project's ignored files and folders that were left out, and that a failure's output mentions.
+func (s *Slot) Missed(output string) ([]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	base, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	mentioned := namesIn(text.MovePath(text.MovePath(output, s.Tree, ""), base.Root, ""))
+	var missed []string
+	base.Top.Walk("", func(name string, n *manifest.Node) bool {
+		// A module is imported without its extension.
+		stem, _, _ := strings.Cut(n.Name, ".")
+		if n.Role == manifest.Omitted && n.Verdict == manifest.Ignored && !isLitter(path.Dir(name), n.Name) && (mentioned[n.Name] || mentioned[stem]) {
+			missed = append(missed, name)
+		}
+		return n.Role == manifest.Source
+	})
+	return missed, nil
+}
+
+// missingSigns are how programs say that a file or a module is not there, in lower case.
+var missingSigns = []string{
+	"no such file", "enoent", "not found", "not exist", "no module", "cannot find", "can't find", "could not find", "cannot open", "can't open",
+	"could not open", "couldn't read", "cannot import", "resolve", "failed to load", "no matching files", "no required module", "is not in std", "missing",
+}
+
+// namesIn returns the parts of each path or module name on the lines that miss something.
+// A bare word does not count, or every "build failed" would name a folder.
+func namesIn(output string) map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(output) {
+		lower := strings.ToLower(line)
+		if !slices.ContainsFunc(missingSigns, func(sign string) bool { return strings.Contains(lower, sign) }) {
+			continue
+		}
+		for word := range strings.FieldsSeq(line) {
+			if !strings.ContainsAny(strings.TrimRight(word, "."), "/.'\"`‘") {
+				continue
+			}
+			for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r != '.' && !text.InName(r) }) {
+				names[strings.TrimRight(part, ".")] = true
+				if part[0] != '.' {
+					for name := range strings.SplitSeq(part, ".") {
+						names[name] = true
+					}
+				}
+			}
+		}
+	}
+	delete(names, "")
+	return names
+}
