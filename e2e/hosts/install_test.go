@@ -74,6 +74,41 @@ func TestEachHostDelegatesAfterInstall(t *testing.T) {
 	}
 }
 
+func TestInstallKeepsWhatTheUserAddedToTheServer(t *testing.T) {
+	t.Parallel()
+	const servers = `{"mcpServers": {"locum": {"command": "/old/one", "args": ["mcp"], "timeout": 54321, "env": {"MINE": "kept"}},
+		"other": {"command": "x", "env": {"TOKEN": "$SECRET"}}}}`
+	for host, c := range map[string]struct{ file, content string }{
+		"claude": {".claude.json", servers},
+		"gemini": {".gemini/settings.json", servers + " // no line end"},
+		"codex": {".codex/config.toml", "[mcp_servers.other]\r\ncommand = '$SECRET'\r\n[mcp_servers.\"locum\"]\r\ncommand = '/old/one'\r\n" +
+			"tool_timeout_sec = 54321\r\nenv_vars = ['MINE']\r\n[mcp_servers.locum.env]\r\nA = 'kept'\r\n"},
+		"opencode": {".config/opencode/opencode.json", `{"permission": "ask", "model": "$SECRET",
+			"mcp": {"locum": {"command": ["/old/one", "mcp"], "timeout": 54321, "environment": {"MINE": "kept"}}}}`},
+	} {
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			w := agyWorld(t, true)
+			model.Start(t, delegateWaitApply).Setup(w, host)
+			file := w.Home + "/" + c.file
+			w.Write(file, c.content)
+			w.Env["SECRET"] = "hunter2"
+			w.Locum("install", host).Want(0)
+			got := w.Read(file)
+			for _, word := range []string{"bin/locum", "54321", "MINE", "kept", "$SECRET"} {
+				if !strings.Contains(got, word) || strings.Contains(got, "/old/one") {
+					t.Fatalf("no %q, or the old program, in:\n%s", word, got)
+				}
+			}
+			w.Write(w.Home+"/.config/opencode/opencode.jsonc", "{}")
+			w.Locum("uninstall", host).Want(0)
+			if got := w.Read(file); !strings.Contains(got, "$SECRET") || strings.Contains(got, "bin/locum") {
+				t.Errorf("uninstalled:\n%s", got)
+			}
+		})
+	}
+}
+
 func TestOpenCodeSettingsSurviveAsWritten(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{})

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 
 	"github.com/locum/locum/internal/engine/home"
@@ -14,11 +15,18 @@ func installClaude(ctx context.Context, j *Job) error {
 	if err != nil {
 		return err
 	}
-	// Claude Code refuses to replace a server.
-	if _, err := removeFromClaude(ctx); err != nil {
+	s, err := openSettings(filepath.Join(home.Real("CLAUDE_CONFIG_DIR", ""), ".claude.json"))
+	if err != nil {
 		return err
 	}
-	if _, err := cli(ctx, "claude", "mcp", "add", "--scope", "user", serverName, "--", self, "mcp"); err != nil {
+	// Claude Code can only replace a server whole, which would drop what the user has added to it.
+	if s.has(serverEntry) {
+		s.point(self)
+		err = s.save()
+	} else {
+		_, err = cli(ctx, "claude", "mcp", "add", "--scope", "user", serverName, "--", self, "mcp")
+	}
+	if err != nil {
 		return err
 	}
 	j.did("Claude Code starts the MCP server %s mcp", self)
@@ -29,23 +37,14 @@ func installClaude(ctx context.Context, j *Job) error {
 }
 
 func uninstallClaude(ctx context.Context, j *Job) error {
-	removed, err := removeFromClaude(ctx)
-	if err != nil {
-		return err
-	}
-	if removed {
+	out, err := cli(ctx, "claude", "mcp", "remove", "--scope", "user", serverName)
+	if err == nil {
 		j.did("removed the MCP server from Claude Code")
+	} else if !strings.Contains(out, "No MCP server") {
+		return err
 	}
 	if err := j.removePlugin(ctx); err != nil {
 		return err
 	}
 	return j.removeSkill(claudeFolder())
-}
-
-func removeFromClaude(ctx context.Context) (bool, error) {
-	out, err := cli(ctx, "claude", "mcp", "remove", "--scope", "user", serverName)
-	if strings.Contains(out, "No MCP server") {
-		return false, nil
-	}
-	return err == nil, err
 }

@@ -1,17 +1,22 @@
 package install
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/google/renameio/v2"
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/text"
 )
 
 func codexFolder() string { return home.Real("CODEX_HOME", ".codex") }
@@ -24,32 +29,67 @@ func installCodex(ctx context.Context, j *Job) error {
 	if err := os.MkdirAll(codexFolder(), 0o700); err != nil {
 		return err
 	}
-	if _, err := cli(ctx, "codex", "mcp", "add", serverName, "--", self, "mcp"); err != nil {
+	file := config.Real(filepath.Join(codexFolder(), "config.toml"))
+	entry, err := codexEntry(file)
+	if err != nil {
 		return err
 	}
-	if err := passVariables(config.Real(filepath.Join(codexFolder(), "config.toml")), j.variables()); err != nil {
-		return err
+	passed, _ := entry["env_vars"].([]any)
+	missing := false
+	for _, name := range j.variables() {
+		if !slices.Contains(passed, any(name)) {
+			passed, missing = append(passed, name), true
+		}
+	}
+	if missing || entry["command"] != self {
+		// Codex writes the table anew, with these two keys alone.
+		if _, err := cli(ctx, "codex", "mcp", "add", serverName, "--", self, "mcp"); err != nil {
+			return err
+		}
+		delete(entry, "command")
+		delete(entry, "args")
+		entry["env_vars"] = passed
+		if err := addToEntry(file, entry); err != nil {
+			return err
+		}
 	}
 	j.did("Codex starts the MCP server %s mcp, and passes on the variables that delegates need", self)
 	return j.addSkill(codexFolder())
 }
 
-// passVariables adds env_vars, for which Codex has no flag, to the table that Codex has just written anew.
-func passVariables(file string, names []string) error {
+// codexEntry returns the server's table, which is empty if there is none that starts a program.
+func codexEntry(file string) (map[string]any, error) {
+	source, err := text.ReadFile(file, maxSettings)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var parsed struct {
+		Servers map[string]map[string]any `toml:"mcp_servers"`
+	}
+	if err := toml.Unmarshal([]byte(source), &parsed); err != nil {
+		return nil, fmt.Errorf("%s is not valid TOML, so it was left alone: %w", file, err)
+	}
+	if entry := parsed.Servers[serverName]; entry["command"] != nil {
+		return entry, nil
+	}
+	return map[string]any{}, nil
+}
+
+// addToEntry adds keys, for which Codex has no flags, to the server's table.
+func addToEntry(file string, keys map[string]any) error {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	header := regexp.MustCompile(`(?m)^\[mcp_servers\.` + serverName + `\].*\n`).FindIndex(data)
+	header := regexp.MustCompile(`(?m)^[ \t]*\[ *["']?mcp_servers["']? *\. *["']?` + serverName + `["']? *\].*\n`).FindIndex(data)
 	if header == nil {
-		return fmt.Errorf("%s has no table [mcp_servers.%s], although codex added the server: add env_vars to it by hand", file, serverName)
+		return fmt.Errorf("%s has no table [mcp_servers.%s], although codex added the server: write it as one, and install again", file, serverName)
 	}
-	// A JSON array of names is TOML too.
-	list, err := json.Marshal(names)
-	if err != nil {
+	var lines bytes.Buffer
+	if err := toml.NewEncoder(&lines).SetTablesInline(true).Encode(keys); err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, fmt.Appendf(nil, "%senv_vars = %s\n%s", data[:header[1]], list, data[header[1]:]), 0o600)
+	return renameio.WriteFile(file, slices.Concat(data[:header[1]], lines.Bytes(), data[header[1]:]), 0o600)
 }
 
 func uninstallCodex(ctx context.Context, j *Job) error {
