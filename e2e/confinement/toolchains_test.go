@@ -37,6 +37,10 @@ func TestGo(t *testing.T) {
 		defer untouched(w, "go")()
 
 		passes(w, "echo // fine >> app.go && go build ./...", "app.go")
+		// Go cannot tell what a test's child process read, so an earlier run's result proves nothing.
+		if same := passes(w, "echo // fine >> app.go", "app.go"); strings.Contains(logs(w, same), "(cached)") {
+			t.Errorf("an earlier pass was repeated:\n%s", logs(w, same))
+		}
 		if again := passes(w, "echo // fine >> app.go", "app.go", "--check", "go build -x ./..."); strings.Contains(logs(w, again), "dep@v1.0.0/one.go") {
 			t.Errorf("the dependency was compiled again:\n%s", logs(w, again))
 		}

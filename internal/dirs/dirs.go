@@ -37,6 +37,18 @@ func Size(dir string) int64 {
 	return size
 }
 
+// Real resolves the links in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	path = filepath.Clean(path)
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
 // Within reports whether path is dir or lies inside it. Both are absolute.
 func Within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)

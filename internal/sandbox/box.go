@@ -82,7 +82,7 @@ func (b *Box) furnish() error {
 
 	b.env = inherit(usualVariables+toolchain.Variables, p.Env)
 	tools, err := toolchain.Prepare(b.env, toolchain.Places{
-		Workspace: p.Workspace, Root: b.root, Sub: p.Sub, Cache: p.Cache, Temp: b.temp,
+		Project: p.Project, Workspace: p.Workspace, Root: b.root, Sub: p.Sub, Cache: p.Cache, Temp: b.temp,
 		ReadOnly: p.ReadOnly, Offline: b.offline(),
 	})
 	if err != nil {

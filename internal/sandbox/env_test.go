@@ -76,12 +76,14 @@ func TestExplainNamesTheFlagThatWorks(t *testing.T) {
 	each(t, func(t *testing.T, w *world) {
 		w.write(w.home+"/.gradle/my cache/a", "")
 		w.write(w.home+"/.aws/config", "")
+		w.write(w.home+"/.cache/other", "")
 		t.Setenv("DATABASE_URL", "postgres://")
 		b := w.box()
 		for line, want := range map[string]string{
 			"echo x > ~/.gradle/lock":        "--allow-write " + w.home + "/.gradle",
 			"cp file ~/.gradle/my\\ cache/a": "--allow-write '" + w.home + "/.gradle/my cache/a'",
 			"mkdir ~/.m2":                    "--allow-write " + w.home + "/.m2",
+			"mkdir ~/.cache/tool":            "--allow-write " + w.home + "/.cache/tool",
 			"cat ~/.aws/config":              "--allow-read " + w.home + "/.aws/config",
 			"cat $PWD/.env":                  "--include .env",
 			"set -u; echo $DATABASE_URL":     "--env DATABASE_URL",

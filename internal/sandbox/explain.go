@@ -23,7 +23,7 @@ const (
 const (
 	refusedSigns = "read-only file system|erofs|permission denied|eacces|operation not permitted|eperm|not writable|unable to open database|readonly database"
 	missingSigns = "no such file|enoent|not found|cannot find|can't find|cannot open|can't open|could not open|does not exist|cannot connect|can't connect|connection refused"
-	networkSigns = "network is unreachable|enetunreach|could not resolve|couldn't resolve|name resolution|eai_again|enotfound|no such host|" +
+	networkSigns = "network is unreachable|enetunreach|could not resolve|couldn't resolve|name resolution|eai_again| enotfound|no such host|" +
 		"connection refused|econnrefused|failed to connect|couldn't connect|dns error|offline mode|--offline|network was disabled|network connectivity is disabled"
 	unsetSigns = "not set|unset|unbound|undefined|not defined|missing|required|must be|keyerror|empty|not found|notpresent|not present|environment"
 )
@@ -97,12 +97,19 @@ func (b *Box) explainPath(path string, refused, writing bool) string {
 		return hint(path, "is hidden", "--allow-read", path)
 	case !refused || rule.Source != "":
 		return ""
-	case err != nil && exists(filepath.Dir(path)) && filepath.Dir(path) != view.Real(os.Getenv("HOME")) && filepath.Dir(path) != "/":
+	case err != nil && exists(filepath.Dir(path)) && !isCommon(filepath.Dir(path)):
 		return hint(path, "is read-only", "--allow-write", filepath.Dir(path))
 	case err != nil:
 		return hint(path, "cannot be made there, so make it first", "--allow-write", path)
 	}
 	return hint(path, "is read-only", "--allow-write", path)
+}
+
+// isCommon reports whether a folder holds many programs' files, and so is too wide to recommend.
+func isCommon(dir string) bool {
+	return dir == "/" || slices.ContainsFunc([]string{".", ".cache", ".config", ".local", ".local/share", ".local/state", "Library/Caches"}, func(name string) bool {
+		return dir == view.Real(filepath.Join(os.Getenv("HOME"), name))
+	})
 }
 
 // explainProject covers paths that no flag opens, but that --include may bring into the workspace.

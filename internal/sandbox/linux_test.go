@@ -98,6 +98,11 @@ func TestLoopback(t *testing.T) {
 	if hints := b.Explain(w.refuses(b, "$SELF dial tcp "+server)); len(hints) != 1 || !strings.Contains(hints[0], "checks.network: host") {
 		t.Errorf("hints: %q", hints)
 	}
+	for line, want := range map[string]int{"ModuleNotFoundError: No module named 'x'": 0, "FileNotFoundError: x": 0, "getaddrinfo ENOTFOUND x": 1} {
+		if hints := b.Explain(line); len(hints) != want {
+			t.Errorf("hints for %q: %q", line, hints)
+		}
+	}
 }
 
 func TestPrivilegesAreGone(t *testing.T) {

@@ -21,8 +21,9 @@ func (s *setup) golang() {
 	s.own("GOPATH", "go")
 	s.own("GOMODCACHE", "go/pkg/mod")
 	s.own("GOBIN", "go/bin")
-	// Without this flag, the cache's folders could not be removed.
-	s.env["GOFLAGS"] = strings.TrimSpace(setting("GOFLAGS") + " -modcacherw")
+	// Without -modcacherw, the cache's folders could not be removed. Without -count, go test would repeat an earlier
+	// run's pass although a file that only the test's child process reads has changed. The user's own count wins.
+	s.env["GOFLAGS"] = strings.TrimSpace("-modcacherw -count=1 " + setting("GOFLAGS"))
 
 	downloads := filepath.Join(modules, "cache/download")
 	if !filepath.IsAbs(downloads) || !exists(downloads) {

@@ -16,6 +16,7 @@ func (s *setup) python() {
 		s.env["UV_OFFLINE"] = "1"
 	}
 	s.keep("POETRY_VIRTUALENVS_PATH", userCache("pypoetry/virtualenvs"))
+	s.editables()
 	s.pin("PYTHONUSERBASE", native("Python", home(".local")))
 	s.pin("PYENV_ROOT", home(".pyenv"))
 	s.pin("UV_PYTHON_INSTALL_DIR", xdg("DATA", ".local/share", "uv/python"))

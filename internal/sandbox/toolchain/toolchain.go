@@ -38,6 +38,8 @@ const maxSurveyed = 64
 type Places struct {
 	// Workspace is the real folder, Root where processes see it, and Sub their working directory in it.
 	Workspace, Root, Sub string
+	// Project is the live project, if there is one.
+	Project string
 	// Cache is writable and lasts. Temp is read-only to processes, and is removed with the box.
 	Cache, Temp string
 	// ReadOnly says that the workspace must not change, and Offline that processes have no network.

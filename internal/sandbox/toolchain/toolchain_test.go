@@ -157,3 +157,19 @@ func TestDownloadedGoVersionsAreOnPath(t *testing.T) {
 		t.Errorf("PATH is %q", dirs)
 	}
 }
+
+func TestEditableInstallOutsideTheProjectLeadsToTheWorkspace(t *testing.T) {
+	f := newFixture(t)
+	f.Project, f.Root = "/live/app", f.Workspace
+	site := f.home + "/env/lib/python3.12/site-packages/"
+	f.write(site+"app.pth", "import x\n/live/app/src\n/live/app-2\n")
+	f.write(site+"__editable___b_1_finder.py", "MAPPING: dict[str, str] = {'b': '/live/app/libs/b', 'c': '/other/c'}\n")
+	t.Setenv("CONDA_PREFIX", f.home+"/env")
+	if got := f.prepare()["PYTHONPATH"]; got != "/live/app/src:/live/app/libs" {
+		t.Errorf("PYTHONPATH is %q", got)
+	}
+	f.Root = f.Project
+	if got := f.prepare()["PYTHONPATH"]; got != "" {
+		t.Errorf("at the project's own path, PYTHONPATH is %q", got)
+	}
+}
