@@ -110,3 +110,12 @@ func TestPatchesThatFailTogether(t *testing.T) {
 		rig.Unchanged(t, w.Project, before)
 	})
 }
+
+func TestMissingIgnoredFileIsNamedWithAFlagThatWorks(t *testing.T) {
+	o := rig.Options{Files: files{".gitignore": "gen\n", "a.txt": "a\n"}}
+	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+		w.Write("gen/api", "x\n")
+		warns(w, delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", "cat gen/api"), "--include gen")
+		passes(w, "echo b > a.txt", "a.txt", "--check", "cat gen/api", "--include", "gen")
+	})
+}

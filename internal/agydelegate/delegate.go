@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/store"
@@ -104,7 +105,7 @@ func prepare(call Call) (d *delegation, err error) {
 	if !validID(d.id) {
 		return nil, fmt.Errorf("run_id must be a non-empty path segment, not %s", show(d.id))
 	}
-	d.root = config.Real(from(call.Dir, f.Get("--repo-root")))
+	d.root = dirs.Real(from(call.Dir, f.Get("--repo-root")))
 	if info, err := os.Stat(d.root); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("--repo-root %s is not a folder", text.Name(d.root))
 	}

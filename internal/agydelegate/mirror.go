@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/store"
 )
 
@@ -39,7 +39,7 @@ func (d *delegation) mirror(result object) error {
 
 // openStore opens a run's folder in the store at path, provided that nobody else can reach or replace it.
 func openStore(path, id string) (*os.Root, error) {
-	path = config.Real(path)
+	path = dirs.Real(path)
 	for above := filepath.Dir(path); above != "/"; above = filepath.Dir(above) {
 		if info, err := os.Stat(above); err == nil && info.Mode()&0o002 != 0 && info.Mode()&fs.ModeSticky == 0 {
 			return nil, fmt.Errorf("anyone can write to %s: choose another --audit-store", above)

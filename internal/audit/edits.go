@@ -93,7 +93,7 @@ func (s *shell) writes(how string, targets ...string) {
 // inProject is false only for a path that is plainly scratch: a device, or a temporary file outside the project.
 func inProject(project, dir, path string) bool {
 	path = resolve(dir, path)
-	if filepath.IsAbs(project) && project != "/" && dirs.Within(project, path) {
+	if filepath.IsAbs(project) && project != "/" && dirs.Within(filepath.Clean(project), path) {
 		return true
 	}
 	return !slices.ContainsFunc([]string{"/dev", "/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/godot"
+	"github.com/locum/locum/internal/text"
 )
 
 // rank says how a detector stands beside others that match in the same folder.
@@ -87,7 +88,7 @@ func workspacePatterns(f folder, work string) []string {
 		}
 		inBlock = (inBlock || strings.Contains(dir, "(")) && !strings.Contains(dir, ")")
 		if dir = strings.Trim(dir, "() \n\"`"); dir != "" && !filepath.IsAbs(dir) && f.in(dir).has("go.mod") {
-			patterns = append(patterns, shellQuote("./"+path.Join(dir, "...")))
+			patterns = append(patterns, text.ShellWord("./"+path.Join(dir, "...")))
 		}
 	}
 	return slices.Compact(patterns)

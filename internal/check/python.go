@@ -70,7 +70,7 @@ func pytest(f folder, reason string) finding {
 	case usesUV && ready && f.installed("uv"):
 		return finding{"uv run --no-sync python -m pytest", reason, "uv"}
 	case ready:
-		return finding{shellQuote(venv+"/bin/python") + " -m pytest", reason, ""}
+		return finding{text.ShellWord(venv+"/bin/python") + " -m pytest", reason, ""}
 	case usesUV && f.installed("uv"):
 		return finding{"uv run --frozen python -m pytest", reason, "uv"}
 	case usesPoetry && f.installed("poetry"):
@@ -81,7 +81,7 @@ func pytest(f folder, reason string) finding {
 	// The first Python on PATH is not the one that has pytest.
 	launcher, _ := text.ReadFile(f.lookPath("pytest"), 4096)
 	if m := pythonShebang().FindStringSubmatch(launcher); m != nil {
-		return finding{shellQuote(m[1]) + " -m pytest", reason, "pytest"}
+		return finding{text.ShellWord(m[1]) + " -m pytest", reason, "pytest"}
 	}
 	return finding{"pytest", reason, "pytest"}
 }
@@ -136,9 +136,9 @@ func installPython(f folder, file string) (folder, string) {
 	}
 	venv, what := virtualenv(f), "-e ."
 	if isList {
-		what = "-r " + shellQuote("./"+file)
+		what = "-r " + text.ShellWord("./"+file)
 	}
-	switch python := shellQuote(venv + "/bin/python"); {
+	switch python := text.ShellWord(venv + "/bin/python"); {
 	case venv == "" || slices.Contains([]string{"uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock"}, file):
 	case f.has(venv + "/bin/pip"):
 		return f, python + " -m pip install " + what

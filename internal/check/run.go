@@ -10,6 +10,7 @@ import (
 	"github.com/locum/locum/internal/caplog"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/text"
 )
 
 const (
@@ -36,7 +37,7 @@ func Run(ctx context.Context, l launch.Launcher, c Check, log string, timeout ti
 
 	line := c.Command
 	if dir := path.Clean(c.Dir); dir != "." {
-		line = "cd " + shellQuote("./"+dir) + " || exit\n" + line
+		line = "cd " + text.ShellWord("./"+dir) + " || exit\n" + line
 	}
 	command := launch.Shell(line)
 	// CI keeps test runners out of watch mode, and package managers from asking questions.

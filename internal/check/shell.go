@@ -2,10 +2,7 @@ package check
 
 import "strings"
 
-var (
-	shellToken = lazy(`(?:\\\n)|#[^\n]*|\d*>+&?\s*[^\s;&|()]*|[;&|()\n` + "`" + `]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\(\w+\)|\\.|[^\s;&|()<>"'\\` + "`" + `])+`)
-	plainWord  = lazy(`^[\w./@+-]+$`)
-)
+var shellToken = lazy(`(?:\\\n)|#[^\n]*|\d*>+&?\s*[^\s;&|()]*|[;&|()\n` + "`" + `]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\$\(\w+\)|\\.|[^\s;&|()<>"'\\` + "`" + `])+`)
 
 // commands splits a shell script into the words of its simple commands, without quotes, comments or output files.
 // It expands nothing: it serves to find the files that a script names, never to run it.
@@ -28,12 +25,4 @@ func commands(script string) [][]string {
 		}
 	}
 	return all
-}
-
-// shellQuote makes s one word of a shell line.
-func shellQuote(s string) string {
-	if plainWord().MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

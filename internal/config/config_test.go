@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/locum/locum/internal/dirs"
 )
 
 // setup writes the two files, where "PROJECT" stands for the project's path.
@@ -17,7 +19,7 @@ func setup(t *testing.T, user, project string) (Paths, string) {
 			t.Setenv(name, "")
 		}
 	}
-	paths, root := Paths{Config: t.TempDir()}, Real(t.TempDir())
+	paths, root := Paths{Config: t.TempDir()}, dirs.Real(t.TempDir())
 	for file, content := range map[string]string{paths.UserFile(): user, ProjectFile(root): project} {
 		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 			t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/yamlfile"
 )
 
@@ -56,7 +57,7 @@ func (s *Settings) readUser(file, root string) error {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(user.Projects)) {
-		if Real(Expand(Expand("/", "~"), path)) == root {
+		if dirs.Real(Expand(Expand("/", "~"), path)) == root {
 			if err := s.overlay(user.Projects[path], file); err != nil {
 				return err
 			}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/locum/locum/internal/dirs"
 )
 
 // Paths are the folders that locum keeps its own files in.
@@ -25,7 +27,7 @@ func FindPaths() (Paths, error) {
 		if err != nil {
 			return Paths{}, err
 		}
-		root = Real(root)
+		root = dirs.Real(root)
 		return Paths{Config: root, Store: filepath.Join(root, "store"), Cache: filepath.Join(root, "cache")}, nil
 	}
 	home, err := os.UserHomeDir()
@@ -33,7 +35,7 @@ func FindPaths() (Paths, error) {
 		return Paths{}, fmt.Errorf("find a place for locum's files: %w; set HOME or LOCUM_HOME", err)
 	}
 	xdg := func(variable, usual string) string {
-		return Real(filepath.Join(resolve(home, cmp.Or(os.Getenv(variable), usual)), "locum"))
+		return dirs.Real(filepath.Join(resolve(home, cmp.Or(os.Getenv(variable), usual)), "locum"))
 	}
 	return Paths{
 		Config: xdg("XDG_CONFIG_HOME", ".config"),
@@ -47,18 +49,6 @@ func (p Paths) UserFile() string { return filepath.Join(p.Config, "config.yaml")
 
 // ProjectFile is the path of the settings that the project at root shares.
 func ProjectFile(root string) string { return filepath.Join(root, ".locum", "config.yaml") }
-
-// Real resolves the symlinks in as much of an absolute path as exists.
-func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(Real(parent), filepath.Base(path))
-}
 
 // Expand makes a path that a person typed absolute: ~ is their home, and a relative one starts at dir.
 func Expand(dir, path string) string {

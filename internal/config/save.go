@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/text"
 	"github.com/locum/locum/internal/yamlfile"
 )
@@ -46,7 +47,7 @@ func SaveAgyAuth(paths Paths, choice string) error {
 	if err := os.MkdirAll(paths.Config, 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(Real(file), out, 0o600)
+	return renameio.WriteFile(dirs.Real(file), out, 0o600)
 }
 
 // child returns the value under key, which it adds if need be.

@@ -72,7 +72,7 @@ func Build(ctx context.Context) (*Stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	root = config.Real(root)
+	root = dirs.Real(root)
 	home := filepath.Join(root, "locum")
 	s := &Stage{
 		root: root, Project: filepath.Join(root, "project"),

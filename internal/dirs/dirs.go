@@ -1,14 +1,16 @@
-// Package dirs removes, measures and compares folders.
+// Package dirs removes, measures, resolves and compares folders.
 package dirs
 
 import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
 // Remove is os.RemoveAll for a tree that may hold read-only folders, as Go's module cache does.
+// It never changes a file's mode, because the file may be a hard link.
 func Remove(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
@@ -49,8 +51,8 @@ func Real(path string) string {
 	return path
 }
 
-// Within reports whether path is dir or lies inside it. Both are absolute.
+// Within reports whether path is dir or lies beneath it. Both are clean and absolute; an empty dir holds nothing.
 func Within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
 }

@@ -92,7 +92,7 @@ func (p Project) Scene(typed string) (string, error) {
 		}
 	}
 	path := strings.TrimPrefix(typed, "res://")
-	if filepath.IsAbs(path) && dirs.Within(p.Root, path) {
+	if filepath.IsAbs(path) && dirs.Within(p.Root, filepath.Clean(path)) {
 		path, _ = filepath.Rel(p.Root, path) // it is within
 	}
 	switch {

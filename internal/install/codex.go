@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/text"
 )
@@ -29,7 +29,7 @@ func installCodex(ctx context.Context, j *Job) error {
 	if err := os.MkdirAll(codexFolder(), 0o700); err != nil {
 		return err
 	}
-	file := config.Real(filepath.Join(codexFolder(), "config.toml"))
+	file := dirs.Real(filepath.Join(codexFolder(), "config.toml"))
 	entry, err := codexEntry(file)
 	if err != nil {
 		return err

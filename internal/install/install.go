@@ -13,6 +13,7 @@ import (
 
 	"github.com/locum/locum/integrations/skills"
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/install/owned"
 	"github.com/locum/locum/internal/text"
 )
@@ -73,7 +74,7 @@ func Self() (string, error) {
 		return "", err
 	}
 	// A link on PATH survives an upgrade that moves its target.
-	if onPath, err := exec.LookPath("locum"); err == nil && filepath.IsAbs(onPath) && config.Real(onPath) == config.Real(self) {
+	if onPath, err := exec.LookPath("locum"); err == nil && filepath.IsAbs(onPath) && dirs.Real(onPath) == dirs.Real(self) {
 		return onPath, nil
 	}
 	if strings.Contains(self, "/go-build") {

@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/tailscale/hujson"
 
-	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -106,7 +106,7 @@ func (s *settings) save() error {
 	if err := cmp.Or(s.err, os.MkdirAll(filepath.Dir(s.file), 0o755)); err != nil {
 		return fmt.Errorf("%s was left alone, since it cannot be edited: %w", s.file, err)
 	}
-	return renameio.WriteFile(config.Real(s.file), s.doc.Pack(), 0o600)
+	return renameio.WriteFile(dirs.Real(s.file), s.doc.Pack(), 0o600)
 }
 
 func removeSettings(file string, pointers ...string) error {

@@ -18,7 +18,6 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/locum/locum/integrations/pi"
-	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/install"
@@ -57,7 +56,7 @@ type Result struct {
 
 // Publish brings the folder's published files up to date. It can be repeated, and leaves the user's files and edits alone.
 func Publish(ctx context.Context, core *run.Core, req Request) (Result, error) {
-	r := Result{Dir: config.Real(req.Dir), Warnings: []string{}, Next: "locum-build"}
+	r := Result{Dir: dirs.Real(req.Dir), Warnings: []string{}, Next: "locum-build"}
 	empty, err := inspect(r.Dir)
 	if err != nil {
 		return r, &run.UsageError{Err: err}
@@ -130,7 +129,7 @@ func (r *Result) write(before role.Published, version string) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if folder := path.Dir(name); !dirs.Within(r.Dir, config.Real(filepath.Join(r.Dir, folder))) {
+		if folder := path.Dir(name); !dirs.Within(r.Dir, dirs.Real(filepath.Join(r.Dir, folder))) {
 			return fmt.Errorf("a link leads %s out of the project: put a folder in its place", folder)
 		}
 	}

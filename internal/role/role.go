@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/locum/locum/integrations/roles"
-	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/scope"
 	"github.com/locum/locum/internal/text"
@@ -187,7 +186,7 @@ func (l Library) read(s shelf, path string) (string, error) {
 		return string(source), err
 	}
 	// The text goes to a model, so a link must not make a secret of the user's into a role.
-	if target := config.Real(path); s.shared && (!dirs.Within(l.Root, target) || !strings.EqualFold(filepath.Ext(target), ".md")) {
+	if target := dirs.Real(path); s.shared && (!dirs.Within(l.Root, target) || !strings.EqualFold(filepath.Ext(target), ".md")) {
 		return "", errors.New("a project's role can link only to a Markdown file of that project: copy the file in, or put it in " + filepath.Join(l.Config, "roles"))
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/git"
 	"github.com/locum/locum/internal/launch"
@@ -57,7 +58,7 @@ func (c *Core) Doctor(ctx context.Context, dir string, only ...string) []Diagnos
 	if projectErr != nil {
 		found = append(found, Diagnosis{"project", Doubtful, projectErr.Error(), "run locum in a project's folder, or name one with -C"})
 	} else {
-		found = append(found, diagnoseChecks(s, config.Real(dir)))
+		found = append(found, diagnoseChecks(s, dirs.Real(dir)))
 		found = slices.Concat(found, c.diagnoseGodot(ctx, s), c.diagnoseRoles(ctx, s))
 	}
 	return append(found, c.diagnoseEngines(ctx, s, only)...)

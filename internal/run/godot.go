@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/record"
@@ -117,7 +116,7 @@ func (c *Core) diagnoseGodot(ctx context.Context, s site) []Diagnosis {
 
 // GodotInfo describes the Godot project that holds dir, if one does, and the Godot that would run it.
 func (c *Core) GodotInfo(ctx context.Context, dir string) (info godot.Info, err error) {
-	info.Project, err = godot.Open(config.Real(dir))
+	info.Project, err = godot.Open(dirs.Real(dir))
 	if info.Exists = !errors.Is(err, godot.ErrNoProject); info.Exists {
 		if err == nil {
 			info.Scenes, info.Scripts, err = info.Count()

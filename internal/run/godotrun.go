@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/godot"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
@@ -32,7 +32,7 @@ const firstMoments = time.Second
 
 // settleGodot makes a request start at its project's root, and refuses a bad one.
 func settleGodot(req *godot.Request) error {
-	project, err := godot.Open(config.Real(req.Dir))
+	project, err := godot.Open(dirs.Real(req.Dir))
 	if err == nil && req.Scene != "" {
 		req.Scene, err = project.Scene(req.Scene)
 	}
@@ -124,7 +124,7 @@ func (c *Core) StopGame(ctx context.Context, dir string) (godot.Report, error) {
 
 // game returns the game of the Godot project that holds dir. A workspace has its own.
 func (c *Core) game(dir string) (godot.Game, error) {
-	root := godot.Root(config.Real(dir))
+	root := godot.Root(dirs.Real(dir))
 	switch {
 	case root == "":
 		return "", &UsageError{godot.ErrNoProject}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/scope"
 	"github.com/locum/locum/internal/workspace"
@@ -98,7 +99,7 @@ func moveTo(req *record.Request, r record.Result) error {
 	if err := projectExists(r); err != nil {
 		return &UsageError{err}
 	}
-	typedIn := config.Real(req.Dir)
+	typedIn := dirs.Real(req.Dir)
 	for _, paths := range []*[]string{&req.Images, &req.AllowRead, &req.AllowWrite} {
 		*paths = anchored(typedIn, *paths)
 	}

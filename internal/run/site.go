@@ -55,7 +55,7 @@ func (s site) respell(paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, typed := range paths {
 		for top := filepath.Clean(typed); filepath.IsAbs(top) && top != "/"; top = filepath.Dir(top) {
-			if config.Real(top) == s.project.Root {
+			if dirs.Real(top) == s.project.Root {
 				paths[i] = s.project.Root + strings.TrimPrefix(filepath.Clean(typed), top)
 			}
 		}
@@ -81,7 +81,7 @@ func (s *site) addExceptions(req *record.Request) error {
 		}
 	}
 	for _, typed := range req.AllowWrite {
-		if path := config.Real(typed); dirs.Within(path, s.project.Root) || dirs.Within(s.project.Root, path) {
+		if path := dirs.Real(typed); dirs.Within(path, s.project.Root) || dirs.Within(s.project.Root, path) {
 			return errors.New("--allow-write " + typed + " would let the run write into your project: allow a folder outside it")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/check"
@@ -141,17 +142,25 @@ func (j *job) compareWithBase(ctx context.Context) error {
 		if j.failsOnBase[n] {
 			j.result.Checks[i].FailsOnBase = true
 			j.warnOfPatch("the check already fails on the base, without this patch: " + text.Line(ran.Command, 200))
-			missed, err := j.copy.Missed(ran.Excerpt)
-			if err != nil {
+			if err := j.nameMissed(ran); err != nil {
 				return err
-			}
-			for _, name := range missed[:min(len(missed), 3)] {
-				typed, _ := filepath.Rel(j.project.Sub, name) // both are relative to the root
-				j.warnOfPatch(fmt.Sprintf("%s is ignored, so it is not in the workspace: have the check build it, or bring it with --include %[1]s", text.Name(typed)))
 			}
 		}
 	}
 	return nil
+}
+
+// nameMissed says which ignored files a failed check seems to need, unless the enforcer's hints already do.
+func (j *job) nameMissed(ran record.Check) error {
+	if slices.ContainsFunc(j.verdictWarnings, func(w string) bool { return strings.Contains(w, " with --include ") }) {
+		return nil
+	}
+	missed, err := j.copy.Missed(ran.Excerpt)
+	for _, name := range missed[:min(len(missed), 3)] {
+		typed, _ := filepath.Rel(j.project.Sub, name) // both are relative to the root
+		j.warnOfPatch(text.Name(name) + " is ignored, so it is not in the workspace: have the check build it, or bring it with --include " + text.Name(text.ShellWord(typed)))
+	}
+	return err
 }
 
 // runCheck also returns the exceptions that a failure seems to call for.

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox/keeper"
 	"github.com/locum/locum/internal/sandbox/toolchain"
-	"github.com/locum/locum/internal/sandbox/view"
 )
 
 // Box is a launch.Launcher for one policy.
@@ -39,9 +39,9 @@ func New(e Enforcer, p Policy) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent := view.Real(absolute(os.TempDir()))
-	if view.Holds(p.Project, parent) {
-		parent = view.Real("/tmp")
+	parent := dirs.Real(absolute(os.TempDir()))
+	if dirs.Within(p.Project, parent) {
+		parent = dirs.Real("/tmp")
 	}
 	temp, err := os.MkdirTemp(parent, "locum-")
 	if err != nil {
@@ -172,4 +172,4 @@ func (b *Box) rewriteAll(list []string) []string {
 func (b *Box) offline() bool { return b.policy.Loopback && b.enforcer == Namespace }
 
 // Close removes the box's temporary files.
-func (b *Box) Close() error { return keeper.RemoveAll(b.temp) }
+func (b *Box) Close() error { return dirs.Remove(b.temp) }

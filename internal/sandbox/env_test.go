@@ -85,7 +85,7 @@ func TestExplainNamesTheFlagThatWorks(t *testing.T) {
 			"mkdir ~/.m2":                    "--allow-write " + w.home + "/.m2",
 			"mkdir ~/.cache/tool":            "--allow-write " + w.home + "/.cache/tool",
 			"cat ~/.aws/config":              "--allow-read " + w.home + "/.aws/config",
-			"cat $PWD/.env":                  "--include .env",
+			"cat $PWD/.env":                  "--include " + w.Project + "/.env",
 			"set -u; echo $DATABASE_URL":     "--env DATABASE_URL",
 			"cat ~/nothing":                  "",
 			"cat $PWD/nothing":               "",

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
 	"github.com/locum/locum/internal/text"
 )
@@ -79,9 +80,9 @@ func (b *Box) explainLine(line string) (hints []string, looked bool) {
 
 // explainPath returns the hint for a path that a program was refused or could not find, if the policy is why.
 func (b *Box) explainPath(path string, refused, writing bool) string {
-	path = view.Real(path)
+	path = dirs.Real(path)
 	for _, root := range []string{b.root, b.policy.Project} {
-		if view.Holds(root, path) {
+		if dirs.Within(root, path) {
 			return b.explainProject(root, path, refused)
 		}
 	}
@@ -108,7 +109,7 @@ func (b *Box) explainPath(path string, refused, writing bool) string {
 // isCommon reports whether a folder holds many programs' files, and so is too wide to recommend.
 func isCommon(dir string) bool {
 	return dir == "/" || slices.ContainsFunc([]string{".", ".cache", ".config", ".local", ".local/share", ".local/state", "Library/Caches"}, func(name string) bool {
-		return dir == view.Real(filepath.Join(os.Getenv("HOME"), name))
+		return dir == dirs.Real(filepath.Join(os.Getenv("HOME"), name))
 	})
 }
 
@@ -119,7 +120,7 @@ func (b *Box) explainProject(root, path string, refused bool) string {
 	switch {
 	case p.Project == "" || name == "":
 	case exists(filepath.Join(p.Project, name)) && !exists(filepath.Join(p.Workspace, name)):
-		return hint(name, "is in the project but not in the workspace", "--include", name)
+		return hint(name, "is in the project but not in the workspace", "--include", filepath.Join(p.Project, name))
 	case refused && root != b.root:
 		return text.Inert(path) + " is in the live project, which no flag opens: use a path relative to the project"
 	}
@@ -127,10 +128,7 @@ func (b *Box) explainProject(root, path string, refused bool) string {
 }
 
 func hint(subject, problem, flag, value string) string {
-	if strings.ContainsFunc(value, func(r rune) bool { return r != '/' && !text.InName(r) }) {
-		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-	}
-	return text.Inert(fmt.Sprintf("%s %s: allow it with %s %s", subject, problem, flag, value))
+	return text.Inert(fmt.Sprintf("%s %s: allow it with %s %s", subject, problem, flag, text.ShellWord(value)))
 }
 
 // pathsIn returns the absolute paths that a message complains about. A quoted one may hold spaces.

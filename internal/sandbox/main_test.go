@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/sandbox/view"
 )
 
 // helpers are programs that the tests start, as this binary with the helper's name as its first argument.
@@ -64,7 +64,7 @@ func newWorld(t *testing.T, e sandbox.Enforcer) *world {
 	root, err := os.MkdirTemp("", "box")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(root)) })
-	root = view.Real(root)
+	root = dirs.Real(root)
 	w := &world{t: t, enforcer: e, root: root, home: root + "/home", store: root + "/home/.locum"}
 	w.Policy = sandbox.Policy{
 		Project: w.home + "/src/app", Workspace: w.store + "/slot/tree", Cache: w.store + "/cache",

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/dirs"
 )
 
 // offerSelf puts this executable first on the box's PATH, as locum.
@@ -20,7 +20,7 @@ func (b *Box) offerSelf() error {
 	}
 	offered := filepath.Join(bin, "locum")
 	// What lies in the live project is out of sight, or a delegate's to change.
-	if view.Holds(b.policy.Project, view.Real(self)) {
+	if dirs.Within(b.policy.Project, dirs.Real(self)) {
 		var program []byte
 		if program, err = os.ReadFile(self); err == nil {
 			err = os.WriteFile(offered, program, 0o700)

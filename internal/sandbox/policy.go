@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/dirs"
 )
 
 // Policy says what a process may touch.
@@ -44,27 +44,27 @@ type Policy struct {
 func (p Policy) settle() (Policy, error) {
 	for _, path := range []*string{&p.Project, &p.Workspace, &p.Cache} {
 		if *path != "" {
-			*path = view.Real(absolute(*path))
+			*path = dirs.Real(absolute(*path))
 		}
 	}
 	if p.Project != "" && p.Project == p.Workspace && !p.ReadOnly {
 		return p, errors.New("the live project can only be opened read-only")
 	}
-	if slices.ContainsFunc(scratchDirs(), func(dir string) bool { return view.Holds(p.Project, dir) }) {
+	if slices.ContainsFunc(scratchDirs(), func(dir string) bool { return dirs.Within(p.Project, dir) }) {
 		return p, fmt.Errorf("%s holds every program's temporary files, so it cannot be a project: use a folder inside it", p.Project)
 	}
 	if p.Sub != "" && !filepath.IsLocal(p.Sub) {
 		return p, fmt.Errorf("the working directory %q is outside the workspace", p.Sub)
 	}
-	if view.Holds(p.Project, p.Cache) || p.Workspace != p.Project && view.Holds(p.Project, p.Workspace) {
+	if dirs.Within(p.Project, p.Cache) || p.Workspace != p.Project && dirs.Within(p.Project, p.Workspace) {
 		return p, fmt.Errorf("locum's own folders are inside the project %s: set LOCUM_HOME to a folder outside it", p.Project)
 	}
 	p.Read, p.Write = absolutes(p.Read), absolutes(p.Write)
 	for _, path := range p.Write {
-		switch resolved := view.Real(path); {
+		switch resolved := dirs.Real(path); {
 		case resolved == "/":
 			return p, errors.New("cannot allow writing to /: name a narrower path, or set LOCUM_SANDBOX=off")
-		case view.Holds(p.Project, resolved):
+		case dirs.Within(p.Project, resolved):
 			return p, fmt.Errorf("cannot allow writing to %s: it is in the live project, which only `locum apply` changes", path)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -24,7 +24,7 @@ func (b *Box) Rewrite(s string) string {
 // shellAlias returns the project's path as the user's shell spells it, if that goes through a link.
 func shellAlias(project string) string {
 	for dir := os.Getenv("PWD"); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
-		if dir != project && view.Real(dir) == project {
+		if dir != project && dirs.Real(dir) == project {
 			return dir
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
@@ -27,7 +28,7 @@ type rules struct {
 // scratchDirs include the one that holds the sockets of the user's session.
 func scratchDirs() []string {
 	session := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))
-	return []string{"/dev/shm", view.Real("/tmp"), view.Real("/var/tmp"), view.Real(absolute(session))}
+	return []string{"/dev/shm", dirs.Real("/tmp"), dirs.Real("/var/tmp"), dirs.Real(absolute(session))}
 }
 
 // newRules returns the view for p, whose box keeps its own files in temp.
@@ -42,7 +43,7 @@ func newRules(e Enforcer, p Policy, temp string) rules {
 	if e == Namespace {
 		for _, dir := range []string{"/tmp", "/var/tmp"} {
 			if exists(dir) {
-				r.Set(view.Rule{Path: view.Real(dir), Access: view.Write, Source: filepath.Join(temp, "tmp")})
+				r.Set(view.Rule{Path: dirs.Real(dir), Access: view.Write, Source: filepath.Join(temp, "tmp")})
 			}
 		}
 	}
@@ -52,7 +53,7 @@ func newRules(e Enforcer, p Policy, temp string) rules {
 	}
 	for _, path := range absolutes(slices.Concat(secretPaths(), p.Hide)) {
 		// Where the workspace stands in for the project, what is at the project's paths is the workspace's.
-		if path = view.Real(path); !view.Holds(p.Project, path) || p.Workspace == p.Project {
+		if path = dirs.Real(path); !dirs.Within(p.Project, path) || p.Workspace == p.Project {
 			r.Set(view.Rule{Path: path})
 		}
 	}
@@ -88,7 +89,7 @@ func (r rules) except(p Policy) {
 		info, err := os.Stat(resolved)
 		rule := r.At(resolved)
 		// Naming a path for reading never takes writing away, nor shows the project.
-		if !ok || err != nil || rule.Access == view.Write && rule.Source == "" || view.Holds(p.Project, resolved) && p.Workspace != p.Project {
+		if !ok || err != nil || rule.Access == view.Write && rule.Source == "" || dirs.Within(p.Project, resolved) && p.Workspace != p.Project {
 			continue
 		}
 		access := view.Read
@@ -105,7 +106,7 @@ func (r rules) follow(path string) (resolved string, ok bool) {
 	resolved, links := trace(path)
 	for _, link := range links {
 		switch rule := r.At(link.Path); {
-		case view.Holds(r.project, link.Path):
+		case dirs.Within(r.project, link.Path):
 		case rule.Access == view.Hidden || rule.Source != "":
 			r.Set(link)
 		case rule.Access == view.Write:
@@ -176,7 +177,7 @@ func (r rules) showProgram(name string) {
 	}
 	r.showScratch(path)
 	resolved, ok := r.follow(path)
-	if !ok || r.At(resolved).Access != view.Hidden || view.Holds(r.project, resolved) {
+	if !ok || r.At(resolved).Access != view.Hidden || dirs.Within(r.project, resolved) {
 		return
 	}
 	// A Node program needs the packages around it.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/toolchain"
-	"github.com/locum/locum/internal/sandbox/view"
 )
 
 // Where credentials usually are.
@@ -66,7 +66,7 @@ func secretPaths() []string {
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
 		// A variable may be set to the home folder, or to the null device to turn its file off.
-		return !filepath.IsAbs(path) || path == os.DevNull || view.Holds(filepath.Clean(path), homes[0]) || !exists(path)
+		return !filepath.IsAbs(path) || path == os.DevNull || dirs.Within(filepath.Clean(path), homes[0]) || !exists(path)
 	})
 }
 

@@ -42,3 +42,11 @@ func endsName(after string) bool {
 func InName(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-+~@", r)
 }
+
+// ShellWord makes s one word of a shell line, with quotes only if it needs them.
+func ShellWord(s string) string {
+	if s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r == '~' || r != '/' && !InName(r) }) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

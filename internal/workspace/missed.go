@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ func (s *Slot) Missed(output string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	mentioned := namesIn(text.MovePath(text.MovePath(output, s.Tree, ""), base.Root, ""))
+	mentioned := namesIn(text.MovePath(text.MovePath(output, s.Tree, "."), base.Root, "."), base.Root)
 	var missed []string
 	base.Top.Walk("", func(name string, n *manifest.Node) bool {
 		// A module is imported without its extension.
@@ -36,9 +37,9 @@ var missingSigns = []string{
 	"could not open", "couldn't read", "cannot import", "resolve", "failed to load", "no matching files", "no required module", "is not in std", "missing",
 }
 
-// namesIn returns the parts of each path or module name on the lines that miss something.
-// A bare word does not count, or every "build failed" would name a folder.
-func namesIn(output string) map[string]bool {
+// namesIn returns the parts of each path or module name on the lines that miss something. A bare word counts only
+// as a program on PATH in the project at root, or every "build failed" would name a folder.
+func namesIn(output, root string) map[string]bool {
 	names := map[string]bool{}
 	for line := range strings.Lines(output) {
 		lower := strings.ToLower(line)
@@ -47,9 +48,13 @@ func namesIn(output string) map[string]bool {
 		}
 		for word := range strings.FieldsSeq(line) {
 			if !strings.ContainsAny(strings.TrimRight(word, "."), "/.'\"`‘") {
-				continue
+				program, _ := exec.LookPath(strings.TrimSuffix(word, ":")) // most words are none
+				word = text.MovePath(program, root, ".")
 			}
-			for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r != '.' && !text.InName(r) }) {
+			if strings.HasPrefix(strings.TrimLeft(word, "('\"`‘"), "/") {
+				continue // It lies outside the project.
+			}
+			for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return !text.InName(r) }) {
 				names[strings.TrimRight(part, ".")] = true
 				if part[0] != '.' {
 					for name := range strings.SplitSeq(part, ".") {

@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -51,15 +52,17 @@ func TestCompiledFilesAreOlderThanEverySource(t *testing.T) {
 }
 
 func TestMissedNamesIgnoredFilesThatAFailureMentions(t *testing.T) {
-	t.Parallel()
 	r := newRig(t, `git init -q; printf '%s\n' gen build live .env _version.py __pycache__ > .gitignore
-		for f in src/gen/api.js build/x live/x .env pkg/_version.py pkg/__pycache__/x src/a.js; do w $f x; done`)
+		for f in src/gen/api.js build/x live/x .env pkg/_version.py pkg/__pycache__/x src/a.js; do w $f x; done; chmod +x build/x`)
+	t.Setenv("PATH", r.live+"/build:"+os.Getenv("PATH"))
 	r.mirror(workspace.MirrorOptions{})
 	for output, want := range map[string]string{
 		"Error: Cannot find module './gen/api'":                 "src/gen",
 		"ModuleNotFoundError: No module named 'pkg._version'":   "pkg/_version.py",
 		"open .env: no such file or directory":                  ".env",
 		"build failed: cannot find symbol":                      "",
+		"sh: 1: x: not found":                                   "build",
+		"/opt/build/sh: 1: y: not found":                        "",
 		"ok build/x":                                            "",
 		"cannot open " + r.live + "/src/b.js or __pycache__/a.": "",
 	} {

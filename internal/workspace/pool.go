@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/locum/locum/internal/workspace/fsys"
+	"github.com/locum/locum/internal/dirs"
 )
 
 // ErrBusy means that another process holds the slot.
@@ -115,7 +115,7 @@ func (p Pool) Remove(name string) error {
 	err = ErrBusy
 	if p.owner(name) == "" {
 		// The manifest goes first, so that a slot that is half removed claims to hold nothing.
-		err = errors.Join(os.RemoveAll(s.path(manifestName)), fsys.RemoveAll(s.dir))
+		err = errors.Join(os.RemoveAll(s.path(manifestName)), dirs.Remove(s.dir))
 	}
 	return errors.Join(err, s.unlock())
 }

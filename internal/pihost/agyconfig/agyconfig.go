@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -100,5 +100,5 @@ func (f File) SaveBridge(on bool) error {
 	if err := errors.Join(enc.Encode(values), os.MkdirAll(filepath.Dir(string(f)), 0o700)); err != nil {
 		return err
 	}
-	return renameio.WriteFile(config.Real(string(f)), []byte(out.String()), 0o600)
+	return renameio.WriteFile(dirs.Real(string(f)), []byte(out.String()), 0o600)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/engine/agy"
 	"github.com/locum/locum/internal/pihost/agyconfig"
 	"github.com/locum/locum/internal/pihost/desk"
@@ -153,7 +154,7 @@ func Question(dir, model string) run.Question {
 
 // Folder resolves a folder that was named in Pi. Empty is Pi's own.
 func Folder(pi wire.Pi, typed string) (string, error) {
-	dir := config.Real(config.Expand(pi.Cwd, typed))
+	dir := dirs.Real(config.Expand(pi.Cwd, typed))
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder: give dir one that exists, or leave it out", dir)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/launch"
 	"io/fs"
 	"os"
@@ -83,7 +84,7 @@ func keep(confine func(*Job) error) error {
 		ended.Code = outlive(pid, stop)
 	}
 	if err := reports.Encode(ended); err != nil && job.Litter != "" {
-		return RemoveAll(job.Litter)
+		return dirs.Remove(job.Litter)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
@@ -22,7 +23,7 @@ func TestOlderABIs(t *testing.T) {
 	}
 	for abi := abiTruncate; abi <= min(ABI(), abiSockets); abi++ {
 		t.Run(strconv.Itoa(abi), func(t *testing.T) {
-			dir := view.Real(t.TempDir())
+			dir := dirs.Real(t.TempDir())
 			if err := os.Mkdir(dir+"/open", 0o700); err != nil {
 				t.Fatal(err)
 			}

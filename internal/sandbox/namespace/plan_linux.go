@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
@@ -24,7 +25,7 @@ func HideSockets(v *view.View) {
 			continue
 		}
 		seen[rest] = true
-		path := view.Real("/" + rest)
+		path := dirs.Real("/" + rest)
 		if r := v.At(path); r.Access == view.Read && r.Source == "" {
 			v.Set(view.Rule{Path: path})
 		}

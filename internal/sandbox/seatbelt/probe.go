@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
@@ -26,7 +27,7 @@ func Probe(wrap func(*view.View) []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	root := view.Real(dir)
+	root := dirs.Real(dir)
 	hidden, open := filepath.Join(root, "hidden"), filepath.Join(root, "hidden", "open")
 	if err := errors.Join(os.MkdirAll(open, 0o700), os.WriteFile(filepath.Join(hidden, "file"), nil, 0o600)); err != nil {
 		return err

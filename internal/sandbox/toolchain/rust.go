@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/dirs"
 )
 
 func (s *setup) rust() {
@@ -24,7 +24,7 @@ func (s *setup) rust() {
 		return
 	}
 	// Cargo also reads the .cargo of every folder above the project, and would apply the same flags twice.
-	above := filepath.Base(cargo) == ".cargo" && view.Holds(filepath.Dir(cargo), s.Root)
+	above := filepath.Base(cargo) == ".cargo" && dirs.Within(filepath.Dir(cargo), s.Root)
 	for _, name := range []string{"config", "config.toml"} {
 		if config := filepath.Join(cargo, name); exists(config) && !above {
 			s.link(config, "cargo/"+name)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/dirs"
 )
 
 // Access is what a process may do beneath a path. Each level includes those before it.
@@ -56,7 +58,7 @@ func (v *View) Clone() *View {
 // At returns the rule that decides path.
 func (v *View) At(path string) Rule {
 	for _, r := range slices.Backward(v.Rules) {
-		if Holds(r.Path, path) {
+		if dirs.Within(r.Path, path) {
 			return r
 		}
 	}
@@ -97,28 +99,10 @@ func (v *View) between(chosen func(outer, inner Rule) bool) []string {
 func (v *View) Narrowed(dir string, a Access) []string {
 	var names []string
 	for _, r := range v.Rules {
-		if r.Access < a && r.Path != dir && Holds(dir, r.Path) {
+		if r.Access < a && r.Path != dir && dirs.Within(dir, r.Path) {
 			name, _, _ := strings.Cut(strings.TrimPrefix(r.Path[len(dir):], "/"), "/")
 			names = append(names, name)
 		}
 	}
 	return names
-}
-
-// Holds reports whether path is dir or lies beneath it. Both are clean and absolute; an empty dir holds nothing.
-func Holds(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
-// Real resolves the links in as much of an absolute path as exists.
-func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	path = filepath.Clean(path)
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Real(parent), filepath.Base(path))
-	}
-	return path
 }

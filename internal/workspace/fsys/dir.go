@@ -3,12 +3,13 @@ package fsys
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/locum/locum/internal/dirs"
 )
 
 // Dir is an open folder.
@@ -135,23 +136,7 @@ func (d Dir) Remove(name string) error {
 	if err := unix.Unlinkat(d.fd, name, 0); err == nil || errors.Is(err, unix.ENOENT) {
 		return nil
 	}
-	return RemoveAll(d.Path(name))
-}
-
-// RemoveAll is os.RemoveAll that also gets through folders which were made read-only or unreadable.
-// It never changes a file's mode, because the file may be a hard link.
-func RemoveAll(path string) error {
-	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	// WalkDir visits a folder before it reads it. What still fails shows in the second removal.
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
+	return dirs.Remove(d.Path(name))
 }
 
 // Join joins a relative folder, "" at the top, and a name.

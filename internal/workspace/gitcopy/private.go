@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/locum/locum/internal/workspace/fsys"
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/workspace/gitindex"
 )
 
@@ -55,7 +55,7 @@ func (r *Repo) describe(config settings, refs string) {
 // Found gives a plain folder a history: one commit of the entries, whose blobs must have been saved.
 func (r *Repo) Found(ctx context.Context, entries []gitindex.Entry) error {
 	r.Index = &gitindex.Index{Entries: entries}
-	if err := errors.Join(r.expireHistory(), r.writeIndex(r.dir), fsys.RemoveAll(filepath.Join(r.dir, "index.lock"))); err != nil {
+	if err := errors.Join(r.expireHistory(), r.writeIndex(r.dir), dirs.Remove(filepath.Join(r.dir, "index.lock"))); err != nil {
 		return err
 	}
 	run := func(args ...string) (string, error) {
@@ -96,7 +96,7 @@ func (r *Repo) expireHistory() error {
 // With keep, the index is also kept for LoadIndex.
 func (r *Repo) Install(tree string, keep bool) error {
 	dir := filepath.Join(tree, r.Path, ".git")
-	if err := fsys.RemoveAll(dir); err != nil {
+	if err := dirs.Remove(dir); err != nil {
 		return err
 	}
 	if err := writeFiles(dir, r.Files); err != nil {
