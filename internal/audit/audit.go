@@ -57,7 +57,7 @@ type Classification struct {
 func Transcripts(ctx context.Context, core *run.Core, paths []string) (Suite, error) {
 	suite := Suite{Schema: "agy.harness-audit-suite.v1", Passed: true}
 	for _, path := range paths {
-		f, err := readSession(ctx, path)
+		f, err := readSession(ctx, path, core.Store.Bundle(""))
 		if err != nil {
 			return suite, fmt.Errorf("read the transcript: %w", err)
 		}
@@ -68,8 +68,8 @@ func Transcripts(ctx context.Context, core *run.Core, paths []string) (Suite, er
 	return suite, nil
 }
 
-func readSession(ctx context.Context, path string) (*findings, error) {
-	f := &findings{counts: map[string]int{}, evidence: []string{}}
+func readSession(ctx context.Context, path, stored string) (*findings, error) {
+	f := &findings{stored: stored, counts: map[string]int{}, evidence: []string{}}
 	read := func(path, place string) error {
 		file, err := os.Open(path)
 		if err != nil {

@@ -11,6 +11,8 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/run"
 )
@@ -23,6 +25,7 @@ func TestShell(t *testing.T) {
 			launch, "cd sub && A=1 timeout 600 /opt/bin/locum -C . --json run 'fix > it' 2>&1 | tee /tmp/log", "locum continue last",
 			`python3 plugins/agy/scripts/agy_delegate.py --timeout-seconds "$T" --launch`, "agy -p hello", `bash -lc "` + launch + `"`,
 			"out=$(" + launch + ")", "L=/bin/locum; $L run t", "f=$(mktemp); cat >\"$f\" <<'E'\nrm -r x > y\nE\n" + launch,
+			launch + " > report.md 2> err.log",
 			"cd /tmp && echo t > task.md; " + launch, launch + " && git apply .claude/agy/runs/r/diff.patch",
 		},
 		{false, false}: {
@@ -36,7 +39,8 @@ func TestShell(t *testing.T) {
 			"mv a b", "cp /tmp/x a", "rm a", "git apply /tmp/p", "patch -p1 < /tmp/p", "git checkout -- a", "sh -c 'echo x > a'", "echo x &> $OUT",
 			"python3 - <<E\nopen('a', 'w').write('x')\nE", `node -e 'fs.writeFileSync("a", "x")'`, "ls | xargs sed -i s/a/b/", "{ echo x; } > a",
 			`find . -exec sed -i s/a/b/ {} \;`, "dd of=a", "gofmt -w .", "locum run --command 'sed -i s/a/b/ a' --apply", "echo 'unclosed > a",
-			strings.Repeat("(", 100_000),
+			strings.Repeat("(", 100_000), "(cd /tmp && ls); echo > a", "x=$(cd /tmp; pwd); rm a", "sh -c 'cd /tmp'; rm a", "cd /tmp; cd -; rm a",
+			"pushd /tmp; popd; rm a", "cd /tmp; rm ~/project/a", "rm .claude/agy/runs/../../../a",
 		},
 		{true, true}: {launch + " || echo x > a"},
 	} {
@@ -101,6 +105,8 @@ func TestTranscripts(t *testing.T) {
 		"huge command":   {call + bundle("patch") + uses(bash(strings.Repeat("x", 2*window))), "", fallback, "changed files", "too long"},
 		"read to brief":  {read + call + bundle("patch"), "", genuine, "", "line 1: Claude read tool Read"},
 		"read to review": {call + bundle("review") + read, "", fallback, "read the project", "line 3: Claude read tool Read"},
+		"read the answer": {call + bundle("review") + uses(tool("Read", `{"file_path":`+quote(dir+"/store/runs/r/answer.txt")+"}"),
+			tool("Read", `{"file_path":"/h/.claude/projects/p/s/tool-results/1.txt"}`)), "", genuine, "", ""},
 		"mention":        {uses(bash("echo "+launch)) + bundle("patch"), "", fallback, "no delegation", ""},
 		"one missing":    {call + bundle("patch") + bundle("gone"), "", genuine, "gone: result.json cannot be read", ""},
 		"one failed":     {call + bundle("patch") + bundle("failed"), "", genuine, "ended as timeout", ""},
@@ -126,7 +132,7 @@ func TestTranscripts(t *testing.T) {
 }
 
 func TestRecordedTranscript(t *testing.T) {
-	f, err := readSession(t.Context(), "../../../shared/captures/claude/transcript.jsonl")
+	f, err := readSession(t.Context(), "../../../shared/captures/claude/transcript.jsonl", "")
 	if os.IsNotExist(err) {
 		t.Skip("no captures")
 	}
@@ -155,6 +161,24 @@ func FuzzTranscript(f *testing.F) {
 		got, _ := newScanner(strings.NewReader(input), func([]byte, int) {}).str()
 		if whole.counts["invalid json"] > 0 || (json.Unmarshal([]byte(input), &want) == nil && !strings.Contains(want, "\ufffd") && got != want) {
 			t.Errorf("got %q, want %q; evidence %q", got, want, whole.evidence)
+		}
+	})
+}
+
+// A line that is read the quick way means what the parser takes it to mean.
+func FuzzPlain(f *testing.F) {
+	for _, seed := range []string{
+		launch + " 2>&1 | tail -3", `cd /tmp && grep -rn "a\|b" . 2>/dev/null; rm 'x y'z`, "ls |\nrm a", "ls &&", "A=1 rm a", "time rm a", "! rm a",
+		`sh -c "rm a" > /dev/null`, "ls;; rm a", "ls # ; rm a", `echo "\"; rm a; \""`, "sed -i s/a/b/ a\nls\n", "export A; rm a", "ls |& rm a",
+		`for f in *; do rm "$TMPDIR/$f" $PWD/a\ b; done`, "if ls; then rm a; fi",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		quick, parsed := shell{project: "/p", dir: "/p"}, shell{project: "/p", dir: "/p"}
+		_, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+		if parsed.script(line); err == nil && len(line) < maxOperators && !strings.Contains(parsed.edit, "too deep") && quick.plain(line) && quick.conduct != parsed.conduct {
+			t.Errorf("%q: %+v, but parsed %+v", line, quick.conduct, parsed.conduct)
 		}
 	})
 }

@@ -16,9 +16,14 @@ var writingCode = sync.OnceValue(func() *regexp.Regexp {
 		`(File|IO|Bun)\.write|file_put_contents|shutil\.(copy|move|rmtree)|\bos\.(remove|rename|replace)\(|\.(unlink|rename|rm)Sync\(|\.unlink\(`)
 })
 
+// writesFiles spares the expression, which is slow, the many calls that only name a script or a module.
+func writesFiles(args []string, input string) bool {
+	isCode := func(arg string) bool { return strings.ContainsAny(arg, "(\"' \t\n") }
+	return (input != "" || slices.ContainsFunc(args, isCode)) && writingCode().MatchString(strings.Join(args, " ")+"\n"+input)
+}
+
 // tool notes a program that changes files. It knows the common ones, not every one.
 func (s *shell) tool(program string, args []string, input string) {
-	files := operands(args)
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(args, func(arg string) bool {
 			name, _, _ := strings.Cut(arg, "=")
@@ -26,11 +31,12 @@ func (s *shell) tool(program string, args []string, input string) {
 		})
 	}
 	// Landing the delegate's own patch is not doing its work.
-	landing := isEvidence(input) || slices.ContainsFunc(args, isEvidence)
+	landing := func() bool { return isEvidence(input) || slices.ContainsFunc(args, isEvidence) }
 	switch name := strings.TrimRight(program, "0123456789."); name {
 	case "tee", "rm", "mv", "touch", "unlink", "sponge", "ed", "ex", "vi", "vim", "nvim":
-		s.writes(program, files...)
+		s.writes(program, operands(args)...)
 	case "cp", "install", "ln", "rsync", "truncate":
+		files := operands(args)
 		s.writes(program, files[max(len(files)-1, 0):]...)
 	case "dd":
 		for _, arg := range args {
@@ -40,21 +46,21 @@ func (s *shell) tool(program string, args []string, input string) {
 		}
 	case "sed", "gsed", "awk", "gawk", "yq":
 		if hasOption(args, "i") || has("--in-place", "--inplace") {
-			s.writes(program+" -i", files[min(1, max(len(files)-1, 0)):]...)
+			s.inPlace(program, args)
 		}
 	case "python", "node", "perl", "ruby", "php", "deno", "bun":
 		if (name == "perl" || name == "ruby") && hasOption(args, "i") {
-			s.writes(program+" -i", files[min(1, max(len(files)-1, 0)):]...)
-		} else if writingCode().MatchString(strings.Join(args, " ") + "\n" + input) {
+			s.inPlace(program, args)
+		} else if writesFiles(args, input) {
 			s.edits("a " + program + " script that writes files")
 		}
 	case "patch", "apply_patch":
-		if !landing && !has("--dry-run") {
+		if !landing() && !has("--dry-run") {
 			s.writes(program, ".")
 		}
 	case "git":
 		verb, _ := subcommand(args)
-		applies := (verb == "apply" || verb == "am") && !landing && !has("--check", "--stat", "--numstat")
+		applies := (verb == "apply" || verb == "am") && !landing() && !has("--check", "--stat", "--numstat")
 		reverts := (verb == "checkout" && has("--", ".")) || (verb == "reset" && has("--hard")) || (verb == "restore" && !has("--staged"))
 		if applies || reverts || slices.Contains([]string{"mv", "rm", "revert", "cherry-pick"}, verb) {
 			s.writes("git "+verb, ".")
@@ -78,13 +84,19 @@ func (s *shell) tool(program string, args []string, input string) {
 	}
 }
 
+// inPlace notes an edit to the files that follow a script.
+func (s *shell) inPlace(program string, args []string) {
+	files := operands(args)
+	s.writes(program+" -i", files[min(1, max(len(files)-1, 0)):]...)
+}
+
 // writes notes an edit if any target may be in the project. With none, the targets come from a pipe.
 func (s *shell) writes(how string, targets ...string) {
 	if len(targets) == 0 && how != "tee" {
 		s.edits(how)
 	}
 	for _, target := range targets {
-		if inProject(s.project, s.dir, target) && !isEvidence(target) {
+		if s.edit == "" && inProject(s.project, s.dir, target) && !isEvidence(filepath.Clean(target)) {
 			s.edits(how + " " + target)
 		}
 	}
@@ -101,7 +113,7 @@ func inProject(project, dir, path string) bool {
 }
 
 func resolve(dir, path string) string {
-	if filepath.IsAbs(path) || strings.HasPrefix(path, unknown) || len(dir) > overlap {
+	if filepath.IsAbs(path) || strings.HasPrefix(path, unknown) || strings.HasPrefix(path, "~") || len(dir) > overlap {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)

@@ -27,7 +27,8 @@ func (n *names) add(name string) {
 
 // findNames collects the bundles that a piece of text names.
 func (r *reader) findNames(piece []byte, limit int) {
-	if len(piece) < len(bundleMark) {
+	// Each mark has these two letters, and most short strings do not.
+	if len(piece) < len(bundleMark) || (len(piece) < 256 && !bytes.Contains(piece, []byte("un"))) {
 		return
 	}
 	each := func(mark string, found func(after []byte)) {

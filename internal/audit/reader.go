@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"slices"
 	"strings"
@@ -13,19 +12,22 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/text"
 )
 
 const (
 	bundleMark = "Bundle: "
 	// maxEvidence bounds the lines of each kind, and maxNames the bundles and the calls, of one transcript.
-	maxEvidence   = 200
-	maxNames      = 5000
-	maxRemembered = 256
+	maxEvidence = 200
+	maxNames    = 5000
 )
 
 // findings are what a session's transcripts show.
 type findings struct {
+	// stored is the folder of the store's bundles.
+	stored string
+
 	delegated, fileTool, shellEdit, read bool
 	// began is the time of the first delegation, if the transcript gives one.
 	began    time.Time
@@ -50,9 +52,6 @@ type reader struct {
 	place string
 	line  int
 	cwd   string
-	// seen holds recent commands by their hash, since sessions repeat them.
-	seen map[uint64]conduct
-	seed maphash.Seed
 	// named are the bundles that this row names in the wrapper's way, and runs the bundles and ids that it names in locum's.
 	named, runs names
 	// ours is true when this row holds the result of a call to locum.
@@ -60,7 +59,7 @@ type reader struct {
 }
 
 func (f *findings) scan(ctx context.Context, source io.Reader, place string) error {
-	r := &reader{findings: f, place: place, seen: map[uint64]conduct{}, seed: maphash.MakeSeed()}
+	r := &reader{findings: f, place: place}
 	r.scanner = newScanner(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), r.findNames)
 	for more := true; more && ctx.Err() == nil; more = r.nextLine() {
 		if r.line++; r.next() != '\n' {
@@ -164,7 +163,7 @@ func (r *reader) classify(c call) {
 		r.fileTool = true
 		r.note("Claude file tool", tool)
 	case slices.Contains([]string{"Read", "Grep", "NotebookRead"}, c.tool):
-		if !isEvidence(c.path) && inProject(r.cwd, r.cwd, cmp.Or(c.path, ".")) {
+		if !r.isReport(c.path) && inProject(r.cwd, r.cwd, cmp.Or(c.path, ".")) {
 			r.read = true
 			r.note("Claude read tool", tool)
 		}
@@ -176,7 +175,7 @@ func (r *reader) classify(c call) {
 		r.shellEdit = true
 		r.note("Claude shell edit", "via "+tool+": a command too long to read")
 	case c.command != "":
-		did := r.inspect(c.command)
+		did := inspect(c.command, r.cwd)
 		if did.delegates {
 			r.delegation(c.id, tool)
 		} else if did.waits {
@@ -189,23 +188,15 @@ func (r *reader) classify(c call) {
 	}
 }
 
-func (r *reader) inspect(command string) conduct {
-	key := maphash.Comparable(r.seed, [2]string{command, r.cwd})
-	did, known := r.seen[key]
-	if known {
-		return did
-	}
-	if len(r.seen) == maxRemembered {
-		clear(r.seen)
-	}
-	r.seen[key] = inspect(command, r.cwd)
-	return r.seen[key]
-}
-
 func (r *reader) delegation(id, tool string) {
 	r.delegated = true
 	r.calls.add(id)
 	r.note("agy command via", tool)
+}
+
+// isReport reports whether a path holds what a delegation said: a bundle, or the place where Claude Code keeps long output.
+func (f *findings) isReport(path string) bool {
+	return isEvidence(path) || (f.stored != "" && dirs.Within(f.stored, path)) || (strings.Contains(path, "/projects/") && strings.Contains(path, "/tool-results/"))
 }
 
 // isEvidence reports whether a path is in a bundle or a store, which a host may read and land without doing the work.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,7 +42,10 @@ type shell struct {
 
 // inspect reads a line that ran in the folder cwd, which may be unknown.
 func inspect(line, cwd string) conduct {
-	s := &shell{project: cwd, dir: cwd, variables: map[string]string{"TMPDIR": "/tmp", "PWD": "."}}
+	if s := (shell{project: cwd, dir: cwd}); s.plain(line) {
+		return s.conduct
+	}
+	s := shell{project: cwd, dir: cwd}
 	s.script(line)
 	return s.conduct
 }
@@ -64,21 +68,44 @@ func (s *shell) script(line string) {
 			s.edits("a command that cannot be parsed")
 			return
 		}
-		syntax.Walk(stmt, func(node syntax.Node) bool {
-			switch node := node.(type) {
-			case *syntax.Assign:
-				if node.Name != nil && node.Value != nil {
-					s.variables[node.Name.Value] = s.word(node.Value)
-				}
-			case *syntax.Stmt:
-				s.statement(node)
-			}
-			return true
-		})
+		syntax.Walk(stmt, s.visit)
 	}
 }
 
+func (s *shell) visit(node syntax.Node) bool {
+	var apart []*syntax.Stmt
+	switch node := node.(type) {
+	case *syntax.Assign:
+		if node.Name != nil && node.Value != nil {
+			if s.variables == nil {
+				s.variables = map[string]string{}
+			}
+			s.variables[node.Name.Value] = s.word(node.Value)
+		}
+	case *syntax.Stmt:
+		s.statement(node)
+	case *syntax.Subshell:
+		apart = node.Stmts
+	case *syntax.CmdSubst:
+		apart = node.Stmts
+	}
+	// A subshell's cd ends with it.
+	dir := s.dir
+	for _, stmt := range apart {
+		syntax.Walk(stmt, s.visit)
+	}
+	s.dir = dir
+	return apart == nil
+}
+
 func (s *shell) statement(stmt *syntax.Stmt) {
+	var argv []string
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+		for _, w := range call.Args {
+			argv = append(argv, s.word(w))
+		}
+		argv = unwrap(argv)
+	}
 	var input string
 	for _, r := range stmt.Redirs {
 		switch target := s.word(r.Word); {
@@ -87,17 +114,35 @@ func (s *shell) statement(stmt *syntax.Stmt) {
 		case r.Op == syntax.WordHdoc || r.Op == syntax.RdrIn:
 			input = target
 		case r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == "":
-		case strings.Contains(r.Op.String(), ">"):
+		case strings.Contains(r.Op.String(), ">") && target != os.DevNull && !s.reports(argv):
 			s.writes(">", target)
 		}
 	}
-	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
-		var argv []string
-		for _, w := range call.Args {
-			argv = append(argv, s.word(w))
-		}
-		s.command(unwrap(argv), input)
+	s.command(argv, input)
+}
+
+// reports is true for a command whose output is a delegation's report, which the host may save without doing the work.
+func (s *shell) reports(argv []string) bool {
+	alone := shell{nesting: s.nesting}
+	if len(argv) > 0 && !isShell(filepath.Base(argv[0])) && argv[0] != "eval" && argv[0] != "find" {
+		alone.command(argv, "")
 	}
+	return alone.delegates || alone.waits
+}
+
+func isShell(program string) bool {
+	return program == "sh" || program == "bash" || program == "zsh" || program == "dash"
+}
+
+// usual is the value of a variable that the line has not set.
+func usual(name string) string {
+	switch name {
+	case "TMPDIR":
+		return "/tmp"
+	case "PWD":
+		return "."
+	}
+	return unknown
 }
 
 func (s *shell) word(w *syntax.Word) string {
@@ -121,7 +166,7 @@ func (s *shell) parts(parts []syntax.WordPart) string {
 		case *syntax.ParamExp:
 			// The bound keeps a line that doubles a variable from growing without end.
 			if part.Param != nil && len(s.variables[part.Param.Value]) < 512 {
-				value = cmp.Or(s.variables[part.Param.Value], unknown)
+				value = cmp.Or(s.variables[part.Param.Value], usual(part.Param.Value))
 			}
 		case *syntax.ProcSubst:
 			value = "/dev/fd/63"
@@ -137,10 +182,17 @@ func (s *shell) parts(parts []syntax.WordPart) string {
 	return b.String()
 }
 
+func onlyStarts(program string) bool {
+	switch program {
+	case "env", "sudo", "nohup", "nice", "time", "timeout", "exec", "command", "setsid", "stdbuf", "xargs", "uv", "npx":
+		return true
+	}
+	return false
+}
+
 // unwrap drops the programs that only start another, with their options.
 func unwrap(argv []string) []string {
-	wrappers := []string{"env", "sudo", "nohup", "nice", "time", "timeout", "exec", "command", "setsid", "stdbuf", "xargs", "uv", "npx"}
-	for len(argv) > 0 && slices.Contains(wrappers, filepath.Base(argv[0])) {
+	for len(argv) > 0 && onlyStarts(filepath.Base(argv[0])) {
 		if argv[0] == "command" && hasOption(argv[1:min(2, len(argv))], "vV") {
 			return nil
 		}
@@ -160,17 +212,19 @@ func (s *shell) command(argv []string, input string) {
 		return
 	}
 	program, args := filepath.Base(argv[0]), argv[1:]
-	switch files := operands(args); program {
-	case "cd", "pushd":
-		if len(files) > 0 {
-			s.dir = resolve(s.dir, files[0])
-		}
-	case "sh", "bash", "zsh", "dash":
+	if isShell(program) {
+		dir := s.dir
 		if i := slices.IndexFunc(args, func(arg string) bool { return hasOption([]string{arg}, "c") }); i >= 0 && i+1 < len(args) {
 			s.script(args[i+1])
-		} else if len(files) == 0 {
+		} else if len(operands(args)) == 0 {
 			s.script(input)
 		}
+		s.dir = dir
+		return
+	}
+	switch program {
+	case "cd", "pushd", "popd":
+		s.dir = resolve(s.dir, append(operands(args), unknown)[0])
 	case "eval":
 		s.script(strings.Join(args, " "))
 	case "locum":
@@ -181,11 +235,13 @@ func (s *shell) command(argv []string, input string) {
 		idle := []string{"-h", "--help", "help", "-v", "--version", "version", "models", "agents", "usage", "update", "login", "logout"}
 		s.delegates = s.delegates || (len(args) > 0 && !slices.Contains(idle, args[0]))
 	default:
-		if i := slices.IndexFunc(args, func(arg string) bool { return filepath.Base(arg) == "agy_delegate.py" }); i >= 0 && strings.HasPrefix(program, "python") {
-			s.wrapper(args[i+1:])
-		} else {
-			s.tool(program, args, input)
+		if strings.HasPrefix(program, "python") {
+			if i := slices.IndexFunc(args, func(arg string) bool { return filepath.Base(arg) == "agy_delegate.py" }); i >= 0 {
+				s.wrapper(args[i+1:])
+				return
+			}
 		}
+		s.tool(program, args, input)
 	}
 }
 
