@@ -27,8 +27,12 @@ func (e *Engine) Select(ctx context.Context, l launch.Launcher, o engine.Options
 	_, isAlias := ParseAlias(name)
 	if f, ok := errors.AsType[*engine.Failure](err); ok && f.Status == record.AuthRequired {
 		return engine.Selection{}, err
+	} else if err != nil && name == "flash" {
+		// Wrappers give agy this name as it is, and agy refuses one that it does not know.
+		return engine.Selection{Model: name, Effort: effort, Warnings: []string{`agy listed no models, so it chooses what "flash" means: ` + err.Error()}}, nil
 	} else if err != nil && isAlias {
-		return engine.Selection{}, fmt.Errorf("find the model for %q: %w; an exact id needs no list", name, err)
+		// Wrapped, the listing's failure would be taken for the run's.
+		return engine.Selection{}, fmt.Errorf("find the model for %q: %s; an exact id needs no list", name, err.Error())
 	}
 	id, err := lookUp(list, name)
 	if err != nil {

@@ -91,7 +91,11 @@ func TestLastGoodList(t *testing.T) {
 	s, err := f.choose("", "")
 	must(t, err)
 	equal(t, "model without a list", s.Model, "")
-	_, err = f.choose("flash", "")
+	s, err = f.choose("flash", "")
+	must(t, err)
+	equal(t, "agy's own name without a list", s.Model, "flash")
+	contains(t, fmt.Sprint(s.Warnings), "code 503")
+	_, err = f.choose("flash-low", "")
 	contains(t, fmt.Sprint(err), "code 503")
 
 	list := func(scenario string, freshness engine.Freshness) string {
