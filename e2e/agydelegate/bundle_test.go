@@ -124,3 +124,13 @@ func TestLongTaskAndLongAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestTheKeyStaysOutOfTheBundle(t *testing.T) {
+	t.Parallel()
+	w := world(t, false)
+	w.Env["LOCUM_AGY_AUTH"], w.Env["GEMINI_API_KEY"] = "api-key", "dummy-0123456789abcdef"
+	w.Locum(launch("fake: run echo $GEMINI_API_KEY", "--role", "reviewer")...).Want(0)
+	if log := w.Read(bundle + "stdout.log"); strings.Contains(log, w.Env["GEMINI_API_KEY"]) || !strings.Contains(log, "<redacted>") {
+		t.Errorf("the log:\n%s", log)
+	}
+}

@@ -54,17 +54,22 @@ func (o *rawOutput) exitCode() *int {
 	return nil
 }
 
-func (o *rawOutput) tee(l launch.Launcher) launch.Launcher { return teeLauncher{l, o} }
+// tee also keeps these keys from both the logs and the engine.
+func (o *rawOutput) tee(l launch.Launcher, keys [][]byte) launch.Launcher {
+	return teeLauncher{l, o, keys}
+}
 
 type teeLauncher struct {
 	launch.Launcher
 	output *rawOutput
+	keys   [][]byte
 }
 
 func (t teeLauncher) Start(ctx context.Context, c launch.Command) (launch.Process, error) {
 	l := &record.Launch{Argv: append([]string{c.Path}, c.Args...), Dir: t.Dir(), Started: now()}
-	c.Stdout = teeWriter{t.output.stdout, c.Stdout, t.output.heard, &l.StdoutBytes}
-	c.Stderr = teeWriter{t.output.stderr, c.Stderr, t.output.heard, &l.StderrBytes}
+	stdout := &mask{to: teeWriter{t.output.stdout, c.Stdout, t.output.heard, &l.StdoutBytes}, keys: t.keys}
+	stderr := &mask{to: teeWriter{t.output.stderr, c.Stderr, t.output.heard, &l.StderrBytes}, keys: t.keys}
+	c.Stdout, c.Stderr = stdout, stderr
 	p, err := t.Launcher.Start(ctx, c)
 	if err != nil {
 		return nil, err
@@ -72,7 +77,7 @@ func (t teeLauncher) Start(ctx context.Context, c launch.Command) (launch.Proces
 	if known, ok := p.(interface{ PID() int }); ok {
 		l.PID = known.PID()
 	}
-	return teeProcess{p, t.output, l, ctx.Err}, nil
+	return teeProcess{p, t.output, l, ctx.Err, stdout, stderr}, nil
 }
 
 type teeProcess struct {
@@ -80,10 +85,14 @@ type teeProcess struct {
 	output  *rawOutput
 	launch  *record.Launch
 	stopped func() error
+
+	stdout, stderr *mask
 }
 
 func (p teeProcess) Wait() (int, error) {
 	code, err := p.Process.Wait()
+	p.stdout.flush()
+	p.stderr.flush()
 	if err == nil {
 		p.launch.ExitCode, p.launch.Stopped, p.launch.Ended = code, p.stopped() != nil, now()
 		p.output.last.Store(p.launch)
@@ -102,7 +111,7 @@ func (w teeWriter) Write(b []byte) (int, error) {
 	*w.count += int64(len(b))
 	// A full disk shows when the log is closed; it must not break the agent's pipe.
 	_, _ = w.log.Write(b)
-	if w.engine == nil {
+	if w.engine == nil || len(b) == 0 {
 		return len(b), nil
 	}
 	return w.engine.Write(b)

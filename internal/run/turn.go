@@ -148,7 +148,7 @@ func (j *job) turn(ctx context.Context, brief prompt.Brief, limit time.Duration)
 	defer j.restSoon()()
 	timed, stop := j.timed(ctx, limit)
 	defer stop()
-	launcher, p := j.agent.output.tee(box), engine.Prompt{Text: sent, Images: j.agent.images}
+	launcher, p := j.agent.output.tee(box, keysIn(needs.Env)), engine.Prompt{Text: sent, Images: j.agent.images}
 	outcome := j.converse(timed, launcher, o, p)
 	if f := outcome.Failure; f != nil && f.Transient && !outcome.Worked && timed.Err() == nil {
 		j.result.Warn("the first try failed before any work, and was repeated: " + text.Line(f.Message, 200))
