@@ -1,6 +1,7 @@
 package pi_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
@@ -44,7 +45,7 @@ func TestAgyAsModelActsThroughPisTools(t *testing.T) {
 	equal(t, "agy's process", s.say("fake: report pid").text(), pid)
 
 	// A delegate of agy's is agy, since a delegate Pi has no such model.
-	has(t, s.say(`fake: mcp locum_delegate {"task": "Look.", "read_only": true}`).text(), "agy · gemini")
+	has(t, s.say(`fake: mcp locum_delegate {"task": "Look.", "read_only": true}`).text(), "agy · gemini-4-hydrogen")
 
 	s.prompt(`fake: mcp bash {"command": "sleep ` + rig.Marker() + `"}`)
 	s.await("tool_execution_start")
@@ -66,4 +67,31 @@ func TestAgyAsModelActsThroughPisTools(t *testing.T) {
 	lacks(t, s.say("fake: tools").text(), "bash")
 	s.quit()
 	rig.Eventually(t, "no process to be left", func() bool { return len(rig.Survivors(t, w.Root+"/")) == 0 })
+}
+
+func TestAgyAsModelKeepsItsConversation(t *testing.T) {
+	w := newWorld(t)
+	w.Write(w.agentFile("settings.json"), `{"retry": {"baseDelayMs": 1}, "compaction": {"keepRecentTokens": 1}}`)
+	w.Write("AGENTS.md", strings.Repeat("A long house rule.\n", 2000)+"The last rule.\n")
+	w.Locum("models").Want(0)
+	w.scenario("broken models")
+	args := []string{"--model", "antigravity/gemini-3-8-flash", "--session-id", "talk"}
+	w.Run("pi", append(args, "-p", "fake: report prompt")...).Want(0, "The last rule.")
+
+	s := w.start(args...)
+	equal(t, "the turn after a restart", s.say("fake: report turn").text(), "2")
+	equal(t, "the next turn", s.say("fake: report turn").text(), "3")
+
+	s.ask(object{"type": "compact"})
+	equal(t, "the turn after compaction", s.say("fake: report turn").text(), "1")
+	equal(t, "the next turn", s.say("fake: report turn").text(), "2")
+	_, last, _ := strings.Cut(s.ask(object{"type": "get_fork_messages"}), `"entryId":"`)
+	s.ask(object{"type": "fork", "entryId": last[:strings.IndexByte(last, '"')]})
+	equal(t, "the turn after a rewind", s.say("fake: report turn").text(), "1")
+
+	// Pi retries by an error's wording, and must not replay a turn that has worked.
+	equal(t, "the failed turn", s.say("fake: say Working ;; fail error").StopReason, "error")
+	for _, e := range s.seen {
+		lacks(t, e.Type, "auto_retry")
+	}
 }

@@ -199,7 +199,7 @@ func (s *session) ask(command object) string {
 	s.t.Helper()
 	command["id"] = rig.Marker()
 	s.send(command)
-	return s.until("a response", func(e event) bool { return e.ID == command["id"] }).raw
+	return s.until("a response", func(e event) bool { return e.ID == command["id"] && e.Success }).raw
 }
 
 // confirm answers the next dialog, and returns it.

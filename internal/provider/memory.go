@@ -2,6 +2,7 @@ package provider
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,9 +59,19 @@ func recall(folder string) memory {
 // save does not sync, since it is on the path of every tool call. If it fails, no older memory is left to mislead.
 func (m memory) save(folder string) {
 	path := filepath.Join(folder, memoryFile)
-	if data, err := json.Marshal(m); err != nil || os.WriteFile(path, data, 0o600) != nil {
+	if data, err := json.Marshal(m); err != nil || overwrite(path, data) != nil {
 		_ = os.Remove(path)
 	}
+}
+
+// overwrite does not empty the file first, at which ext4 would flush it.
+func overwrite(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Truncate(int64(len(data))), f.Close())
 }
 
 // claim makes a thread's folder and locks it. The lock is nil when another Pi holds it.

@@ -81,8 +81,8 @@ func pickerIDs(groups []agy.Group) []string {
 	return ids
 }
 
-// launchAs turns a picker id and a thinking level into agy's model and effort. An unlisted id is left for agy to judge.
-func (p *Provider) launchAs(ctx context.Context, dir, id, level string) (model, effort string) {
+// LaunchAs turns a picker id and a thinking level into agy's model and effort. An unlisted id is left for agy to judge.
+func (p *Provider) LaunchAs(ctx context.Context, dir, id, level string) (model, effort string) {
 	for _, f := range []engine.Freshness{engine.CacheOnly, engine.Recent} {
 		list, _ := p.list(ctx, dir, f) // whatever keeps agy from listing will stop the turn too, and be reported there
 		groups := agy.Groups(list.Models)

@@ -45,9 +45,10 @@ type Provider struct {
 	folder string
 	limits limits
 	// ctx bounds every process.
-	ctx   context.Context
-	stop  context.CancelFunc
-	prune sync.Once
+	ctx     context.Context
+	stop    context.CancelFunc
+	prune   sync.Once
+	decoder decoder
 
 	mu        sync.Mutex
 	threads   map[threadKey]*thread
@@ -101,7 +102,7 @@ func (p *Provider) Stream(ctx context.Context, req Request, emit func(Event), st
 }
 
 func (p *Provider) answer(ctx context.Context, req Request, r *reply) (Event, error) {
-	t, err := parseTranscript(req.Body)
+	t, err := p.decoder.transcript(req.Body)
 	if err != nil {
 		return Event{}, fmt.Errorf("read Pi's request: %w", err)
 	}
@@ -203,6 +204,8 @@ func (p *Provider) Status() Status {
 
 // Close returns once no process, port or staged image is left.
 func (p *Provider) Close() error {
+	// An idle agy is told to leave before anything is killed, so that it can save its conversation.
+	p.eachFree((*thread).detach)
 	p.stop()
 	var errs []error
 	for _, th := range p.all() {

@@ -44,7 +44,7 @@ func (p *Provider) setupFor(ctx context.Context, req Request, t *transcript) (se
 	if err := agy.New(agy.Config{Auth: s.auth}).CheckAuth(); err != nil {
 		return s, err
 	}
-	s.model, s.effort = p.launchAs(ctx, req.Dir, t.model, t.level)
+	s.model, s.effort = p.LaunchAs(ctx, req.Dir, t.model, t.level)
 	if !s.bridged {
 		return s, nil
 	}

@@ -67,25 +67,20 @@ func (c content) text(separator string) string {
 	return strings.Join(parts, separator)
 }
 
-func parseTranscript(body []byte) (*transcript, error) {
-	var request struct {
-		Model   string
-		Context struct{ Messages []message }
-		Options struct{ Reasoning, SessionID, CacheRetention string }
-	}
-	if err := json.Unmarshal(body, &request); err != nil {
+func (d *decoder) transcript(body []byte) (*transcript, error) {
+	request, err := d.decode(body)
+	if err != nil {
 		return nil, err
 	}
 	t := &transcript{model: request.Model, level: request.Options.Reasoning, session: request.Options.SessionID}
 	var parts []string
 	var sections []section
-	for _, m := range request.Context.Messages {
+	for _, m := range request.messages {
 		if m.Role != "system" {
 			t.messages = append(t.messages, m)
 			continue
 		}
 		parts = append(parts, m.Content.text("\n"))
-		var err error
 		if sections, err = patchSections(sections, m.Sections); err != nil {
 			return nil, fmt.Errorf("the system prompt's sections: %w", err)
 		}

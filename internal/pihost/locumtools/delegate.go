@@ -151,7 +151,7 @@ func (s set) untrusted(req record.Request) error {
 
 // likePi chooses Pi's own model unless the request or its role has chosen.
 // A delegate Pi loads no extension, so agy's models go to agy.
-func (s set) likePi(_ context.Context, pi wire.Pi, req *record.Request) {
+func (s set) likePi(ctx context.Context, pi wire.Pi, req *record.Request) {
 	const piEngine = "pi"
 	var cast role.Role
 	var castModel string
@@ -167,8 +167,9 @@ func (s set) likePi(_ context.Context, pi wire.Pi, req *record.Request) {
 	if cmp.Or(req.Model, castModel, cast.Model) == "" && pi.Model != "" {
 		req.Model, req.Effort = pi.Provider+"/"+pi.Model, cmp.Or(cast.Effort, pi.Thinking)
 	}
-	if strings.HasPrefix(req.Model, provider.Name+"/") {
-		req.Engine, req.Model, req.Effort = agy.Name, "", ""
+	if id, ok := strings.CutPrefix(req.Model, provider.Name+"/"); ok {
+		req.Engine = agy.Name
+		req.Model, req.Effort = s.provider.LaunchAs(ctx, req.Dir, id, req.Effort)
 	}
 }
 
