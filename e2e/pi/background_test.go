@@ -1,11 +1,13 @@
 package pi_test
 
 import (
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
+	"github.com/locum/locum/internal/pihost"
 )
 
 const wakeText = "A run that you delegated has ended"
@@ -53,6 +55,19 @@ func TestBackgroundRunsWakeTheModelOnce(t *testing.T) {
 	refused(t, s.result(), "cancelled", "can be continued")
 	s.say("Anything else?")
 	equal(t, "wakes", w.wakes(), 1)
+
+	// If the process behind the extension dies, the next request starts another, which takes up the runs.
+	wait, open = w.gate()
+	s.call("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait})
+	mine := rig.Survivors(t, w.Root+"/")
+	hosts := slices.DeleteFunc(rig.Survivors(t, pihost.Command), func(pid int) bool { return !slices.Contains(mine, pid) })
+	equal(t, "processes behind the extension", len(hosts), 1)
+	must(t, syscall.Kill(hosts[0], syscall.SIGKILL))
+	rig.Eventually(t, "Pi to notice", func() bool { return syscall.Kill(hosts[0], 0) != nil })
+	s.say("Still there?")
+	open()
+	s.reply()
+	equal(t, "wakes", w.wakes(), 2)
 }
 
 func TestRunsOutlivePi(t *testing.T) {

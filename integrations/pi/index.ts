@@ -51,7 +51,7 @@ export default async function locum(pi: ExtensionAPI): Promise<void> {
 		relay.register(models);
 	} catch (error) {
 		// A throw here would stop Pi from starting.
-		relay.link.close();
+		void relay.link.finish();
 		explainAbsence(pi, error);
 	}
 }
@@ -145,7 +145,7 @@ class Relay {
 		pi.on("session_start", (_, ctx) => this.start(ctx));
 		pi.on("session_shutdown", () => {
 			this.unwatchEsc?.();
-			link.close();
+			return link.finish();
 		});
 		pi.on("agent_start", () => this.unwatchEsc?.());
 		pi.on("ui_prompt_start", () => void this.dialogs++);

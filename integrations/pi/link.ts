@@ -1,5 +1,6 @@
 // One locum process, and the JSON lines to and from it. internal/pihost/wire is the other end.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 
@@ -24,6 +25,8 @@ interface Pending {
 	reject(error: Error): void;
 	onEvent?(event: unknown): void;
 }
+
+const handles = (child: ChildProcessWithoutNullStreams) => [child, child.stdout as Socket, child.stderr as Socket];
 
 export class Link {
 	open = true;
@@ -69,6 +72,16 @@ export class Link {
 		for (const call of this.calls.values()) call.abort();
 	}
 
+	/** Closes, and gives locum a moment to put agy's conversation away, where the next session will look for it. */
+	async finish(): Promise<void> {
+		this.close();
+		const child = this.child;
+		if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
+		child.ref();
+		await once(child, "exit", { signal: AbortSignal.timeout(3000) }).catch(() => {});
+		for (const handle of handles(child)) handle.unref();
+	}
+
 	private start(): ChildProcessWithoutNullStreams {
 		// Detached, it hears of Pi's end only by the end of its input, however Pi ends.
 		const child = spawn(this.binary, ["__pi", protocol], { detached: true });
@@ -98,8 +111,8 @@ export class Link {
 	/** The process keeps Pi alive only while it owes an answer. */
 	private holdPi(): void {
 		const child = this.child;
-		if (!child?.pid) return;
-		for (const handle of [child, child.stdout as Socket, child.stderr as Socket]) {
+		if (!child?.pid || !this.open) return;
+		for (const handle of handles(child)) {
 			if (this.pending.size > 0) handle.ref();
 			else handle.unref();
 		}
