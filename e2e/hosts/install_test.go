@@ -105,6 +105,12 @@ func TestInstallKeepsWhatTheUserAddedToTheServer(t *testing.T) {
 			if got := w.Read(file); !strings.Contains(got, "$SECRET") || strings.Contains(got, "bin/locum") {
 				t.Errorf("uninstalled:\n%s", got)
 			}
+			if inline := "mcp_servers = {locum = {command = 'old', tool_timeout_sec = 9}}\n"; host == "codex" {
+				w.Write(file, inline)
+				if w.Locum("install", host).Want(1, "left alone"); w.Read(file) != inline {
+					t.Errorf("a failed install left:\n%s", w.Read(file))
+				}
+			}
 		})
 	}
 }

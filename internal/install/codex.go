@@ -30,9 +30,13 @@ func installCodex(ctx context.Context, j *Job) error {
 		return err
 	}
 	file := dirs.Real(filepath.Join(codexFolder(), "config.toml"))
-	entry, err := codexEntry(file)
-	if err != nil {
+	before, err := text.ReadFile(file, maxSettings)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	entry, err := codexEntry(before)
+	if err != nil {
+		return fmt.Errorf("%s is not valid TOML, so it was left alone: %w", file, err)
 	}
 	passed, _ := entry["env_vars"].([]any)
 	missing := false
@@ -50,7 +54,7 @@ func installCodex(ctx context.Context, j *Job) error {
 		delete(entry, "args")
 		entry["env_vars"] = passed
 		if err := addToEntry(file, entry); err != nil {
-			return err
+			return errors.Join(err, renameio.WriteFile(file, []byte(before), 0o600))
 		}
 	}
 	j.did("Codex starts the MCP server %s mcp, and passes on the variables that delegates need", self)
@@ -58,16 +62,12 @@ func installCodex(ctx context.Context, j *Job) error {
 }
 
 // codexEntry returns the server's table, which is empty if there is none that starts a program.
-func codexEntry(file string) (map[string]any, error) {
-	source, err := text.ReadFile(file, maxSettings)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
+func codexEntry(source string) (map[string]any, error) {
 	var parsed struct {
 		Servers map[string]map[string]any `toml:"mcp_servers"`
 	}
 	if err := toml.Unmarshal([]byte(source), &parsed); err != nil {
-		return nil, fmt.Errorf("%s is not valid TOML, so it was left alone: %w", file, err)
+		return nil, err
 	}
 	if entry := parsed.Servers[serverName]; entry["command"] != nil {
 		return entry, nil
@@ -83,7 +83,7 @@ func addToEntry(file string, keys map[string]any) error {
 	}
 	header := regexp.MustCompile(`(?m)^[ \t]*\[ *["']?mcp_servers["']? *\. *["']?` + serverName + `["']? *\].*\n`).FindIndex(data)
 	if header == nil {
-		return fmt.Errorf("%s has no table [mcp_servers.%s], although codex added the server: write it as one, and install again", file, serverName)
+		return fmt.Errorf("%s has mcp_servers as an inline table, so it was left alone: give each server a table [mcp_servers.NAME]", file)
 	}
 	var lines bytes.Buffer
 	if err := toml.NewEncoder(&lines).SetTablesInline(true).Encode(keys); err != nil {
