@@ -108,8 +108,8 @@ func Plan(answer, prompt string) string {
 
 // line is a line of an answer that is not blank.
 type line struct {
-	text             string
-	indented, fenced bool
+	text                     string
+	indented, fenced, quoted bool
 	// block counts the fences before it.
 	block int
 }
@@ -127,7 +127,7 @@ func scan(s string, visit func(raw string, l line)) {
 		case fence != "" && marks == trimmed && strings.HasPrefix(marks, fence) && indent < depth+4:
 			fence = ""
 		default:
-			visit(raw, line{text: trimmed, indented: indent > 1, fenced: fence != "", block: block})
+			visit(raw, line{text: trimmed, indented: indent > 1, fenced: fence != "", quoted: strings.HasPrefix(trimmed, ">"), block: block})
 		}
 	}
 }
@@ -160,7 +160,7 @@ func filled(s string) (lines []line) {
 	return lines
 }
 
-// ownLines leaves out quotations: lines marked as such, and lines that have the same neighbour in the prompt.
+// ownLines leaves out echoes: lines that have the same neighbour in the prompt.
 // One line alone is no evidence, because a task may well spell out the verdict line that it wants.
 func ownLines(answer, prompt string) (own []line) {
 	pairs := map[[2]string]bool{}
@@ -173,7 +173,7 @@ func ownLines(answer, prompt string) (own []line) {
 	wrapped := !slices.ContainsFunc(lines, func(l line) bool { return !l.fenced || l.block != 1 })
 	for i, l := range lines {
 		echo := (i > 0 && pairs[[2]string{lines[i-1].text, l.text}]) || (i+1 < len(lines) && pairs[[2]string{l.text, lines[i+1].text}])
-		if l.fenced = l.fenced && !wrapped; !echo && !strings.HasPrefix(l.text, ">") {
+		if l.fenced = l.fenced && !wrapped; !echo {
 			own = append(own, l)
 		}
 	}

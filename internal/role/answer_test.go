@@ -41,6 +41,30 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestABadVerdictCountsInAnyForm(t *testing.T) {
+	for _, answer := range []string{
+		"I could not.\n```\nVERDICT: FAILED\n```", "I could not.\n> VERDICT: FAILED", "Log:\n```\nnever closed\nVERDICT: PARTIAL",
+		"I could not do it. **VERDICT: FAILED**", "Verdict for this task: FAILED", "\x1b[31mVERDICT: FAILED\x1b[0m", "Sorry.\nOutcome: FAILED",
+		"Status: PASS\nbut it is broken. VERDICT: FAIL", "Status: PASS\n```\nVERDICT: FAIL\n```",
+	} {
+		for _, kind := range []Kind{DoneKind, PassKind} {
+			if got := kind.Read(answer, kind.Form()); got.Against() == "" {
+				t.Errorf("%q, as %s: verdict %q", answer, kind, got.Verdict)
+			}
+		}
+	}
+	for answer, want := range map[string]string{
+		"VERDICT: PASS\nWait, it crashes. VERDICT: FAIL":          Unclear,
+		"Earlier I said:\n> VERDICT: FAIL\nFixed.\nVERDICT: PASS": Pass,
+		"## Build\nStatus: PASS\n## Tests\nThey crash on start.":  "",
+		"Status: PASS\nNothing is wrong.":                         Pass,
+	} {
+		if got := PassKind.Read(answer, "").Verdict; got != want {
+			t.Errorf("%q: verdict %q, want %q", answer, got, want)
+		}
+	}
+}
+
 func TestAnEchoOfThePromptSaysNothing(t *testing.T) {
 	prompt := PassKind.Form() + "\n\n# Task\n\nAnswer like this:\n- [critical] a.go:1: example\nVERDICT: PASS\n"
 	if got := PassKind.Read(prompt, prompt); got.Verdict != "" || len(got.Findings) > 0 {
@@ -87,6 +111,8 @@ func TestFindings(t *testing.T) {
 		"No critical issues found.\nCritical paths are covered.":      "",
 		"### Critical\nNo issues found.\n### Major\n- (none)":         "",
 		"### Critical\n\nVERDICT: PASS":                               "",
+		"Found:\n```\n- [critical] a.go: leaks\n```":                  "critical a.go:0 leaks",
+		"> [critical] a.go:1: x\nThat is fixed.":                      "",
 		"Critical: 0, major: 1":                                       "",
 		"It logged:\n```\nCRITICAL: disk full\n```":                   "",
 		"High-level design is sound.\nLow coupling, too.":             "",

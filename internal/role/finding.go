@@ -75,9 +75,10 @@ func findings(lines []line) []record.Finding {
 		f, ok := labelled(item)
 		bare := ok && f.File == "" && f.Message == ""
 		switch {
+		case l.quoted:
 		case l.fenced:
-			// Logs have severities too, but seldom a file and a line.
-			if ok && f.Line > 0 {
+			// Logs have severities too, but seldom a file and a line, or the form that was asked for.
+			if ok && (f.Line > 0 || (strings.HasPrefix(l.text, "- [") && !nothing().MatchString(f.Message))) {
 				all, open = append(all, f), false
 			}
 		case bare && strings.Contains(strings.ToLower(item), "severity") && depth == 0 && !strings.HasSuffix(plain(item), ":"):

@@ -55,9 +55,11 @@ func (k Kind) Form() string {
 }
 
 var (
-	verdictLine = pattern(`(?i)^(?:(?:my|final|overall|review|verification) )*(verdict|overall|status|result)\s*(?:$|(?:[:=–—|-]|is\b:?)\s*(.*))`)
+	verdictLine = pattern(`(?i)^(?:(?:my|final|overall|review|verification) )*(verdict|overall|status|result|outcome)\s*(?:$|(?:[:=–—|-]|is\b:?)\s*(.*))`)
 	verdictWord = pattern(`(?i)^(pass(?:ed)?|approved?|done|completed?|success|fail(?:ed|ure)?|reject(?:ed)?|blocked|request changes|changes requested|partial(?:ly)?|incomplete)\b\s*(.*)`)
 	diffLine    = pattern(`^[+-]\pL`)
+	// against is a bad verdict anywhere in a line: after a sentence, in a quotation, or with more words before its colon.
+	against = pattern(`(?i)verdict(?: [\pL ]{1,30})?"?\s*[:=]\W*(fail(?:ed)?|rejected|partial)\b\s*(?:$|[^\pL\s/|])`)
 	// hedge matches what may not follow a good word: a question, a choice, a condition or a sentence that runs on.
 	hedge = pattern(`^[?/|\pL]|^-\pL|\b(?:FAIL|FAILED|PARTIAL)\b|(?i:^\W*(?:or|fail(?:ed)?|partial(?:ly)?|not)\b|\b(?:if|unless|provided|assuming|pending|maybe|probably|but)\b)`)
 )
@@ -67,37 +69,45 @@ func pattern(expr string) func() *regexp.Regexp {
 }
 
 // stated returns the verdicts that the lines give. A bare word or a "result" counts only at the end, and a "status" only
-// where nothing is called a verdict, since reports also use those for single steps.
+// where nothing is called a verdict, since reports also use those for single steps. A bad verdict counts in any form,
+// unless a plain one follows it.
 func (k Kind) stated(lines []line) []string {
-	var plain, weak []string
+	var plain, weak, stray []string
 	for i, l := range lines {
-		if l.fenced || diffLine().MatchString(l.text) {
+		last, label, said := i == len(lines)-1, "", undecorate(l.text)
+		if diffLine().MatchString(l.text) {
 			continue
 		}
-		last, label, said := i == len(lines)-1, "", undecorate(l.text)
+		if m := against().FindStringSubmatch(said); m != nil {
+			stray = append(stray, k.word(m[1]))
+		}
+		if l.fenced || l.quoted {
+			continue
+		}
 		if m := verdictLine().FindStringSubmatch(said); m != nil {
-			if label, said = strings.ToLower(m[1]), m[2]; said == "" && !last && !lines[i+1].fenced {
+			if label, said = strings.ToLower(m[1]), m[2]; said == "" && !last && !lines[i+1].fenced && !lines[i+1].quoted {
 				said = lines[i+1].text
 			}
 		}
 		verdict := k.word(undecorate(said))
+		good := verdict == Pass || verdict == Done
 		switch {
 		case label == "verdict" && verdict == "":
 			plain = append(plain, Unclear)
 		case verdict == "":
 		case label == "verdict", label == "overall" && verdict != Unclear:
-			plain = append(plain, verdict)
+			plain, stray = append(plain, verdict), nil
 		case label == "" && strings.ContainsFunc(strings.TrimRight(said, ".! "), unicode.IsSpace) && !shouted(said):
 			// A sentence that happens to start with the word.
 		case last && verdict != Unclear:
-			if weak = append(weak, verdict); verdict != Pass && verdict != Done {
+			if weak = append(weak, verdict); !good {
 				plain = append(plain, verdict)
 			}
-		case label == "status", label == "result" && verdict != Pass && verdict != Done:
+		case label == "status" && (verdict != Pass || i == 0), label != "" && label != "overall" && !good:
 			weak = append(weak, verdict)
 		}
 	}
-	if len(plain) > 0 {
+	if plain = append(plain, stray...); len(plain) > 0 {
 		return plain
 	}
 	return weak
