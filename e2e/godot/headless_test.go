@@ -67,9 +67,17 @@ func TestHeadlessFindsWhatGodotsExitCodeHides(t *testing.T) {
 	w.Locum("godot", "headless", "--", "--editor").Want(1, "would go to Godot 3 itself")
 	w.Write("unused/é.gd", broken)
 	w.Write("lost.tscn", scene("lost.gd"))
+	w.Write("inline.tscn", "[gd_scene format=2]\n[sub_resource type=\"GDScript\" id=1]\nscript/source = \""+broken+"\"\n"+
+		"[node name=\"M\" type=\"Node\"]\nscript = SubResource( 1 )\n")
+	w.Write("main.gd", healthy+"\tDirectory.new().copy(\"res://absent\", \"user://copy\")\n")
 	r := report(w, 1, "headless")
 	wantError(t, r, "res://unused/é.gd", 4, "Parse Error")
 	wantError(t, r, "res://lost.tscn", 3, "res://lost.gd")
+	wantError(t, r, "res://inline.tscn", 0, "line 4 of a built-in script")
+	wantError(t, r, "res://absent", 0, "Failed to open")
+
+	w.Write("project.godot", projectFile3+"run/disable_stderr=true\n")
+	w.Locum("godot", "headless").Want(1, "disable_stderr")
 }
 
 func TestBadEndings(t *testing.T) {

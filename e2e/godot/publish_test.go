@@ -69,6 +69,25 @@ func TestPublishLeavesTheUsersFilesAlone(t *testing.T) {
 	}
 }
 
+func TestPublishTellsItsOwnFilesFromOthers(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Files: map[string]string{
+		"main.c": "", ".pi/agents/Reviewer.md": "Be kind.\n", ".pi/templates": "own\n", role.PublishedFile: `{"own": 1}`,
+	}})
+	for _, obstacle := range []string{role.PublishedFile, ".pi/templates"} {
+		before := rig.Digest(t, w.Project)
+		w.Locum("publish", ".").Want(1, obstacle, "move")
+		rig.Unchanged(t, w.Project, before)
+		w.Sh("rm " + obstacle)
+	}
+	published(w)
+	w.Write(".pi/agents/worker.md", strings.ReplaceAll(w.Read(".pi/agents/worker.md"), "\n", "\r\n"))
+	if r := published(w); !slices.Equal(r.Kept, []string{".pi/agents/Reviewer.md"}) {
+		t.Errorf("kept %q", r.Kept)
+	}
+	w.Locum("run", "--role", "reviewer", "--command", "grep 'Be kind' && echo VERDICT: PASS", "look").Want(0)
+}
+
 func TestPublishRefusesBeforeItWrites(t *testing.T) {
 	t.Parallel()
 	w := game(t, "", map[string]string{".godotmaker/config.yaml": "vqa_model: native\n"})

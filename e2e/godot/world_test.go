@@ -86,6 +86,7 @@ fi
 case $mode in
 import) mkdir -p .godot; for f in *.gd; do echo uid://x > "$f.uid"; done ;;
 load)
+	echo "locum loads:" >&2
 	for f in $(grep -o 'res://[^"]*\.gd' "$plan"); do
 		line=$(grep -n '= =' "${f#res://}" | cut -d: -f1)
 		[ -z "$line" ] || printf 'SCRIPT ERROR: Parse Error: Expected expression.\n          at: GDScript::reload (%s:%s)\nERROR: Failed to load script "%s" with error "Parse error".\n   at: load (modules/gdscript/gdscript.cpp:2705)\n' "$f" "$line" "$f" >&2

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/locum/locum/integrations/godot/probe"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -33,8 +34,10 @@ type Issue struct {
 type entry struct {
 	Issue
 	warning bool
-	// source is the place in the engine's own code.
+	// source is the function and place in the engine's own code.
 	source string
+	// loading is the file that the probe was loading.
+	loading string
 }
 
 // Log takes Godot's output as it comes, and keeps its end and its issues. It is safe for concurrent use.
@@ -45,6 +48,9 @@ type Log struct {
 	previous         string
 	open             *entry
 	errors, warnings []Issue
+	// loading is the file that the probe last named, and probed says that it has been heard at all.
+	loading string
+	probed  bool
 }
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -64,7 +70,7 @@ var (
 	// Healthy runs print these: about the locale, a fresh home and what is not freed at exit.
 	noise = lazy(`(?i)^(?:invalid|unsupported) locale|(?:still in use|leaked|in use exists?) at exit|orphan (?:node|stringname)|unclaimed string names|attempted to free a null rid`)
 	// These come from the parts of the engine that stand in for a screen, or make Godot's own folders.
-	noisySource = lazy(`/dummy/|core/os/dir_access\.cpp`)
+	noisySource = lazy(`/dummy/|make_dir_recursive .*core/os/dir_access\.cpp`)
 	// These only repeat that a file did not load.
 	echo = lazy(`^(?:Method failed\. Returning: ERR_PARSE_ERROR|Failed to load script |Failed to load resource |Failed loading resource: |Condition "err" is true)`)
 )
@@ -101,6 +107,11 @@ func (l *Log) endLine() {
 	if strings.Contains(line, "\x1b") {
 		line = colour().ReplaceAllString(line, "")
 	}
+	if before, file, found := strings.Cut(line, probe.Mark); found {
+		if l.loading, l.probed, line = strings.TrimSpace(file), true, before; line == "" {
+			return
+		}
+	}
 	if l.output = append(append(l.output, line...), '\n'); len(l.output) > 2*outputLimit {
 		l.output, l.clipped = slices.Clone(l.output[len(l.output)-outputLimit:]), true
 	}
@@ -126,14 +137,17 @@ func (l *Log) parse(line string) {
 	if e == nil {
 		return
 	}
-	if _, message, found := strings.Cut(e.Message, ": "); old && found && e.source == "" && e.File == "" {
-		e.Message = message
+	function := ""
+	if name, message, found := strings.Cut(e.Message, ": "); old && found && e.source == "" && e.File == "" {
+		function, e.Message = name, message
 	}
 	switch {
 	case e.File == "" && strings.HasPrefix(place[1], "res://"):
 		e.place(place[1], place[2])
 	case e.source == "":
-		e.source = place[1]
+		if e.source = function + line; strings.Trim(place[1], "<>") == "built-in" {
+			e.Message += " (line " + place[2] + " of a built-in script)"
+		}
 	}
 }
 
@@ -145,7 +159,7 @@ func (l *Log) begin(line string) bool {
 	m := header().FindStringSubmatch(line)
 	if m != nil {
 		l.closeEntry()
-		l.open = &entry{Issue: Issue{Message: m[2], Count: 1}, warning: m[1] == "WARNING"}
+		l.open = &entry{Issue: Issue{Message: m[2], Count: 1}, warning: m[1] == "WARNING", loading: l.loading}
 	}
 	return m != nil
 }
@@ -176,6 +190,8 @@ func (e *entry) addTo(errors, warnings []Issue) (_, _ []Issue) {
 		}
 		if m := loadedFile().FindStringSubmatch(done.Message); m != nil {
 			done.place(m[1]+m[2], "")
+		} else if done.loading != "" && !echo().MatchString(done.Message) {
+			done.place(done.loading, "")
 		}
 	}
 	done.Message = text.Line(done.Message, messageLimit)

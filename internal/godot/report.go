@@ -94,6 +94,8 @@ func (i Issue) line(severity string) string {
 	line := severity + ": " + i.Message
 	if i.Line > 0 {
 		line = fmt.Sprintf("%s:%d: %s", i.File, i.Line, line)
+	} else if !strings.Contains(i.Message, i.File) {
+		line = i.File + ": " + line
 	}
 	if i.Count > 1 {
 		line += fmt.Sprintf(" (%d times)", i.Count)

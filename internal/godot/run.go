@@ -185,6 +185,9 @@ func (j *job) check(ctx context.Context, found files) (Report, error) {
 	if ctx.Err() != nil {
 		return j.soFar().In(Hung, "Godot had not finished %s after %s: look for an endless loop, or raise --timeout", text.Count(j.Frames, "frame"), limit), nil
 	}
+	if r := j.ended(code, ""); r.OK && err == nil && !j.log.probed {
+		return r.In(Failed, "Godot's errors cannot be seen, so nothing was checked: turn run/disable_stderr off in %s, or set it for releases only", ProjectFile), nil
+	}
 	return j.ended(code, fmt.Sprintf("Godot %s loaded %s and %s, and ran %s for up to %s", j.version.Text,
 		text.Count(len(found.scripts), "script"), text.Count(len(found.scenes), "scene"), j.report.Scene, text.Count(j.Frames, "frame"))), err
 }

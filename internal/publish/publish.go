@@ -65,6 +65,9 @@ func Publish(ctx context.Context, core *run.Core, req Request) (Result, error) {
 	if err != nil {
 		return r, err
 	}
+	if _, err := os.Lstat(filepath.Join(r.Dir, role.PublishedFile)); err == nil && before.Files == nil {
+		return r, fmt.Errorf("%s is not locum's record of what it published, which has to go there: move it", role.PublishedFile)
+	}
 	// A build without a version counts as older than any with one.
 	if !req.Force && semver.Compare(before.Version, req.Version) > 0 {
 		return r, fmt.Errorf("locum %s published this project, and this one is %s: upgrade locum, or go back with --force", before.Version, req.Version)
@@ -128,10 +131,9 @@ func (r *Result) write(before role.Published, version string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if folder := path.Dir(name); !dirs.Within(r.Dir, dirs.Real(filepath.Join(r.Dir, folder))) {
-			return fmt.Errorf("a link leads %s out of the project: put a folder in its place", folder)
-		}
+	namesakes, err := makeWay(r.Dir, wanted)
+	if err != nil {
+		return err
 	}
 	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
 		return err
@@ -150,7 +152,7 @@ func (r *Result) write(before role.Published, version string) error {
 		return err
 	}
 	// That file is there to be edited.
-	kept := slices.DeleteFunc(report.Kept, func(name string) bool { return name == godot.SettingsFile })
+	kept := slices.DeleteFunc(append(report.Kept, namesakes...), func(name string) bool { return name == godot.SettingsFile })
 	r.Written, r.Removed, r.Kept = append([]string{}, report.Written...), append([]string{}, report.Removed...), append([]string{}, kept...)
 	if !maps.Equal(hashes, before.Files) || version != before.Version {
 		record, err := json.MarshalIndent(role.Published{Version: version, Files: hashes}, "", "  ")
@@ -169,6 +171,26 @@ func (r *Result) write(before role.Published, version string) error {
 	}
 	_, err = owned.Sync(filepath.Join(r.Dir, extensionDir), local)
 	return err
+}
+
+// makeWay refuses a project that cannot take the files. It drops those that would hide a file of the user's whose name
+// differs only in letter case, and returns the user's.
+func makeWay(dir string, wanted map[string]string) (namesakes []string, err error) {
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		folder, file := path.Split(name)
+		if !dirs.Within(dir, dirs.Real(filepath.Join(dir, folder))) {
+			return nil, fmt.Errorf("a link leads %s out of the project: put a folder in its place", path.Clean(folder))
+		}
+		entries, err := os.ReadDir(filepath.Join(dir, folder))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w: move what is in the way of %s", err, name)
+		}
+		if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() != file && strings.EqualFold(e.Name(), file) }); i >= 0 {
+			namesakes = append(namesakes, folder+entries[i].Name())
+			delete(wanted, name)
+		}
+	}
+	return namesakes, nil
 }
 
 func onPath(self string) bool {

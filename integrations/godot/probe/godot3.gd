@@ -11,7 +11,9 @@ func _initialize():
 	var plan = parse_json(file.get_as_text())
 	frames_left = plan.frames
 	for path in plan.files:
+		printerr("locum loads: ", path)
 		load(path)
+	printerr("locum loads:")
 
 
 func _idle(_delta):

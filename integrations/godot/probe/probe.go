@@ -3,6 +3,9 @@ package probe
 
 import _ "embed" // for the scripts
 
+// Mark starts a line among Godot's errors that names the file which a script loads next. Alone, it follows the last.
+const Mark = "locum loads:"
+
 // Godot3 loads the plan's files, and quits after the plan's frames.
 //
 //go:embed godot3.gd

@@ -93,7 +93,8 @@ func hashAt(root *os.Root, name string) (string, error) {
 		return "not a file", err
 	}
 	content, err := root.ReadFile(name)
-	return hash(string(content)), err
+	// Line ends that git or an editor has changed are no edit.
+	return hash(strings.ReplaceAll(string(content), "\r\n", "\n")), err
 }
 
 // Collect returns the files under dir by their paths from it, as Sync takes them.
