@@ -134,7 +134,9 @@ func TestWithoutUIOnlyVerifiedPatchesApplyAndOnlyIfAllowed(t *testing.T) {
 
 	w.Write(w.Home+"/.config/locum/config.yaml", "pi:\n  apply_verified: true\n")
 	w.Write(w.Root+"/unchecked/a.txt", "one\n")
-	w.Run("pi", "--mode", "json", edit, callOf("agy_execute", object{"dir": "../unchecked", "prompt": "fake: write a.txt two"})).Want(0, "no check has verified it")
+	w.Run("pi", "--mode", "json", edit, callOf("agy_execute", object{"dir": "../unchecked", "prompt": "fake: write a.txt two"}),
+		callOf("locum_delegate", object{"engine": "agy", "task": "fake: write a.txt bad", "checks": []string{"true"}}), callOf("locum_apply", object{"id": "last"}),
+	).Want(0, "no check has verified it", "named in a tool call", `"timeout_ms":7200000`)
 	equal(t, "the verified patch", w.Read("a.txt"), "two")
 	equal(t, "the unverified patch", w.Read(w.Root+"/unchecked/a.txt"), "one\n")
 }

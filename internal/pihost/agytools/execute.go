@@ -80,9 +80,10 @@ func (s set) execute(ctx context.Context, call wire.Call, args executeArgs, dir 
 	}
 	result := s.conclude(ctx, call.Pi, r)
 	maps.Copy(result.Details, sent)
-	if order.Timeout > 0 {
-		result.Details["timeout_ms"] = order.Timeout.Milliseconds()
-	}
+	// The run has read both, and a continued one may have inherited its limit.
+	asked, _ := s.Core.Store.Request(r.ID)
+	settings, _ := s.Core.Settings(dir)
+	result.Details["timeout_ms"] = cmp.Or(asked.Timeout, time.Duration(settings.Timeout)).Milliseconds()
 	if r.Status.Live() {
 		result.Text += fmt.Sprintf("\nIts handle for agy_tasks is %s.", r.ID)
 	}

@@ -99,5 +99,10 @@ func (d *Desk) consent(ctx context.Context, pi wire.Pi, r record.Result) error {
 	case !r.Verified:
 		return errors.New("there is no UI to ask in, and no check has verified it")
 	}
-	return nil
+	// A model that names the checks could verify anything.
+	req, err := d.core.Store.Request(r.ID)
+	if err == nil && req.FromModel && len(req.Checks) > 0 {
+		return errors.New("there is no UI to ask in, and the checks that verified it were named in a tool call, in place of the project's")
+	}
+	return err
 }
