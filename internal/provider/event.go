@@ -127,6 +127,8 @@ func (r *reply) write(kind, delta string) {
 		r.kind = kind
 		r.block(Event{Type: kind + "_start"})
 	}
+	// Pi prints a model's text as it comes. A line's end may be split between two deltas.
+	delta = text.Inert(strings.TrimSuffix(delta, "\r"))
 	r.content.WriteString(delta)
 	r.block(Event{Type: kind + "_delta", Delta: delta})
 }

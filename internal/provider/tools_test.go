@@ -42,6 +42,10 @@ func TestTools(t *testing.T) {
 			p.equal("usage", *last.Usage, Usage{Input: 400, Output: 40, CacheRead: 200, Reasoning: 8, TotalTokens: 160})
 			p.equal("the next prompt", p.say("fake: report prompt"), "fake: report prompt")
 		},
+		"terminal escapes": func(p *pi) {
+			p.equal("text", p.say(`fake: say "a\x1b]0;title\a\u202e\r\nb"`), `a\x1b]0;title\a\u202e`+"\nb")
+			p.equal("the conversation goes on", p.say("fake: report prompt"), "fake: report prompt")
+		},
 		"slow tool": func(p *pi) {
 			p.limits.patience = time.Millisecond
 			c := p.call("fake: mcp bash")
