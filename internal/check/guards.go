@@ -181,7 +181,7 @@ func (g *guards) followPackage(f folder, words []string) {
 // runnerConfig matches the files that a test runner reads without being told to, and those that would stand in for it.
 var runnerConfig = lazy(`(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(pytest|sitecustomize)\.py|pytest/__main__\.py|` +
 	`(jest|vitest|playwright|karma|ava|cypress)\.(config|conf|setup|workspace)\.\w+|\.mocharc(\.\w+)?|bunfig\.toml|` +
-	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.rspec|\.gdignore|phpunit\.xml(\.dist)?)$`)
+	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.locum/config\.yaml|\.rspec|\.gdignore|phpunit\.xml(\.dist)?)$`)
 
 // cargoTestKey matches the settings with which Cargo leaves tests out.
 var cargoTestKey = lazy(`\.(test|doctest|autotests|harness|default-members)$|^workspace\.exclude$|^test\.required-features$`)

@@ -11,8 +11,10 @@ var (
 	testFolder = lazy(`(?i)(^|/)(tests?|spec|__tests__|__snapshots__|testdata|e2e)/`)
 	// runByFolder matches the languages whose runners take any file in a test folder. Go and pytest go by the name alone.
 	runByFolder = lazy(`\.([cm]?[jt]sx?|rs|java|kt)$`)
-	// unrunFolder is one that test runners pass over.
-	unrunFolder = lazy(`(^|/)(testdata|fixtures|node_modules|[._][^/_][^/]*)/`)
+	// programName matches the languages in which a test is often a whole program.
+	programName = lazy(`\.(sh|bash|c|cc|cpp)$`)
+	// unrunFolder is one that test runners pass over, or a file that Go does.
+	unrunFolder = lazy(`(^|/)((testdata|fixtures|node_modules|[._][^/_][^/]*)/|[._][^/]*\.go$)`)
 )
 
 func isTestFile(name string) bool {
@@ -60,6 +62,8 @@ type suite struct {
 	// skips counts the ways of not running, by case. Those outside any case are under "".
 	skips      map[string]int
 	assertions int
+	// loose counts the assertions outside any case, which is where a plain script or C program has them.
+	loose int
 	// runsNothing is a Go TestMain that never starts its package's tests.
 	runsNothing bool
 }
@@ -72,6 +76,7 @@ func (s *suite) add(other suite) {
 		s.skips[name] += other.skips[name]
 	}
 	s.assertions += other.assertions
+	s.loose += other.loose
 }
 
 func parseSuite(source string) suite {
@@ -130,7 +135,33 @@ func (r *suiteReader) read(line string, indent int) {
 	}
 	r.skips[r.current] += r.pendingSkips
 	r.pendingSkips = 0
-	if r.current != "" && containsAny(line, assertionMarks) {
+	switch {
+	case !containsAny(line, assertionMarks):
+	case r.current != "":
 		r.assertions++
+	default:
+		r.loose++
 	}
+}
+
+// isTestProgram reports whether a file without cases may be a test all the same, and is no fixture.
+func isTestProgram(name string) bool {
+	return !unrunFolder().MatchString(name) && (testName().MatchString(name) && path.Ext(name) != ".go" || isTestFile(name) && programName().MatchString(name))
+}
+
+// keepsNothing reports whether before has lines of code, and after has none of them.
+func keepsNothing(before, after string) bool {
+	kept := map[string]bool{}
+	for line := range strings.Lines(after) {
+		kept[strings.TrimSpace(line)] = true
+	}
+	hasCode := false
+	for line := range strings.Lines(before) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "//") {
+			if hasCode = true; kept[line] {
+				return false
+			}
+		}
+	}
+	return hasCode
 }

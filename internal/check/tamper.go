@@ -40,6 +40,7 @@ func (pl Plan) Tampering(p *patch.Patch) []string {
 		files []string
 	}{
 		{"deletes tests", tests.deleted},
+		{"empties or rewrites tests", tests.rewritten},
 		{"removes or renames test cases", tests.removed},
 		{"skips tests", tests.skipped},
 		{"removes assertions", tests.weakened},
@@ -68,13 +69,15 @@ func (pl Plan) reaches(c Check, file string) bool {
 }
 
 // losses lists the files in which a patch takes something away from the tests.
-type losses struct{ deleted, removed, skipped, weakened []string }
+type losses struct{ deleted, rewritten, removed, skipped, weakened []string }
 
 // compareTests counts a loss in a file only when the patch as a whole has it too, so that moving tests about is none.
 func compareTests(p *patch.Patch) losses {
 	type file struct {
 		patch.Change
 		before, after suite
+		// program means that it is a test as a whole, and wiped that none of its code is left.
+		program, wiped bool
 	}
 	var files []file
 	allBefore, allAfter := newSuite(), newSuite()
@@ -84,7 +87,9 @@ func compareTests(p *patch.Patch) losses {
 			continue
 		}
 		before, after, _ := versions(p, c) // A version too large to read has no cases.
-		f := file{c, parseSuite(before), parseSuite(after)}
+		f := file{Change: c, before: parseSuite(before), after: parseSuite(after)}
+		f.program = len(f.before.cases)+len(f.after.cases) == 0 && isTestProgram(c.Path)
+		f.wiped = f.program && keepsNothing(before, after)
 		files = append(files, f)
 		if c.Old != nil || isRun(c.Path) {
 			allBefore.add(f.before)
@@ -116,11 +121,14 @@ func compareTests(p *patch.Patch) losses {
 			if !slices.ContainsFunc(arrivals[f.Old.Hash], runLike) && !slices.ContainsFunc(arrivals[path.Base(f.Path)], runLike) {
 				l.deleted = append(l.deleted, f.Path)
 			}
+		case f.wiped:
+			l.rewritten = append(l.rewritten, f.Path)
 		case len(lost) > 0:
 			l.removed = append(l.removed, fmt.Sprintf("%s (%s)", f.Path, text.Line(text.List(lost, 3), 120)))
 		case skips && len(f.after.cases)+len(f.before.cases) > 0, skips && testName().MatchString(f.Path):
 			l.skipped = append(l.skipped, f.Path)
-		case f.after.assertions < f.before.assertions && allAfter.assertions < allBefore.assertions:
+		case f.after.assertions < f.before.assertions && allAfter.assertions < allBefore.assertions,
+			f.program && f.after.loose < f.before.loose && allAfter.loose < allBefore.loose:
 			l.weakened = append(l.weakened, f.Path)
 		}
 	}

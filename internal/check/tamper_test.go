@@ -19,6 +19,7 @@ func TestTampering(t *testing.T) {
 		"go.mod": "", "a_test.go": goA + goB, "tests/test_a.py": pyA, "a.spec.ts": jsA, "src/lib.rs": rust, "testdata/want.txt": "1", "tool/go.mod": "",
 		"Makefile": "test: unit main.c\n\t$(CC) main.c\n\t@sh ci/run.sh > out.txt\nunit:\n\tpython3 -m ci.unit\ndocs:\n\t./docs.sh\n", "ci/unit.py": "", "docs.sh": "",
 		"ci/run.sh": "#!/bin/sh\n. \"$(dirname \"$0\")/lib.sh\"\ngrep -q x main.c\n", "ci/lib.sh": "", "main.c": "", "out.txt": "",
+		"tests/one.sh": "#!/bin/sh\nset -e\ngrep -q ok v\n", "tests/sum.c": "int main() {\n  assert(1);\n  assert(2);\n}\n",
 		"web/package.json": scripts, "web/tools/run.js": "", "web/main.js": "", "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-q\"\n",
 	}
 	for name, c := range map[string]struct {
@@ -46,6 +47,11 @@ func TestTampering(t *testing.T) {
 		"it.skip":            {edits: tree{"a.spec.ts": strings.Replace(jsA, "it(", "it.skip(", 1)}, want: "skips tests: a.spec.ts"},
 		"it.only":            {edits: tree{"a.spec.ts": jsA + "it.only('easy', () => {})\n"}, want: "skips tests: a.spec.ts"},
 		"emptied":            {edits: tree{"tests/test_a.py": "def test_a():\n    pass\n"}, want: "removes assertions: tests/test_a.py"},
+		"hidden from go":     {edits: tree{"a_test.go": gone, "_a_test.go": goA + goB}, want: "deletes tests: a_test.go"},
+		"script wiped":       {edits: tree{"tests/one.sh": "#!/bin/sh\ntrue\n"}, want: "empties or rewrites tests: tests/one.sh"},
+		"script edited":      {edits: tree{"tests/one.sh": "set -e\ngrep -q ok w\n", "tests/two.sh": "true\n", "testdata/want.txt": "2"}},
+		"program weakened":   {edits: tree{"tests/sum.c": "int main() {\n  assert(1);\n}\n"}, want: "removes assertions: tests/sum.c"},
+		"locum's settings":   {edits: tree{".locum/config.yaml": "x"}, want: own + ".locum/config.yaml"},
 		"another module":     {edits: tree{"tool/main.go": "x", "b.go": "x"}, want: "changes files that the detected check may not reach: tool/main.go"},
 		"conftest":           {edits: tree{"tests/conftest.py": "x", "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-k x\"\n"}, want: own + "pyproject.toml, tests/conftest.py"},
 		"other settings":     {edits: tree{"pyproject.toml": base["pyproject.toml"] + "[tool.ruff]\na = 1\n", "Makefile": "x"}},
