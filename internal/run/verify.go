@@ -142,25 +142,9 @@ func (j *job) compareWithBase(ctx context.Context) error {
 		if j.failsOnBase[n] {
 			j.result.Checks[i].FailsOnBase = true
 			j.warnOfPatch("the check already fails on the base, without this patch: " + text.Line(ran.Command, 200))
-			if err := j.nameMissed(ran); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
-}
-
-// nameMissed says which ignored files a failed check seems to need, unless the enforcer's hints already do.
-func (j *job) nameMissed(ran record.Check) error {
-	if slices.ContainsFunc(j.verdictWarnings, func(w string) bool { return strings.Contains(w, " with --include ") }) {
-		return nil
-	}
-	missed, err := j.copy.Missed(ran.Excerpt)
-	for _, name := range missed[:min(len(missed), 3)] {
-		typed, _ := filepath.Rel(j.project.Sub, name) // both are relative to the root
-		j.warnOfPatch(text.Name(name) + " is ignored, so it is not in the workspace: have the check build it, or bring it with --include " + text.Name(text.ShellWord(typed)))
-	}
-	return err
 }
 
 // runCheck also returns the exceptions that a failure seems to call for.
@@ -183,5 +167,22 @@ func (j *job) runCheck(ctx context.Context, c check.Check, log string, installin
 	if err != nil || ran.Passed {
 		return ran, nil, err
 	}
-	return ran, box.Explain(ran.Excerpt), nil
+	hints, err := j.remedies(box, ran.Excerpt)
+	return ran, hints, err
+}
+
+// remedies names what a failed check was denied, and the ignored files that it seems to need.
+func (j *job) remedies(box *sandbox.Box, output string) ([]string, error) {
+	hints := box.Explain(output)
+	missed, err := j.copy.Missed(output)
+	if len(missed) > 0 {
+		// The box names the one file that was asked for, where a whole folder of build output is missing.
+		hints = slices.DeleteFunc(hints, func(hint string) bool { return strings.Contains(hint, " with --include ") })
+	}
+	for _, name := range missed[:min(len(missed), 3)] {
+		typed, _ := filepath.Rel(j.project.Sub, name) // both are relative to the root
+		hints = append(hints, text.Name(name)+" is ignored, so it is not in the workspace: have the check build it, "+
+			"or bring your copy, which no patch updates, with --include "+text.Name(text.ShellWord(typed)))
+	}
+	return hints, err
 }

@@ -28,6 +28,11 @@ func (s *Slot) Missed(output string) ([]string, error) {
 		}
 		return n.Role == manifest.Source
 	})
+	// Of many packages' dist folders, those of a package that is mentioned too are meant.
+	elsewhere := func(name string) bool { return strings.Contains(name, "/") && !mentioned[path.Base(path.Dir(name))] }
+	if likely := slices.DeleteFunc(slices.Clone(missed), elsewhere); len(likely) > 0 {
+		return likely, nil
+	}
 	return missed, nil
 }
 

@@ -52,18 +52,19 @@ func TestCompiledFilesAreOlderThanEverySource(t *testing.T) {
 }
 
 func TestMissedNamesIgnoredFilesThatAFailureMentions(t *testing.T) {
-	r := newRig(t, `git init -q; printf '%s\n' gen build live .env _version.py __pycache__ > .gitignore
-		for f in src/gen/api.js build/x live/x .env pkg/_version.py pkg/__pycache__/x src/a.js; do w $f x; done; chmod +x build/x`)
+	r := newRig(t, `git init -q; printf '%s\n' gen dist build live .env _version.py __pycache__ > .gitignore
+		for f in p/a/dist/x p/b/dist/x src/gen/api.js build/x live/x .env pkg/_version.py pkg/__pycache__/x src/a.js; do w $f x; done; chmod +x build/x`)
 	t.Setenv("PATH", r.live+"/build:"+os.Getenv("PATH"))
 	r.mirror(workspace.MirrorOptions{})
 	for output, want := range map[string]string{
-		"Error: Cannot find module './gen/api'":                 "src/gen",
-		"ModuleNotFoundError: No module named 'pkg._version'":   "pkg/_version.py",
-		"open .env: no such file or directory":                  ".env",
-		"build failed: cannot find symbol":                      "",
-		"sh: 1: x: not found":                                   "build",
-		"/opt/build/sh: 1: y: not found":                        "",
-		"ok build/x":                                            "",
+		"Error: Cannot find module './gen/api'":                        "src/gen",
+		"ModuleNotFoundError: No module named 'pkg._version'":          "pkg/_version.py",
+		"open .env: no such file or directory":                         ".env",
+		"build failed: cannot find symbol":                             "",
+		"sh: 1: x: not found":                                          "build",
+		"/opt/build/sh: 1: y: not found":                               "",
+		"Cannot find module '" + r.Tree + "/node_modules/b/dist/i.js'": "p/b/dist",
+		"ok build/x": "",
 		"cannot open " + r.live + "/src/b.js or __pycache__/a.": "",
 	} {
 		missed, err := r.Missed(output)

@@ -159,7 +159,7 @@ func (s *Slot) explain(step string, err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
-		return fmt.Errorf("%s: %w; free some space (`locum gc` removes idle workspaces, such as %s), or set LOCUM_HOME to a larger disk",
+		return fmt.Errorf("%s: %w; the disk is full: free some space (`locum gc` removes idle workspaces, such as %s), or set LOCUM_HOME to a larger disk",
 			step, err, text.Name(s.dir))
 	case errors.Is(err, unix.EMFILE):
 		return fmt.Errorf("%s: %w; raise `ulimit -n`", step, err)

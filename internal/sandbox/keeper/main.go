@@ -4,8 +4,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/launch"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -16,6 +14,9 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/launch"
 )
 
 const (
