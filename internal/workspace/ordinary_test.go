@@ -72,3 +72,16 @@ func TestMissedNamesIgnoredFilesThatAFailureMentions(t *testing.T) {
 		equal(t, output, strings.Join(missed, " "), want)
 	}
 }
+
+func TestRelocatedScriptRunsFromAPathWithASpace(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, `w .venv/pyvenv.cfg x; w .venv/bin/tool "#!$PWD/.venv/bin/python -e
+echo ran"; chmod +x .venv/bin/tool; ln -s /bin/sh .venv/bin/python`)
+	check(t, r.Release())
+	var err error
+	r.Slot, err = workspace.Pool{Dir: r.dir + "/my $disk"}.Acquire(t.Context(), workspace.AcquireOptions{})
+	check(t, err)
+	r.mirror(workspace.MirrorOptions{Relocated: true})
+	sh(t, r.live, "rm .venv/bin/python")
+	equal(t, "output", sh(t, r.Tree, ".venv/bin/tool"), "ran")
+}

@@ -45,5 +45,12 @@ func (r relocation) text(data []byte) []byte {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return data
 	}
-	return []byte(text.MovePath(string(data), r.from, r.to))
+	content := string(data)
+	// The kernel would end an interpreter's path at a space. In env's quotes, \_ stands for one.
+	if rest, ok := strings.CutPrefix(content, "#!"+r.from+"/"); ok && strings.Contains(r.to, " ") {
+		end := strings.IndexAny(rest+"\n", " \r\n")
+		quoted := strings.NewReplacer(" ", `\_`, `\`, `\\`, `"`, `\"`, "$", `\$`).Replace(r.to + "/" + rest[:end])
+		return []byte(`#!/usr/bin/env -S "` + quoted + `"` + text.MovePath(rest[end:], r.from, r.to))
+	}
+	return []byte(text.MovePath(content, r.from, r.to))
 }
