@@ -15,7 +15,14 @@ import (
 )
 
 // unnamedBranch is the value of a bare --branch. No branch can have it as its name.
-const unnamedBranch = "locum/<id>"
+const unnamedBranch = "<new name>"
+
+// branchName is a string flag that help shows only in the form --branch[=...], since "--branch NAME" would take NAME for the task.
+type branchName string
+
+func (b *branchName) Set(name string) error { *b = branchName(name); return nil }
+func (b *branchName) String() string        { return string(*b) }
+func (b *branchName) Type() string          { return "" }
 
 // runFlags are the flags that run and continue share.
 type runFlags struct {
@@ -53,7 +60,7 @@ func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 	f.Var((*config.Duration)(&req.Timeout), "timeout", "stop the delegate, or a check, after this long (default 2h)")
 	f.Var((*config.Duration)(&req.Silence), "silence", "stop a delegate that prints nothing for this long (default 30m)")
 	f.BoolVar(&req.Apply, "apply", false, "apply the patch if its checks pass")
-	f.StringVar(&req.BranchName, "branch", "", "commit a patch that passes on a new branch; --branch=`NAME` names it")
+	f.Var((*branchName)(&req.BranchName), "branch", "commit a patch that passes on a new branch (default name: locum/ID)")
 	f.Lookup("branch").NoOptDefVal = unnamedBranch
 	complete(cmd, "effort", func() []string { return []string{"low", "medium", "high", "xhigh", "max"} })
 }

@@ -25,22 +25,22 @@ type workingCopy struct {
 
 // checkOut takes the snapshot, with the patches of the runs in under as part of it.
 func (c *Core) checkOut(ctx context.Context, s site, claim workspace.AcquireOptions, under []string, progress func(done, total int)) (*workingCopy, error) {
-	dir := c.projectCache(s.project.Root)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	dir := c.cache().Project(s.project.Root)
+	if err := os.MkdirAll(string(dir), 0o700); err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}
-	w := &workingCopy{caches: cachesLock(dir)}
+	w := &workingCopy{caches: dir.Lock()}
 	err := w.caches.RLock()
 	if err != nil {
 		return nil, err
 	}
-	if w.Slot, err = pool(dir).Acquire(ctx, claim); err != nil {
+	if w.Slot, err = dir.Pool().Acquire(ctx, claim); err != nil {
 		return nil, errors.Join(fmt.Errorf("make the workspace: %w", err), w.caches.Close())
 	}
 	if w.Snapshot, err = c.mirror(ctx, s, w.Slot, under, progress); err != nil {
 		_ = w.release() // the copy's failure is the news
 		if diskFull(err) {
-			_ = pool(dir).Remove(w.Name) // half a copy would keep the disk full
+			_ = dir.Pool().Remove(w.Name) // half a copy would keep the disk full
 		}
 		if _, clash := errors.AsType[*patch.ConflictError](err); clash {
 			err = fmt.Errorf("%w; to start from run %s, first have its delegate merge your edits with \"locum continue\"", err, strings.Join(under, " + "))
@@ -73,7 +73,7 @@ func (c *Core) policyIn(s site, w *workingCopy) sandbox.Policy {
 	p := c.policy(s)
 	p.Workspace, p.Sub, p.Hold = w.Tree, s.project.Sub, []*os.File{w.Lock}
 	p.Read = append(p.Read, w.Read...)
-	p.Cache = filepath.Join(cachesDir(c.projectCache(s.project.Root)), "delegate")
+	p.Cache = filepath.Join(c.cache().Project(s.project.Root).Caches(), "delegate")
 	s.offerGodot(&p)
 	return p
 }

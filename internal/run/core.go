@@ -5,10 +5,10 @@ package run
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/cache"
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/store"
@@ -99,10 +99,7 @@ func program(s config.Settings, e engine.Engine) string {
 // homePath resolves a path from the user's settings.
 func homePath(path string) string { return config.Expand(config.Expand("/", "~"), path) }
 
-func (c *Core) projectCache(root string) string {
-	return filepath.Join(c.Paths.Cache, "projects", store.Key(root))
-}
+func (c *Core) cache() cache.Cache { return cache.Cache{Dir: c.Paths.Cache, Store: c.Store} }
 
-func pool(projectCache string) workspace.Pool {
-	return workspace.Pool{Dir: filepath.Join(projectCache, "pool")}
-}
+// trim enforces the size cap. A pool may keep a workspace for each run at work and as many queued.
+func (c *Core) trim(s config.Settings) { c.cache().Trim(int64(s.DiskLimit), 2*s.MaxRuns) }

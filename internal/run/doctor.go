@@ -101,7 +101,7 @@ func (c *Core) diagnoseStore(s config.Settings) Diagnosis {
 	}
 	ids, _ := c.Store.All() // it was just written to
 	var size int64
-	for _, g := range c.cached(false) {
+	for _, g := range c.cache().List(false) {
 		size += g.Bytes
 	}
 	return Diagnosis{Name: "store", State: Fine, Detail: fmt.Sprintf("%s in %s; workspaces and caches take %s of %s",

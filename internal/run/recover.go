@@ -35,7 +35,7 @@ func (c *Core) recover(ctx context.Context, r record.Result) (record.Result, err
 
 func (c *Core) salvage(ctx context.Context, r *record.Result) (err error) {
 	// The slot's lock comes free only when the last of the run's processes has ended.
-	slot, err := pool(c.projectCache(r.Project)).Reclaim(ctx, r.ID)
+	slot, err := c.cache().Project(r.Project).Pool().Reclaim(ctx, r.ID)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if c.Store.Dirty(r.ID) {

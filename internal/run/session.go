@@ -75,7 +75,7 @@ func (c *Core) anySite(dir string) (s site, err error) {
 func (c *Core) prepare(e engine.Engine, o *engine.Options) (needs engine.Needs, done func() error, err error) {
 	discard := func() error { return nil }
 	if o.State == "" {
-		if o.State, discard, err = c.newScratch(e.Name()); err != nil {
+		if o.State, discard, err = c.cache().NewScratch(e.Name()); err != nil {
 			return needs, nil, err
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/tap"
 	"github.com/locum/locum/internal/text"
 )
 
@@ -30,7 +31,7 @@ type agent struct {
 	sameDir bool
 	// images are the copies that the next turn shows.
 	images []string
-	output *rawOutput
+	output *tap.Tap
 	// sent is the latest prompt.
 	sent string
 	// judged are the paths of the work that a judge was shown, and altered those of them that it changed.
@@ -41,7 +42,7 @@ func (a *agent) close() error {
 	if a.output == nil {
 		return nil
 	}
-	return a.output.close()
+	return a.output.Close()
 }
 
 // readyAgent finds out, before anything is copied, whether the agent can start at all.
@@ -135,7 +136,7 @@ func (j *job) turn(ctx context.Context, brief prompt.Brief, limit time.Duration)
 		return "", err
 	}
 	if j.agent.output == nil {
-		if j.agent.output, err = openRawOutput(j.result.Bundle); err != nil {
+		if j.agent.output, err = tap.Open(j.result.Bundle); err != nil {
 			return "", err
 		}
 	}
@@ -146,9 +147,9 @@ func (j *job) turn(ctx context.Context, brief prompt.Brief, limit time.Duration)
 		j.step("%s is working", j.engine.Name())
 	}
 	defer j.restSoon()()
-	timed, stop := j.timed(ctx, limit)
+	timed, heard, stop := j.timed(ctx, limit)
 	defer stop()
-	launcher, p := j.agent.output.tee(box, keysIn(needs.Env)), engine.Prompt{Text: sent, Images: j.agent.images}
+	launcher, p := j.agent.output.Wrap(box, needs.Env, heard), engine.Prompt{Text: sent, Images: j.agent.images}
 	outcome := j.converse(timed, launcher, o, p)
 	if f := outcome.Failure; f != nil && f.Transient && !outcome.Worked && timed.Err() == nil {
 		j.result.Warn("the first try failed before any work, and was repeated: " + text.Line(f.Message, 200))
@@ -170,7 +171,7 @@ func (j *job) turn(ctx context.Context, brief prompt.Brief, limit time.Duration)
 }
 
 // timed returns a context that ends, with the status as its cause, when time runs out or the agent falls silent.
-func (j *job) timed(ctx context.Context, limit time.Duration) (context.Context, func()) {
+func (j *job) timed(ctx context.Context, limit time.Duration) (_ context.Context, heard, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	after := func(d time.Duration, status record.Status, message string) *time.Timer {
 		return time.AfterFunc(d, func() { cancel(&engine.Failure{Status: status, Message: message}) })
@@ -180,8 +181,7 @@ func (j *job) timed(ctx context.Context, limit time.Duration) (context.Context, 
 		fmt.Sprintf("the delegate ran out of time after %s: continue it, or raise --timeout", time.Duration(j.settings.Timeout)))
 	silence := after(quiet, record.NoOutput,
 		fmt.Sprintf("the delegate printed nothing for %s: continue it, or raise --silence", quiet))
-	j.agent.output.heard = func() { silence.Reset(quiet) }
-	return ctx, func() {
+	return ctx, func() { silence.Reset(quiet) }, func() {
 		deadline.Stop()
 		silence.Stop()
 		cancel(nil)
@@ -214,7 +214,7 @@ func (j *job) note(o engine.Outcome) {
 	r := &j.result
 	r.Answer, r.Model, r.Usage = text.Clip(o.Answer, answerLimit), cmp.Or(r.Model, o.Model), r.Usage.Plus(o.Usage)
 	r.Conversation, r.DeniedActions = cmp.Or(o.Conversation, r.Conversation), o.DeniedActions
-	r.ExitCode, r.Subagents = cmp.Or(o.ExitCode, j.agent.output.exitCode()), slices.Concat(r.Subagents, o.Subagents)
+	r.ExitCode, r.Subagents = cmp.Or(o.ExitCode, j.agent.output.ExitCode()), slices.Concat(r.Subagents, o.Subagents)
 	r.Warn(o.Warnings...)
 	if o.Afresh {
 		r.Warn(j.engine.Name() + " did not find the earlier conversation and started afresh: it had the files and this turn's task, but not what was said before")

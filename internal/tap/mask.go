@@ -1,4 +1,4 @@
-package run
+package tap
 
 import (
 	"bytes"

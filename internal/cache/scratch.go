@@ -1,4 +1,4 @@
-package run
+package cache
 
 import (
 	"errors"
@@ -10,10 +10,10 @@ import (
 	"github.com/locum/locum/internal/dirs"
 )
 
-func (c *Core) scratchRoot() string { return filepath.Join(c.Paths.Cache, "scratch") }
+func (c Cache) scratchRoot() string { return filepath.Join(c.Dir, "scratch") }
 
-// newScratch makes a folder for an agent's state outside any run. This process holds a lock on it until discard.
-func (c *Core) newScratch(name string) (dir string, discard func() error, err error) {
+// NewScratch makes a folder for an agent's state outside any run. This process holds a lock on it until discard.
+func (c Cache) NewScratch(name string) (dir string, discard func() error, err error) {
 	if err := os.MkdirAll(c.scratchRoot(), 0o700); err != nil {
 		return "", nil, err
 	}
@@ -31,9 +31,9 @@ func (c *Core) newScratch(name string) (dir string, discard func() error, err er
 	return filepath.Join(held, "state"), func() error { return errors.Join(dirs.Remove(held), lock.Close()) }, lock.Lock()
 }
 
-// sweepScratch removes the folders of processes that were killed. They can hold copies of a login.
+// SweepScratch removes the folders of processes that were killed. They can hold copies of a login.
 // What fails is tried again after the next run.
-func (c *Core) sweepScratch() {
+func (c Cache) SweepScratch() {
 	sweeping := folderLock(c.scratchRoot())
 	if free, _ := sweeping.TryLock(); !free {
 		return

@@ -1,4 +1,5 @@
-package run
+// Package tap records a delegate's processes and all that they print, whatever the engine makes of it.
+package tap
 
 import (
 	"context"
@@ -6,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"github.com/locum/locum/internal/caplog"
 	"github.com/locum/locum/internal/launch"
@@ -16,17 +18,16 @@ import (
 // outputLimit bounds each raw stream in a bundle. Past it, the start and the end are kept.
 const outputLimit = 32 << 20
 
-// rawOutput keeps all that a delegate's processes print, whatever the engine makes of it.
-type rawOutput struct {
+// Tap writes the raw output of one run into its bundle.
+type Tap struct {
 	stdout, stderr *caplog.Writer
-	// heard is called for every write. It is set while no process runs.
-	heard func()
 	// last is the latest process to end.
 	last   atomic.Pointer[record.Launch]
 	bundle string
 }
 
-func openRawOutput(bundle string) (*rawOutput, error) {
+// Open starts the logs in a bundle.
+func Open(bundle string) (*Tap, error) {
 	stdout, err := caplog.Create(filepath.Join(bundle, store.StdoutFile), outputLimit)
 	if err != nil {
 		return nil, err
@@ -35,10 +36,11 @@ func openRawOutput(bundle string) (*rawOutput, error) {
 	if err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}
-	return &rawOutput{stdout: stdout, stderr: stderr, bundle: bundle}, nil
+	return &Tap{stdout: stdout, stderr: stderr, bundle: bundle}, nil
 }
 
-func (o *rawOutput) close() error {
+// Close ends the logs, and records the last launch.
+func (o *Tap) Close() error {
 	err := errors.Join(o.stdout.Close(), o.stderr.Close())
 	if last := o.last.Load(); last != nil {
 		err = errors.Join(err, store.SaveLaunch(o.bundle, *last))
@@ -46,29 +48,31 @@ func (o *rawOutput) close() error {
 	return err
 }
 
-// exitCode is that of the last process to end.
-func (o *rawOutput) exitCode() *int {
+// ExitCode is that of the last process to end.
+func (o *Tap) ExitCode() *int {
 	if last := o.last.Load(); last != nil {
 		return &last.ExitCode
 	}
 	return nil
 }
 
-// tee also keeps these keys from both the logs and the engine.
-func (o *rawOutput) tee(l launch.Launcher, keys [][]byte) launch.Launcher {
-	return teeLauncher{l, o, keys}
+// Wrap returns a launcher whose processes are recorded. It calls heard for every write, and keeps the keys
+// among the variables that env names from both the logs and the engine.
+func (o *Tap) Wrap(l launch.Launcher, env []string, heard func()) launch.Launcher {
+	return teeLauncher{l, o, keysIn(env), heard}
 }
 
 type teeLauncher struct {
 	launch.Launcher
-	output *rawOutput
+	output *Tap
 	keys   [][]byte
+	heard  func()
 }
 
 func (t teeLauncher) Start(ctx context.Context, c launch.Command) (launch.Process, error) {
-	l := &record.Launch{Argv: append([]string{c.Path}, c.Args...), Dir: t.Dir(), Started: now()}
-	stdout := &mask{to: teeWriter{t.output.stdout, c.Stdout, t.output.heard, &l.StdoutBytes}, keys: t.keys}
-	stderr := &mask{to: teeWriter{t.output.stderr, c.Stderr, t.output.heard, &l.StderrBytes}, keys: t.keys}
+	l := &record.Launch{Argv: append([]string{c.Path}, c.Args...), Dir: t.Dir(), Started: time.Now().UTC()}
+	stdout := &mask{to: teeWriter{t.output.stdout, c.Stdout, t.heard, &l.StdoutBytes}, keys: t.keys}
+	stderr := &mask{to: teeWriter{t.output.stderr, c.Stderr, t.heard, &l.StderrBytes}, keys: t.keys}
 	c.Stdout, c.Stderr = stdout, stderr
 	p, err := t.Launcher.Start(ctx, c)
 	if err != nil {
@@ -82,7 +86,7 @@ func (t teeLauncher) Start(ctx context.Context, c launch.Command) (launch.Proces
 
 type teeProcess struct {
 	launch.Process
-	output  *rawOutput
+	output  *Tap
 	launch  *record.Launch
 	stopped func() error
 
@@ -94,7 +98,7 @@ func (p teeProcess) Wait() (int, error) {
 	p.stdout.flush()
 	p.stderr.flush()
 	if err == nil {
-		p.launch.ExitCode, p.launch.Stopped, p.launch.Ended = code, p.stopped() != nil, now()
+		p.launch.ExitCode, p.launch.Stopped, p.launch.Ended = code, p.stopped() != nil, time.Now().UTC()
 		p.output.last.Store(p.launch)
 	}
 	return code, err
