@@ -22,6 +22,8 @@ type guards struct {
 	// everyPackage says that those scripts are run in a workspace's other packages too.
 	everyPackage bool
 	followed     map[string]bool
+	// inTest is true while a test script is being followed.
+	inTest bool
 }
 
 var (
@@ -31,6 +33,8 @@ var (
 	// prefixes come before a command's own name.
 	prefixes = lazy(`^(\w+=.*|!|\{|if|then|else|elif|do|while|exec|env|time|npx|cross-env)$`)
 	fanOut   = lazy(`^(-r|--recursive|-ws?|--workspaces?(=.*)?|workspaces?|--filter(=.*)?|turbo|nx|lerna)$`)
+	// tooling matches the paths that belong to checking, when a test script starts them.
+	tooling = lazy(`(?i)test|spec|check|lint|verify|assert|expect|(^|/)(\.?ci|scripts?|hack|tools)[/.]`)
 	// leadingFolder is a folder that a script works out for itself, as in "$(dirname "$0")/x" or "$ROOT/x".
 	leadingFolder = lazy(`^.*[$}][^/]*/`)
 )
@@ -85,7 +89,8 @@ func (g *guards) followFiles(f folder, words []string) {
 			word = strings.ReplaceAll(word, ".", "/") + ".py"
 		}
 		file := f.first(word, word+".js")
-		if file == "" {
+		// What a test script starts is the code under test, unless it is sourced or named like a part of the checks.
+		if file == "" || g.inTest && words[0] != "." && words[0] != "source" && !tooling().MatchString(f.name(file)) {
 			continue
 		}
 		g.files[f.name(file)] = true
@@ -94,8 +99,11 @@ func (g *guards) followFiles(f folder, words []string) {
 		}
 		content := f.peek(file)
 		if first, _, _ := strings.Cut(content, "\n"); path.Ext(file) == ".sh" || (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")) {
+			outer := g.inTest
+			g.inTest = strings.Contains(strings.ToLower(f.name(file)), "test")
 			g.follow(f, content)
 			g.follow(f.in(path.Dir(file)), content) // Scripts often start from their own folder.
+			g.inTest = outer
 		}
 	}
 }

@@ -19,6 +19,7 @@ func TestTampering(t *testing.T) {
 		"go.mod": "", "a_test.go": goA + goB, "tests/test_a.py": pyA, "a.spec.ts": jsA, "src/lib.rs": rust, "testdata/want.txt": "1", "tool/go.mod": "",
 		"Makefile": "test: unit main.c\n\t$(CC) main.c\n\t@sh ci/run.sh > out.txt\nunit:\n\tpython3 -m ci.unit\ndocs:\n\t./docs.sh\n", "ci/unit.py": "", "docs.sh": "",
 		"ci/run.sh": "#!/bin/sh\n. \"$(dirname \"$0\")/lib.sh\"\ngrep -q x main.c\n", "ci/lib.sh": "", "main.c": "", "out.txt": "",
+		"test.sh": "#!/bin/sh\n. ./common.sh\n[ \"$(./total.sh 1 2)\" = 3 ] && ./check-style.sh\n", "total.sh": "", "common.sh": "", "check-style.sh": "",
 		"tests/one.sh": "#!/bin/sh\nset -e\ngrep -q ok v\n", "tests/sum.c": "int main() {\n  assert(1);\n  assert(2);\n}\n",
 		"web/package.json": scripts, "web/tools/run.js": "", "web/main.js": "", "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-q\"\n",
 	}
@@ -56,6 +57,7 @@ func TestTampering(t *testing.T) {
 		"conftest":           {edits: tree{"tests/conftest.py": "x", "pyproject.toml": "[tool.pytest.ini_options]\naddopts = \"-k x\"\n"}, want: own + "pyproject.toml, tests/conftest.py"},
 		"other settings":     {edits: tree{"pyproject.toml": base["pyproject.toml"] + "[tool.ruff]\na = 1\n", "Makefile": "x"}},
 		"make":               {check: "make test", edits: tree{"GNUmakefile": "x", "ci/lib.sh": "x", "ci/run.sh": gone, "ci/unit.py": "x"}, want: own + "GNUmakefile, ci/lib.sh, ci/run.sh, ci/unit.py"},
+		"code under test":    {check: "./test.sh", edits: tree{"total.sh": "x", "common.sh": "x", "check-style.sh": "x"}, want: own + "check-style.sh, common.sh"},
 		"make's sources":     {check: "make test", edits: tree{"main.c": "x", "docs.sh": "x", "out.txt": "x"}},
 		"script":             {check: "cd web && npm test", edits: tree{"web/package.json": strings.Replace(scripts, "tools/run.js", "-v", 1), "web/tools/run.js": "x"}, want: own + "web/package.json, web/tools/run.js"},
 		"script's hook":      {check: "npm --prefix web test", edits: tree{"web/package.json": strings.Replace(scripts, `"start"`, `"pretest"`, 1)}, want: own + "web/package.json"},
