@@ -74,7 +74,7 @@ func TestTerminal(t *testing.T) {
 	// Pi would try to download these.
 	w.Write(w.Bin+"/fd", "#!/bin/sh\n")
 	w.Write(w.Bin+"/rg", "#!/bin/sh\n")
-	term := w.Terminal("pi")
+	term := w.Terminal(`pi; echo "Pi exited with $?"`)
 	show := func(text string) string {
 		t.Helper()
 		screen := term.WaitFor(text)
@@ -159,6 +159,6 @@ func TestTerminal(t *testing.T) {
 	enter(`fake: mcp locum_delegate {"task": "Wait.", "model": "argon", "engine": "agy"}`)
 	show("editing d.txt")
 	term.Press("C-d")
-	show("Pane is dead")
+	show("Pi exited with 0")
 	equal(t, "the run", w.Result("show", "last").Status, record.Running)
 }
