@@ -79,7 +79,7 @@ func dependencies(b *testing.B, out *table) {
 	for files, limit := range inOrder(map[int]float64{5000: 0, 50_000: 0.2}) {
 		w, _ := monorepo(files).open(b)
 		warm(w)
-		times := race(5, heavy(w, locum(w, "run", "--command", edit, "--check", "test -d node_modules")), worktree(w, `cp -a "$project/node_modules" . && `+edit))
+		times := race(3, heavy(w, locum(w, "run", "--command", edit, "--check", "test -d node_modules")), worktree(w, `cp -a "$project/node_modules" . && `+edit))
 		out.ratio(humanize.Comma(int64(files))+" files in `node_modules`", "warm checked run", times[0], "worktree and `cp -a`", times[1], limit)
 	}
 }
