@@ -35,6 +35,8 @@ func BenchmarkLocum(b *testing.B) {
 	section("memory", memory)
 	section("latency", latencies)
 	section("doors", doors)
+	section("start", startUps)
+	section("provider", provider)
 	section("features", features)
 	if path := os.Getenv("LOCUM_BENCH_CHART"); path != "" {
 		if err := os.WriteFile(path, []byte(all.chart()), 0o644); err != nil {

@@ -2,7 +2,6 @@ package bench_test
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -47,7 +46,6 @@ func doors(b *testing.B, out *table) {
 			input = ""
 		}
 	}
-	startUps(b, out)
 }
 
 func mcpDoor(b *testing.B, w *rig.World) func(string, model.Args) {
@@ -72,51 +70,10 @@ func talk(b *testing.B, w *rig.World, name string, args ...string) (io.WriteClos
 	return in, bufio.NewReader(lines), w.Start(cmd)
 }
 
-// piDoor returns the time from Pi's start of a tool to its end. The prompt tells the scripted model what to call.
-func piDoor(b *testing.B, w *rig.World) func(string, model.Args) time.Duration {
-	model.Start(b, func(req model.Request) model.Reply {
-		tool, encoded, _ := strings.Cut(req.Prompt(), " ")
-		var args model.Args
-		if len(req.Results) > 0 || json.Unmarshal([]byte(encoded), &args) != nil {
-			return model.Say("Done.")
-		}
-		return model.Call("locum_"+tool, args)
-	}).Setup(w, "pi")
-	w.Locum("install", "pi").Want(0)
-	in, lines, _ := talk(b, w, "pi", "--mode", "rpc", "--no-session")
-	send := json.NewEncoder(in)
-	return func(tool string, args model.Args) (took time.Duration) {
-		encoded, err := json.Marshal(args)
-		must(b, err)
-		must(b, send.Encode(model.Args{"type": "prompt", "message": tool + " " + string(encoded)}))
-		for began := time.Now(); ; {
-			line, err := lines.ReadBytes('\n')
-			must(b, err)
-			var event struct {
-				Type, ID, Method string
-				IsError          bool
-			}
-			must(b, json.Unmarshal(line, &event))
-			switch {
-			case event.IsError:
-				b.Fatal(string(line))
-			case event.Method == "confirm":
-				must(b, send.Encode(model.Args{"type": "extension_ui_response", "id": event.ID, "confirmed": true}))
-			case event.Type == "tool_execution_start":
-				began = time.Now()
-			case event.Type == "tool_execution_end":
-				took = time.Since(began)
-			case event.Type == "agent_settled":
-				return took
-			}
-		}
-	}
-}
-
 func startUps(b *testing.B, out *table) {
 	w, _ := named("small").open(b)
 	var stop func()
-	firstAnswer := func(request, want, name string, args ...string) contender {
+	firstAnswer := func(w *rig.World, request, want, name string, args ...string) contender {
 		return contender{after: func() { stop() }, run: func() {
 			in, lines, p := talk(b, w, name, args...)
 			stop = func() { must(b, in.Close()); p.Wait() }
@@ -129,13 +86,17 @@ func startUps(b *testing.B, out *table) {
 		}}
 	}
 	initialize := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`
-	out.bound("Start-up", "the MCP server answers `initialize`", race(21, firstAnswer(initialize, "serverInfo", "locum", "mcp"))[0], 30*time.Millisecond)
+	out.bound("Start-up", "the MCP server answers `initialize`", race(21, firstAnswer(w, initialize, "serverInfo", "locum", "mcp"))[0], 30*time.Millisecond)
 
-	model.Start(b, model.Steps(model.Say("Done."))).Setup(w, "pi")
+	// The same Pi, in a home without the package and in one with it.
+	bare, _ := named("small").open(b)
+	server := model.Start(b, model.Steps(model.Say("Done.")))
+	server.Setup(bare, "pi")
+	server.Setup(w, "pi")
 	w.Locum("install", "pi").Want(0)
 	const state = `{"type":"get_state"}`
-	times := race(21,
-		firstAnswer(state, "get_state", "pi", "--mode", "rpc", "--no-session", "--no-extensions", "--no-skills"),
-		firstAnswer(state, "get_state", "pi", "--mode", "rpc", "--no-session"))
+	times := race(31,
+		firstAnswer(bare, state, "get_state", "pi", "--mode", "rpc", "--no-session"),
+		firstAnswer(w, state, "get_state", "pi", "--mode", "rpc", "--no-session"))
 	out.bound("", "the package adds to Pi's "+short(times[0]), times[1]-times[0], 60*time.Millisecond)
 }

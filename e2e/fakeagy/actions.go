@@ -178,6 +178,7 @@ func (a *agent) report(what, name string) string {
 	return cmp.Or(map[string]string{
 		"argv": encode(os.Args[1:]), "prompt": a.received, "auth": a.auth(), "cwd": a.dir(), "env": os.Getenv(name),
 		"pid": strconv.Itoa(os.Getpid()), "turn": strconv.Itoa(a.Turns), "images": strings.Join(images, "\n"),
+		"clock": strconv.FormatInt(time.Now().UnixNano(), 10),
 	}[what], "(nothing)")
 }
 

@@ -19,7 +19,7 @@
 //	mcp TOOL [JSON]    call an MCP tool, polling while it is still running, and say its result; mcp-once never polls
 //	tools              say the MCP tools, as JSON
 //	subagent ROLE      report a subagent
-//	report WHAT        say argv (JSON), prompt, auth, cwd (the shell's), pid, turn, images (sizes), or "env NAME"
+//	report WHAT        say argv (JSON), prompt, auth, cwd (the shell's), pid, turn, clock, images (sizes), or "env NAME"
 //	warn TEXT          print a warning       retry          abandon some text, as after a cut stream
 //	sleep DURATION     wait                  await PATH     wait for a file     hang         wait for a signal
 //	tokens N           make each later model call cost N input tokens (100 otherwise; output is always 10)
