@@ -2,7 +2,6 @@ package bench_test
 
 import (
 	"fmt"
-	"syscall"
 	"testing"
 	"time"
 
@@ -94,7 +93,8 @@ func largePatches(b *testing.B, out *table) {
 		w, _ := named(name).open(b)
 		warm(w)
 		undo := func() { w.Sh("git checkout -qf main && sync") }
-		times := race(3,
+		// The larger case takes minutes, and runs once.
+		times := race(max(1, 15_000/n),
 			heavy(w, locum(w, "run", "--no-check", "--command", editMany(n))),
 			worktree(w, editMany(n)),
 			contender{run: locum(w, "apply", "last"), after: undo},
@@ -137,10 +137,14 @@ func parallelRuns(b *testing.B, out *table) {
 }
 
 // peak returns the largest resident size, in KB, of locum or any of its children.
-func peak(w *rig.World, exitCode int, args ...string) int64 {
-	p := w.Start(w.Command("locum", args...))
-	p.Wait().Want(exitCode)
-	return p.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+// GNU time stands between, because a child of this process would inherit its high-water mark.
+func peak(w *rig.World, exitCode int, args ...string) (kilobytes int64) {
+	report := w.Root + "/peak"
+	w.Run("/usr/bin/time", append([]string{"--quiet", "--format=%M", "--output=" + report, "locum"}, args...)...).Want(exitCode)
+	if _, err := fmt.Sscan(w.Read(report), &kilobytes); err != nil {
+		w.T.Fatal(err)
+	}
+	return kilobytes
 }
 
 func memory(b *testing.B, out *table) {

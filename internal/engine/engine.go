@@ -68,9 +68,14 @@ type Needs struct {
 	Finish func() error
 }
 
+// ImageLimit is the size of the largest image, in bytes.
+const ImageLimit = 20 << 20
+
 // Prompt is one turn's input.
 type Prompt struct {
 	Text string
+	// Recap, if set, replaces Text where the agent is found to have lost the conversation before Text is sent.
+	Recap string
 	// Images are paths of files that the agent can read.
 	Images []string
 }

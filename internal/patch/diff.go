@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/rogpeppe/go-internal/diff"
 )
 
 // A file past either limit is written to the diff as binary, which streams. Lines are compared in memory.
@@ -122,8 +120,8 @@ func (p *Patch) writeSection(w io.Writer, c Change, n *lineCount) error {
 		}
 		return p.writeLiteral(w, c.Old)
 	}
-	_, hunks, differ := bytes.Cut(diff.Diff("a", before.text, "b", after.text), []byte("\n+++ b\n"))
-	if !differ {
+	hunks := findHunks(before.text, after.text)
+	if len(hunks) == 0 {
 		return nil
 	}
 	n.Added += bytes.Count(hunks, []byte("\n+"))

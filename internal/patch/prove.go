@@ -88,19 +88,23 @@ func applyHunks(w io.Writer, old []byte, r *bufio.Reader) error {
 	var oldLine, newLine int // lines done on each side
 	for startsWith(r, "@@ ") {
 		var oldStart, oldCount, newStart, newCount int
-		if _, err := fmt.Fscanf(r, "@@ -%d,%d +%d,%d @@\n", &oldStart, &oldCount, &newStart, &newCount); err != nil {
+		if _, err := fmt.Fscanf(r, hunkHeader, &oldStart, &oldCount, &newStart, &newCount); err != nil {
 			return fmt.Errorf("want a hunk's header: %w", err)
 		}
 		// An empty range names the line before it.
 		oldStart, newStart = oldStart-min(oldCount, 1), newStart-min(newCount, 1)
-		for ; oldLine < oldStart && len(old) > 0; oldLine, newLine = oldLine+1, newLine+1 {
-			end := bytes.IndexByte(old, '\n') + 1
+		kept := 0
+		for ; oldLine < oldStart; oldLine, newLine = oldLine+1, newLine+1 {
+			end := bytes.IndexByte(old[kept:], '\n') + 1
 			if end == 0 {
 				break
 			}
-			fmt.Fprintf(w, "%s", old[:end])
-			old = old[end:]
+			kept += end
 		}
+		if _, err := w.Write(old[:kept]); err != nil {
+			return err
+		}
+		old = old[kept:]
 		if oldLine != oldStart || newLine != newStart {
 			return errors.New("a hunk is out of place")
 		}

@@ -19,8 +19,7 @@ import (
 
 // The limits of a request.
 const (
-	TaskLimit  = 16 << 20
-	imageLimit = 20 << 20
+	TaskLimit = 16 << 20
 )
 
 // plan is a request that has been checked and completed from the settings. Making one starts and stores nothing.
@@ -168,8 +167,8 @@ func (p *plan) validateImages() error {
 		switch {
 		case err != nil:
 			return Usagef("read the image: %w", err)
-		case !info.Mode().IsRegular() || info.Size() > imageLimit:
-			return Usagef("the image %s must be a file of at most %d MiB", typed, imageLimit>>20)
+		case !info.Mode().IsRegular() || info.Size() > engine.ImageLimit:
+			return Usagef("the image %s must be a file of at most %d MiB", typed, engine.ImageLimit>>20)
 		}
 	}
 	return nil

@@ -150,6 +150,10 @@ func (j *job) turn(ctx context.Context, brief prompt.Brief, limit time.Duration)
 	timed, heard, stop := j.timed(ctx, limit)
 	defer stop()
 	launcher, p := j.agent.output.Wrap(box, needs.Env, heard), engine.Prompt{Text: sent, Images: j.agent.images}
+	if brief.Resumed {
+		brief.Resumed = false
+		p.Recap = box.Rewrite(brief.String())
+	}
 	outcome := j.converse(timed, launcher, o, p)
 	if f := outcome.Failure; f != nil && f.Transient && !outcome.Worked && timed.Err() == nil {
 		j.result.Warn("the first try failed before any work, and was repeated: " + text.Line(f.Message, 200))
@@ -217,7 +221,7 @@ func (j *job) note(o engine.Outcome) {
 	r.ExitCode, r.Subagents = cmp.Or(o.ExitCode, j.agent.output.ExitCode()), slices.Concat(r.Subagents, o.Subagents)
 	r.Warn(o.Warnings...)
 	if o.Afresh {
-		r.Warn(j.engine.Name() + " did not find the earlier conversation and started afresh: it had the files and this turn's task, but not what was said before")
+		r.Warn(j.engine.Name() + " did not find the earlier conversation and started afresh: it had the work so far, but no memory of it")
 	}
 	j.agent.options.Conversation, j.agent.images = r.Conversation, nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,9 +11,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/locum/locum/internal/record"
 )
@@ -76,7 +80,7 @@ func EncodeHashes(files map[string]string) ([]byte, error) {
 }
 
 // Digest is one hash that stands for the whole bundle in dir.
-func Digest(dir string) (string, error) { return hashFile(filepath.Join(dir, HashesFile)) }
+func Digest(dir string) (string, error) { return hashFile(filepath.Join(dir, HashesFile), nil) }
 
 // A result that is applied after it was sealed gets this line first. The hash is of the rest, so hashes.json never changes.
 const (
@@ -138,27 +142,45 @@ const notAFile = "not a file"
 
 func hashTree(dir string) (map[string]string, error) {
 	files := map[string]string{}
-	return files, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	var regular []string
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		// A .gitignore is no evidence, and tools that upload a folder often drop it.
 		case err != nil || entry.IsDir() || name == HashesFile || name == ".gitignore":
 		case entry.Type().IsRegular():
-			files[name], err = hashFile(filepath.Join(dir, name))
+			regular = append(regular, name)
 		default:
 			files[name] = notAFile
 		}
 		return err
 	})
+	sums, workers := make([]string, len(regular)), runtime.GOMAXPROCS(0)
+	var group errgroup.Group
+	for first := range min(workers, len(regular)) {
+		group.Go(func() (err error) {
+			buffer := make([]byte, 32<<10)
+			for i := first; i < len(regular) && err == nil; i += workers {
+				sums[i], err = hashFile(filepath.Join(dir, regular[i]), buffer)
+			}
+			return err
+		})
+	}
+	err = cmp.Or(group.Wait(), err)
+	for i, name := range regular {
+		files[name] = sums[i]
+	}
+	return files, err
 }
 
-func hashFile(path string) (string, error) {
+func hashFile(path string, buffer []byte) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
 	h := sha256.New()
-	_, err = io.Copy(h, f)
+	// A bare file would copy itself, through a new buffer each time.
+	_, err = io.CopyBuffer(h, struct{ io.Reader }{f}, buffer)
 	return hex.EncodeToString(h.Sum(nil)), err
 }
 

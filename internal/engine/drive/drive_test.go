@@ -62,3 +62,16 @@ func TestClippedStaysSmall(t *testing.T) {
 		t.Errorf("it holds %d bytes", held)
 	}
 }
+
+func TestALostConversationGetsTheRecap(t *testing.T) {
+	s := Open(t.Context(), nil, engine.Options{Conversation: "old"}, func(_ context.Context, turn *Turn) error {
+		if turn.Lost = turn.Options.Conversation != ""; !turn.Lost {
+			turn.Conversation, turn.Answer = "new", turn.Prompt.Text
+		}
+		return nil
+	})
+	defer s.Close()
+	if o := s.Turn(t.Context(), engine.Prompt{Text: "go on", Recap: "all of it"}, func(record.Event) {}); o.Answer != "all of it" || !o.Afresh {
+		t.Errorf("outcome is %+v", o)
+	}
+}

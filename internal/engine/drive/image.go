@@ -8,10 +8,9 @@ import (
 	"net/http"
 	"os"
 	"slices"
-)
 
-// maxImage is above what any model accepts.
-const maxImage = 32 << 20
+	"github.com/locum/locum/internal/engine"
+)
 
 // Image is a picture, ready to be sent inside a message.
 type Image struct {
@@ -37,12 +36,12 @@ func readImage(path string) (Image, error) {
 		return Image{}, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxImage+1))
+	data, err := io.ReadAll(io.LimitReader(f, engine.ImageLimit+1))
 	if err != nil {
 		return Image{}, err
 	}
-	if len(data) > maxImage {
-		return Image{}, fmt.Errorf("it is larger than %d MB; scale it down", maxImage>>20)
+	if len(data) > engine.ImageLimit {
+		return Image{}, fmt.Errorf("it is larger than %d MiB; scale it down", engine.ImageLimit>>20)
 	}
 	kind := http.DetectContentType(data)
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {

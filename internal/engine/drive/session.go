@@ -2,6 +2,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -40,6 +41,7 @@ func (s *session) Turn(ctx context.Context, p engine.Prompt, emit func(record.Ev
 	asked := s.options.Conversation
 	t := s.attempt(ctx, p, emit, asked)
 	if t.Lost && asked != "" && !t.Worked && ctx.Err() == nil {
+		p.Text = cmp.Or(p.Recap, p.Text)
 		t = s.attempt(ctx, p, emit, "")
 	}
 	switch {

@@ -2,11 +2,15 @@ package toolchain
 
 import (
 	"cmp"
+	"net"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/locum/locum/internal/dirs"
 )
 
 func (s *setup) golang() {
@@ -31,12 +35,11 @@ func (s *setup) golang() {
 	}
 	// A module cache is laid out as a proxy, so the user's is asked first.
 	s.Reads = append(s.Reads, downloads)
-	const public = "https://proxy.golang.org,direct"
-	proxies := cmp.Or(setting("GOPROXY"), public)
+	proxies := cmp.Or(setting("GOPROXY"), shippedGoSettings()["GOPROXY"], "direct")
 	if cmp.Or(setting("GONOPROXY"), setting("GOPRIVATE"), "none") != "none" {
-		// Private modules skip all proxies, even that one. Let them ask, but never tell the public proxy their names.
+		// Private modules skip all proxies, even that one. Let them ask, but never tell another proxy their names.
 		s.env["GONOPROXY"] = "none"
-		if strings.Contains(proxies, "proxy.golang.org") {
+		if !onlyLocal(proxies) {
 			proxies = "direct"
 		}
 	}
@@ -47,6 +50,26 @@ func (s *setup) golang() {
 		s.goToolchains(modules)
 		s.lend(loan{from: cmp.Or(setting("GOBIN"), filepath.Join(gopath, "bin")), to: "go/bin", all: "*"})
 	}
+}
+
+// shippedGoSettings are the defaults of the go on PATH, which distributions change.
+func shippedGoSettings() map[string]string {
+	program, err := exec.LookPath("go")
+	if err != nil {
+		return nil
+	}
+	return settings(filepath.Join(orEnv("GOROOT", filepath.Dir(filepath.Dir(dirs.Real(program)))), "go.env"))
+}
+
+// onlyLocal reports whether a GOPROXY list sends nothing beyond this machine.
+func onlyLocal(proxies string) bool {
+	for proxy := range strings.FieldsFuncSeq(proxies, func(r rune) bool { return r == ',' || r == '|' }) {
+		u, err := url.Parse(proxy)
+		if err != nil || proxy != "off" && u.Scheme != "file" && u.Hostname() != "localhost" && !net.ParseIP(u.Hostname()).IsLoopback() {
+			return false
+		}
+	}
+	return true
 }
 
 // goToolchains puts the Go versions that the user has downloaded on PATH, where go looks before it downloads one.

@@ -143,8 +143,25 @@ func TestPrivateGoModulesNeverReachThePublicProxy(t *testing.T) {
 	f := newFixture(t)
 	f.write(f.home+"/go/pkg/mod/cache/download/x", "")
 	t.Setenv("GOPRIVATE", "corp.test")
+	t.Setenv("GOPROXY", "https://public.test,direct")
 	if env := f.prepare(); env["GOPROXY"] != "file://"+f.home+"/go/pkg/mod/cache/download,direct" || env["GONOPROXY"] != "none" {
 		t.Errorf("GOPROXY=%s GONOPROXY=%s", env["GOPROXY"], env["GONOPROXY"])
+	}
+}
+
+func TestGosOwnDefaultProxyComesAfterTheUsersCache(t *testing.T) {
+	f := newFixture(t)
+	f.write(f.home+"/go/pkg/mod/cache/download/x", "")
+	f.write(f.home+"/sdk/go.env", "GOPROXY=https://shipped.test,direct\n")
+	f.write(f.home+"/sdk/bin/go", "")
+	if err := os.Chmod(f.home+"/sdk/bin/go", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", f.home+"/sdk/bin")
+	t.Setenv("GOROOT", "")
+	t.Setenv("GOPROXY", "")
+	if got := f.prepare()["GOPROXY"]; got != "file://"+f.home+"/go/pkg/mod/cache/download,https://shipped.test,direct" {
+		t.Errorf("GOPROXY=%s", got)
 	}
 }
 
