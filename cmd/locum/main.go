@@ -8,7 +8,6 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/locum/locum/internal/cli"
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/acp"
@@ -17,8 +16,9 @@ import (
 	"github.com/locum/locum/internal/engine/codex"
 	"github.com/locum/locum/internal/engine/command"
 	"github.com/locum/locum/internal/engine/pi"
+	"github.com/locum/locum/internal/front/cli"
+	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/ui"
 )
 
 // version is set by the release script. Other builds take it from the Go toolchain.
@@ -29,7 +29,7 @@ func main() {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}
-	os.Exit(cli.Program{Version: version, Engines: engines, Streams: ui.System()}.Main(os.Args[1:]))
+	os.Exit(cli.Program{Version: version, Engines: engines, Streams: term.System()}.Main(os.Args[1:]))
 }
 
 // engines are in the order in which they are tried when none is named.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/locum/locum/e2e/model"
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/audit"
+	"github.com/locum/locum/internal/front/audit"
 )
 
 const task = `fake: write a.txt "two\n"`

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

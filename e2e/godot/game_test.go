@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/godot"
+	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/run"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/godot"
+	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/record"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/publish"
-	"github.com/locum/locum/internal/role"
+	"github.com/locum/locum/internal/config/role"
+	"github.com/locum/locum/internal/op/publish"
 )
 
 func published(w *rig.World, flags ...string) (r publish.Result) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/locum/locum/e2e/model"
 	"github.com/locum/locum/e2e/rig"
+	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/role"
 )
 
 var (

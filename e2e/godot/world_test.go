@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/godot"
+	"github.com/locum/locum/internal/check/godot"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/pihost"
+	"github.com/locum/locum/internal/front/pi"
 )
 
 const wakeText = "A run that you delegated has ended"
@@ -60,7 +60,7 @@ func TestBackgroundRunsWakeTheModelOnce(t *testing.T) {
 	wait, open = w.gate()
 	s.call("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait})
 	mine := rig.Survivors(t, w.Root+"/")
-	hosts := slices.DeleteFunc(rig.Survivors(t, pihost.Command), func(pid int) bool { return !slices.Contains(mine, pid) })
+	hosts := slices.DeleteFunc(rig.Survivors(t, pi.Command), func(pid int) bool { return !slices.Contains(mine, pid) })
 	equal(t, "processes behind the extension", len(hosts), 1)
 	must(t, syscall.Kill(hosts[0], syscall.SIGKILL))
 	rig.Eventually(t, "Pi to notice", func() bool { return syscall.Kill(hosts[0], 0) != nil })

@@ -7,8 +7,8 @@ import (
 
 	"github.com/locum/locum/e2e/model"
 	"github.com/locum/locum/e2e/rig"
+	"github.com/locum/locum/internal/op/team"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/team"
 )
 
 func withPi(t *testing.T, files map[string]string, script model.Script) (*rig.World, *model.Server) {

@@ -1,4 +1,4 @@
-// One locum process, and the JSON lines to and from it. internal/pihost/wire is the other end.
+// One locum process, and the JSON lines to and from it. internal/front/pi/wire is the other end.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";

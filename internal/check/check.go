@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Check is a shell line, and why it was chosen.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/repo/patch"
 )
 
 // installedCopy is a package of the project's that an installer has copied, not linked, among the dependencies.

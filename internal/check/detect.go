@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/godot"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/check/godot"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // rank says how a detector stands beside others that match in the same folder.

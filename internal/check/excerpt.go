@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // An excerpt's size in bytes, the share of it that is kept for the output's end, and the size of one line.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // maxRead bounds each manifest, script or test file that is read.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/godot"
-	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/check/godot"
+	"github.com/locum/locum/internal/repo/patch"
 )
 
 // maxFollowed bounds the scripts and recipes read for one plan.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/repo/patch"
 )
 
 // tree maps paths to contents.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 var pythonShebang = lazy(`^#! ?(/\S*/python[\d.]*)\s`)

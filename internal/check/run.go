@@ -7,10 +7,10 @@ import (
 	"path"
 	"time"
 
-	"github.com/locum/locum/internal/caplog"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/caplog"
+	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // installer returns the command that installs what a manifest in f asks for, and where it runs. It may have none.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // namesShown bounds the files that one warning names.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // setup writes the two files, where "PROJECT" stands for the project's path.

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/yamlfile"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/yamlfile"
 )
 
 func defaults() Settings {

@@ -10,9 +10,9 @@ import (
 	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/yamlfile"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/yamlfile"
 )
 
 // SaveAgyAuth remembers the user's sign-in choice. Their other settings and comments stay, and a file that does not load is left alone.

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/locum/locum/internal/yamlfile"
+	"github.com/locum/locum/internal/util/yamlfile"
 )
 
 // Shared are the settings that a project's own file may hold. None widens access or runs anything unconfined.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // The interfaces below are optional. Their launcher works in an empty folder, and no call spends inference.

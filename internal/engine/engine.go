@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Engine drives one kind of agent.

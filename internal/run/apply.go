@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // ApplyRequest names the runs whose patches are to land.

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/workspace"
 )
 
 // Audit is what a bundle's own files show.

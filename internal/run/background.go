@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // SuperviseCommand is the hidden argument with which locum becomes a background run's supervisor.

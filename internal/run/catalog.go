@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Question is put to one engine about itself. It spends no inference.

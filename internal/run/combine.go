@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
 )
 
 // Check runs checks on the project as it is now, plus the patches of the runs in req.Combine.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // findCommits lists the delegate's commits, if the request forbids them. git runs confined, as the delegate had its .git.

@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/prompt"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // carryOn puts the earlier work into the workspace, and the earlier conversation into the brief.

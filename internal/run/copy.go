@@ -10,10 +10,10 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/locum/locum/internal/patch"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/workspace"
 )
 
 // workingCopy is a snapshot of the project in a slot of its pool, with the project's toolchain caches held for it.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/cache"
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/store/cache"
 )
 
 // Core runs requests. It keeps all its state on disk, so any number may work side by side. It is safe for concurrent use.

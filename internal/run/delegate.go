@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/prompt"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/role"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/run/prompt"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // delegate has the agent work, judges the work, and hands failed checks back while repairs are left.

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/locum/locum/internal/git"
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/repo/git"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 func (p *plan) validateBranch(ctx context.Context) error {

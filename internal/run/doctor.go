@@ -15,14 +15,14 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/locum/locum/internal/config"
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/git"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/git"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // State says how well something that a run needs is doing.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // ExecRequest asks for one command in the environment that a delegate or a check gets.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/locum/locum/internal/cache"
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/store/cache"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // GCOptions adjust GC.

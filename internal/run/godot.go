@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/godot"
+	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // godotProject returns the Godot project that the site's folder is in. Without one, its root is that folder.

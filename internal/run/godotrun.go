@@ -13,12 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/godot"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // The hidden arguments with which locum runs Godot inside a workspace, and becomes a game's supervisor.

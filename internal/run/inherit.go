@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/config"
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/scope"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/repo/scope"
+	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // inherit completes a continuing request from the one that it continues. What the new one says wins.

@@ -15,12 +15,12 @@ import (
 
 	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Watcher hears a run's events, one at a time. It must not block.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // judge gives the captured patch its status.

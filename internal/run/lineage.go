@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
 )
 
 // This file says how runs' patches depend on each other. A continued run's patch holds the earlier run's work.

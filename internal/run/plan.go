@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/role"
+	"github.com/locum/locum/internal/repo/scope"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/scope"
 )
 
 // The limits of a request.

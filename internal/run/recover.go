@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/patch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // recover ends the record of a run whose supervisor died, and saves its patch.

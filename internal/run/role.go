@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/prompt"
+	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/role"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Roles returns the roles that can be used in dir.

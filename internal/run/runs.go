@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Get returns the run that ref names: a full id, a unique prefix, the name of its export, or "last" for the newest of dir's project.

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // SessionRequest asks for a conversation that is not a run: the agent reads the live project and can write none of it.

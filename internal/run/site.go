@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/locum/locum/internal/config"
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/text"
-	"github.com/locum/locum/internal/workspace"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // site is where, and under what confinement, processes will run.

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/patch"
-	"github.com/locum/locum/internal/prompt"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/role"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // What a judge's prompt shows of a change. The files themselves are in its workspace.

@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
-	"github.com/locum/locum/internal/prompt"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/run/turn/tap"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/tap"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // answerLimit bounds the answer in a result. The raw output has the rest.

@@ -12,7 +12,7 @@ import (
 	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // planChecks settles the checks from the base, before the delegate can influence them.

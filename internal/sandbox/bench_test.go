@@ -3,8 +3,8 @@ package sandbox_test
 import (
 	"testing"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // BenchmarkRun measures a box's whole life around a program that does nothing.

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox/keeper"
 	"github.com/locum/locum/internal/sandbox/toolchain"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Box is a launch.Launcher for one policy.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 func TestEnvironmentIsAnAllowlist(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Bounds on the work that one output can cause.

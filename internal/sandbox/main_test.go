@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // helpers are programs that the tests start, as this binary with the helper's name as its first argument.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox/keeper"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Nested is the launch.Launcher of a process that is Inside a box, for the folder that it names.

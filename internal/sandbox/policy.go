@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // Policy says what a process may touch.

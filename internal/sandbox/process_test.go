@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // escapees leave the session and the family, and say "ready" once they have. All hold the shell's stdout.

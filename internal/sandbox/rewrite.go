@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Rewrite replaces the project's path in s with the path at which processes see the workspace.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // maxLinks is how many symbolic links one path may pass through, as in the kernel.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/toolchain"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // Where credentials usually are.

@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 const idLength = 8

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // retry is how often a waiter tries a lock again. A blocking lock could not be cancelled.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // ErrNoRun is wrapped by errors about an id that names no run, or several.

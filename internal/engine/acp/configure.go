@@ -7,7 +7,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // configure chooses the model, the effort and the agent, which ACP calls a mode.

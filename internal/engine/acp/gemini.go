@@ -15,8 +15,8 @@ import (
 	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/engine/home"
-	"github.com/locum/locum/internal/launch"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // The folders in Options.State.

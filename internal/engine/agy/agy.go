@@ -6,7 +6,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Name is the engine's name, and that of its executable.

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // DenyShell and DenyWrites are the rules that take away agy's own commands and file edits.

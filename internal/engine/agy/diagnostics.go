@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/locum/locum/internal/engine/lines"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 
 	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/home"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // agy takes all its paths from HOME, and keeps conversations next to hooks and MCP servers that it runs later.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 const modelsAge = 5 * time.Minute

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine/lines"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // exitGrace is how long agy gets to save its conversation and leave, once its input has ended.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 const quotaAge = time.Minute

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Select turns an alias, a label or nothing into an id that has quota. With young caches it starts no process.

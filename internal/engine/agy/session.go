@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // session keeps one process for all its turns, and resumes in another when that one has gone.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 const maxAnswer = 16 << 20

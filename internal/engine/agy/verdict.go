@@ -10,7 +10,7 @@ import (
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // exitUsage is agy's exit code for a flag that it does not know.

@@ -14,7 +14,7 @@ import (
 	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/engine/home"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 const (

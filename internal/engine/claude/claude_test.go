@@ -8,8 +8,8 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	et "github.com/locum/locum/internal/engine/enginetest"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 const (

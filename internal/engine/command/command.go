@@ -9,7 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // New returns the engine. It gives the prompt on standard input, and takes standard output as the answer.

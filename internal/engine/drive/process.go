@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/locum/locum/internal/engine/lines"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Exit is how a turn's process ended.

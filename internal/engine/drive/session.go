@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Play fills in one turn. An error becomes its failure: a *engine.Failure as it is, any other with the status error.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // maxNotes bounds each of an outcome's lists, and noteSize each entry.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Dir is where an Agent seems to work.

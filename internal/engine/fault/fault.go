@@ -9,7 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // A status code counts only where it stands alone: not in a port, a path, an id or a line number.

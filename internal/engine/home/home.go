@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/engine"
-	"github.com/locum/locum/internal/text"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Real returns the user's folder that variable names, or else the one at fallback below their home.

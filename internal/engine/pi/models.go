@@ -6,7 +6,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // Models lists the models for which Pi has a login.

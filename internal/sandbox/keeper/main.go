@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/locum/locum/internal/dirs"
-	"github.com/locum/locum/internal/launch"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 const (

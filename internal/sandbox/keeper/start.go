@@ -16,8 +16,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/locum/locum/internal/launch"
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/launch"
 )
 
 // name is the keeper's argv[0]. It tells Main what to do, and descendants where they are.

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // The kernel keeps every older ABI, so each can be tried by asking for no more than it had.

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // maxRebuilt bounds the entries of a folder that is rebuilt, since each is a mount.

@@ -9,8 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/locum/locum/internal/dirs"
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // probeScript prints the name of each thing that it manages to do.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // editables serves an environment outside the project, such as conda's or Poetry's, in which the project is installed

@@ -10,7 +10,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 func (s *setup) golang() {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 func (s *setup) rust() {

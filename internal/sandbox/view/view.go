@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/dirs"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // Access is what a process may do beneath a path. Each level includes those before it.

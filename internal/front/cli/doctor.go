@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/doctor/livecheck"
+	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/util/text"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var live bool
+	var q run.Question
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check git, confinement, settings, engines and this project",
+		Long: `Check what a run needs, and give the remedy for each thing that is missing. It spends no inference.
+
+With --live it also spends one tiny turn on an engine, in an empty folder, says which of locum's
+assumptions about that engine hold, and saves a redacted capture for a bug report.
+
+The exit code is 1 if something would stop every run here, or every run of one role.`,
+		Example: "  locum doctor\n  locum doctor --live --engine agy",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			found := a.core.Doctor(cmd.Context(), a.dir)
+			summary, wording := map[string]any{"items": found}, report.Diagnoses(found, a.style())
+			if live {
+				turn, err := a.liveCheck(cmd.Context(), q, found)
+				if err != nil {
+					return err
+				}
+				found = slices.Concat(found, turn.Assumptions)
+				summary["assumptions"], summary["capture"] = turn.Assumptions, turn.Capture
+				wording += fmt.Sprintf("\n%s\nA redacted capture is in %s. Read it before you share it.\n", report.Diagnoses(turn.Assumptions, a.style()), text.Name(turn.Capture))
+			}
+			ok := !slices.ContainsFunc(found, func(d run.Diagnosis) bool { return d.State == run.Broken })
+			summary["ok"] = ok
+			if err := a.print(summary, wording); err != nil || ok {
+				return err
+			}
+			return exitFailed
+		},
+	}
+	cmd.Flags().BoolVar(&live, "live", false, "also spend one tiny turn on an engine")
+	a.addEngineFlag(cmd, &q.Engine)
+	cmd.Flags().StringVarP(&q.Model, "model", "m", "", "the `MODEL` for --live")
+	return cmd
+}
+
+func (a *app) liveCheck(ctx context.Context, q run.Question, found []run.Diagnosis) (livecheck.Report, error) {
+	// The rest of the diagnosis is about the user's project, which a bug report does not need.
+	wanted := append(a.engineNames(), "git", "confinement")
+	found = slices.DeleteFunc(slices.Clone(found), func(d run.Diagnosis) bool { return !slices.Contains(wanted, d.Name) })
+	about := fmt.Sprintf("locum %s on %s/%s\n%s", a.Version, runtime.GOOS, runtime.GOARCH, report.Diagnoses(found, term.Style{}))
+	watch, stop := a.progress()
+	defer stop()
+	q.Dir = a.dir
+	return livecheck.Run(ctx, a.core, q, about, watch)
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/op/install"
+	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/util/text"
+)
+
+func (a *app) installCommand() *cobra.Command {
+	return a.hostCommand(&cobra.Command{
+		Use:   "install HOST",
+		Short: "Let another agent delegate through locum",
+		Long: `Give a host locum's tools, and a skill that teaches it when and how to delegate.
+
+HOST is one of ` + strings.Join(install.Names(), ", ") + `. Your other settings stay as they are.
+"claude" also gets the plugin agy, and "skill" is any host that reads ~/.agents/skills.
+Run it again after you upgrade or move locum, and restart the host.`,
+		Example: "  locum install claude",
+	}, func(h install.Host) func(context.Context, *install.Job) error { return h.Install })
+}
+
+func (a *app) uninstallCommand() *cobra.Command {
+	return a.hostCommand(&cobra.Command{
+		Use:     "uninstall HOST",
+		Short:   "Take locum out of a host; your runs stay",
+		Example: "  locum uninstall claude",
+	}, func(h install.Host) func(context.Context, *install.Job) error { return h.Uninstall })
+}
+
+func (a *app) hostCommand(cmd *cobra.Command, step func(install.Host) func(context.Context, *install.Job) error) *cobra.Command {
+	cmd.ValidArgs = install.Names()
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return errors.New("name one host: " + strings.Join(install.Names(), ", "))
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		host, err := install.Find(args[0])
+		if err != nil {
+			return &run.UsageError{Err: err}
+		}
+		job := &install.Job{Paths: a.core.Paths, Version: a.Version, Done: []string{}, Warnings: []string{}}
+		if job.Settings, err = a.core.Settings(a.dir); err != nil {
+			return err
+		}
+		if err = step(host)(cmd.Context(), job); err == nil && len(job.Done) == 0 {
+			job.Done = append(job.Done, "there was nothing to do")
+		}
+		var lines []string
+		for _, done := range job.Done {
+			lines = append(lines, a.style().Good("✓ ")+text.Name(done))
+		}
+		lines = slices.Concat(lines, report.Warnings(job.Warnings, len(job.Warnings), a.style()), []string{""})
+		return errors.Join(err, a.print(map[string]any{"host": host.Name, "done": job.Done, "warnings": job.Warnings}, strings.Join(lines, "\n")))
+	}
+	return cmd
+}

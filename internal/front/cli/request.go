@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// unnamedBranch is the value of a bare --branch. No branch can have it as its name.
+const unnamedBranch = "<new name>"
+
+// branchName is a string flag that help shows only in the form --branch[=...], since "--branch NAME" would take NAME for the task.
+type branchName string
+
+func (b *branchName) Set(name string) error { *b = branchName(name); return nil }
+func (b *branchName) String() string        { return string(*b) }
+func (b *branchName) Type() string          { return "" }
+
+// runFlags are the flags that run and continue share.
+type runFlags struct {
+	req        record.Request
+	taskFile   string
+	background bool
+}
+
+func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
+	a.addWorkFlags(cmd, r)
+	f, req := cmd.Flags(), &r.req
+	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
+	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
+	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")
+	f.StringArrayVar(&req.Images, "image", nil, "show the delegate an image `FILE` (repeatable)")
+	f.BoolVar(&req.ReadOnly, "read-only", false, "ask a question: the delegate cannot write")
+	f.BoolVarP(&r.background, "background", "b", false, "return once the snapshot is taken; the run goes on")
+	a.completeRoleFlags(cmd)
+}
+
+// addWorkFlags adds the flags that a team takes too.
+func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
+	f, req := cmd.Flags(), &r.req
+	f.SortFlags = false
+	f.StringVar(&r.taskFile, "task-file", "", "read the task from `FILE`")
+	a.addEngineFlag(cmd, &req.Engine)
+	f.StringVar(&req.Command, "command", "", "use a shell `LINE` as the delegate; it gets the prompt on stdin")
+	f.StringVarP(&req.Model, "model", "m", "", "the `MODEL`'s id or alias (see locum models)")
+	f.StringVar(&req.Effort, "effort", "", "the `LEVEL` of reasoning: low, medium, high, xhigh or max")
+	f.StringArrayVar(&req.Scope, "scope", nil, "a path or `GLOB` that the patch may reach (repeatable; default: anywhere)")
+	addCheckFlag(f, req)
+	f.BoolVar(&req.NoCheck, "no-check", false, "run no check; the patch is unverified")
+	f.IntVar(&req.Repair, "repair", 0, "hand failing checks back to the delegate up to `N` times")
+	addExceptionFlags(f, req)
+	f.Var((*config.Duration)(&req.Timeout), "timeout", "stop the delegate, or a check, after this long (default 2h)")
+	f.Var((*config.Duration)(&req.Silence), "silence", "stop a delegate that prints nothing for this long (default 30m)")
+	f.BoolVar(&req.Apply, "apply", false, "apply the patch if its checks pass")
+	f.Var((*branchName)(&req.BranchName), "branch", "commit a patch that passes on a new branch (default name: locum/ID)")
+	f.Lookup("branch").NoOptDefVal = unnamedBranch
+	complete(cmd, "effort", func() []string { return []string{"low", "medium", "high", "xhigh", "max"} })
+}
+
+func (a *app) addEngineFlag(cmd *cobra.Command, engine *string) {
+	cmd.Flags().StringVarP(engine, "engine", "e", "", "the agent's `NAME`: agy, pi, claude, codex, gemini or opencode (default: config, else the first usable)")
+	complete(cmd, "engine", a.engineNames)
+}
+
+func (a *app) engineNames() (names []string) {
+	// Completion runs before any command has opened the core.
+	if a.open() != nil {
+		return nil
+	}
+	settings, _ := a.core.Settings(a.dir) // the built-in engines need none
+	for _, e := range a.Engines(settings) {
+		names = append(names, e.Name())
+	}
+	return names
+}
+
+func complete(cmd *cobra.Command, flag string, values func() []string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return values(), cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func addCheckFlag(f *pflag.FlagSet, req *record.Request) {
+	f.StringArrayVar(&req.Checks, "check", nil, "a shell `LINE` that must pass (repeatable; default: config, else detected)")
+}
+
+func addExceptionFlags(f *pflag.FlagSet, req *record.Request) {
+	f.StringArrayVar(&req.Include, "include", nil, "bring an ignored `PATH` into the workspace (repeatable)")
+	f.StringArrayVar(&req.Env, "env", nil, "pass on the environment variable `NAME` (repeatable)")
+	f.StringArrayVar(&req.AllowRead, "allow-read", nil, "let the run read a hidden `PATH` (repeatable)")
+	f.StringArrayVar(&req.AllowWrite, "allow-write", nil, "let the run write a `PATH` outside the project (repeatable)")
+}
+
+// request completes the flags' request with the task.
+func (a *app) request(cmd *cobra.Command, r *runFlags, words []string) (req record.Request, err error) {
+	req = r.req
+	req.Dir, req.Branch = a.dir, cmd.Flags().Changed("branch")
+	if req.BranchName == unnamedBranch {
+		req.BranchName = ""
+	}
+	req.Writable = cmd.Flags().Changed("read-only") && !req.ReadOnly
+	req.NoRepair = cmd.Flags().Changed("repair") && req.Repair == 0
+	if cmd.Flags().Changed("command") && req.Engine == "" {
+		req.Engine = "command"
+	}
+	req.Task, err = interruptibly(cmd.Context(), func() (string, error) { return a.task(r.taskFile, words) })
+	return req, err
+}
+
+// task returns the text of a file, of stdin for "-", or of the words.
+func (a *app) task(file string, words []string) (task string, err error) {
+	task = strings.Join(words, " ")
+	switch {
+	case file != "" && task != "":
+		return "", run.Usagef("there are two tasks: give either --task-file or the words")
+	case file == "-" || task == "-":
+		task, err = text.Read(a.In, run.TaskLimit)
+	case file != "":
+		task, err = text.ReadFile(config.Expand(a.dir, file), run.TaskLimit)
+	default:
+		return task, nil
+	}
+	if err != nil {
+		return "", run.Usagef("read the task: %w", err)
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(task), nil
+}
+
+// interruptibly waits for input, unless a signal comes first. The read itself ends only with the process.
+func interruptibly(ctx context.Context, read func() (string, error)) (string, error) {
+	var input string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		input, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return input, err
+	case <-ctx.Done():
+		return "", errors.New("interrupted while waiting for input: nothing was started")
+	}
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/util/text"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var o run.ListOptions
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List this project's runs, newest first",
+		Example: "  locum list\n  locum list --all --limit 0 --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.settle(cmd.Context())
+			o.Dir = a.dir
+			list, err := a.core.List(cmd.Context(), o)
+			if err != nil {
+				return err
+			}
+			table := "No runs yet. Start one with: " + a.style().Accent(`locum run "your task"`) + "\n"
+			if len(list.Runs)+len(list.Damaged) > 0 {
+				titleWidth := 100
+				if columns := term.Width(a.Out); columns > 0 {
+					titleWidth = max(columns-56, 24)
+				}
+				table = report.Runs(list.Runs, titleWidth, a.style())
+			}
+			err = a.print(list.Runs, table)
+			for _, damage := range list.Damaged {
+				a.note("locum: %s", text.Inert(damage))
+			}
+			if list.Older > 0 {
+				a.note("%s not shown: --limit 0 lists them all", text.Count(list.Older, "older run"))
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVarP(&o.All, "all", "a", false, "list every project's runs")
+	cmd.Flags().IntVarP(&o.Limit, "limit", "n", 50, "list at most `N` finished runs; 0 for all")
+	return cmd
+}
+
+func (a *app) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "show [ID]",
+		Short:             "Show a run's answer and verdict",
+		Example:           "  locum show last\n  locum show k3f9 --json",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeIDs,
+		RunE: a.withRun(func(_ context.Context, r record.Result) error {
+			s := a.style()
+			body := report.Run(r, report.Options{Style: s, Answer: math.MaxInt, Rows: 200})
+			where := s.Dim(fmt.Sprintf("  confinement: %s\n  bundle: %s", r.Confinement, text.Name(r.Bundle)))
+			return a.print(r.Whole(), s.Dim("Task: ")+text.Line(r.Title, 200)+"\n\n"+body+where+"\n"+a.next(r))
+		}),
+	}
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	var stat bool
+	cmd := &cobra.Command{
+		Use:   "diff [ID]",
+		Short: "Show a run's patch",
+		Long: `Show a run's patch: coloured and paged at a terminal, and byte for byte in a pipe.
+
+Land it with "locum apply", which is exact where "git apply" is not.`,
+		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last > fix.patch",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeIDs,
+		RunE: a.withRun(func(_ context.Context, r record.Result) error {
+			if err := run.HasPatch(r); r.Status.Live() {
+				return err
+			} else if err != nil {
+				a.note("%v", err)
+			}
+			if stat || a.json || r.Patch == nil {
+				var lines strings.Builder
+				for _, line := range report.Diffstat(r.Files, len(r.Files), a.style()) {
+					lines.WriteString(line + "\n")
+				}
+				return a.print(map[string]any{"id": r.ID, "patch": r.Patch, "files": append([]record.FileStat{}, r.Files...)}, lines.String())
+			}
+			return a.showDiff(r.ID)
+		}),
+	}
+	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files and their counts of lines")
+	return cmd
+}
+
+func (a *app) showDiff(id string) error {
+	p, err := a.core.Patch(id)
+	if err != nil {
+		return err
+	}
+	diff, err := os.Open(p.DiffFile())
+	if err != nil {
+		return err
+	}
+	defer diff.Close()
+	if !term.IsTerminal(a.Out) {
+		_, err := io.Copy(a.Out, diff)
+		return err
+	}
+	return a.Page(func(w io.Writer) error { return report.Diff(w, diff, a.style()) })
+}

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/team"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// liveRows keeps the live table within a small terminal, where lines that scroll off could not be redrawn.
+const liveRows = 16
+
+func (a *app) teamCommand() *cobra.Command {
+	var flags runFlags
+	var req team.Request
+	cmd := &cobra.Command{
+		Use:   "team [flags] GOAL...",
+		Short: "Split a goal among parallel workers, for one checked and reviewed patch",
+		Long: `Have a decomposer split a goal into tasks, workers do them in parallel, and the combined
+patch checked and reviewed.
+
+The plan is a YAML file that you can read, edit or supply. The same command again redoes only
+the tasks that are missing, or that you edited. The flags for the delegate, its limits and its
+exceptions go to every run. --scope, --check, --apply and --branch are for the combined patch.`,
+		Example: `  locum team "add CSV import and export, with tests"
+  locum team --plan-only "move to the new logger" > plan.yaml
+  locum team --plan plan.yaml --branch
+  locum apply last`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if req.Run, err = a.request(cmd, &flags, args); err != nil {
+				return err
+			}
+			return a.team(cmd.Context(), req)
+		},
+	}
+	f := cmd.Flags()
+	f.StringVar(&req.PlanFile, "plan", "", "follow the plan in `FILE`, without a decomposer; GOAL is then optional")
+	f.BoolVar(&req.PlanOnly, "plan-only", false, "print the plan, and start no task")
+	f.BoolVar(&req.NoReview, "no-review", false, "do not have the combined patch reviewed")
+	f.BoolVar(&req.Fresh, "fresh", false, "use no plan and no result from earlier tries at this goal")
+	a.addWorkFlags(cmd, &flags)
+	return cmd
+}
+
+func (a *app) team(ctx context.Context, req team.Request) error {
+	r, err := a.startTeam(ctx, req)
+	rows := r.Rows()
+	if i := slices.IndexFunc(rows, func(row team.Row) bool { return row.Status == record.AuthRequired }); i >= 0 && a.askSignIn(ctx, rows[i].Run.Engine) {
+		r, err = a.startTeam(ctx, req)
+	}
+	if err != nil {
+		return err
+	}
+	wording := report.Team(r, a.style())
+	if r.Combined != nil && r.Combined.Run != nil && r.Status != team.Incomplete {
+		wording += a.next(*r.Combined.Run)
+	}
+	if r.PlanText != "" {
+		wording = text.Inert(r.PlanText)
+		for _, line := range append(report.Warnings(r.Warnings, len(r.Warnings), term.Style{}), "the plan is in "+text.Name(r.Plan)) {
+			a.note("locum: %s", line)
+		}
+	}
+	if err := a.print(r, wording); err != nil || r.Error == nil {
+		return err
+	}
+	return exitFailed
+}
+
+func (a *app) startTeam(ctx context.Context, req team.Request) (team.Result, error) {
+	switch style := term.StyleFor(a.Err); {
+	case a.quiet:
+		return team.Run(ctx, a.core, req, nil)
+	case style == term.Style{}:
+		return team.Run(ctx, a.core, req, a.teamLines())
+	default:
+		var latest atomic.Pointer[team.Result]
+		latest.Store(&team.Result{})
+		defer term.Live(a.Err, func(spinner string) []string { return liveTable(latest.Load().Rows(), spinner, style) })()
+		return team.Run(ctx, a.core, req, func(r team.Result) { latest.Store(&r) })
+	}
+}
+
+// teamLines prints a plain line whenever a step's status changes.
+func (a *app) teamLines() func(team.Result) {
+	shown := map[string]record.Status{}
+	return func(r team.Result) {
+		for _, row := range r.Rows() {
+			if was := shown[row.ID]; was != row.Status && (was != "" || row.Status != team.Waiting) {
+				shown[row.ID] = row.Status
+				fmt.Fprintln(a.Err, strings.TrimSuffix(fmt.Sprintf("locum: %s: %s: %s", row.ID, row.Status, report.StepDetail(row)), ": "))
+			}
+		}
+	}
+}
+
+// liveTable shows, of too many rows, those that are running or have failed.
+func liveTable(rows []team.Row, spinner string, s term.Style) []string {
+	if len(rows) == 0 {
+		return nil
+	}
+	total := len(rows)
+	if total > liveRows {
+		rows = slices.DeleteFunc(rows, func(row team.Row) bool { return row.Status == team.Waiting || row.Status.Passed() })
+		rows = rows[max(0, len(rows)-liveRows):]
+	}
+	lines := strings.Split(strings.TrimSuffix(report.TeamTable(rows, spinner, s), "\n"), "\n")
+	if total > len(rows) {
+		lines = append(lines, s.Dim(fmt.Sprintf("and %d more", total-len(rows))))
+	}
+	return lines
+}

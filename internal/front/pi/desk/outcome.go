@@ -1,0 +1,132 @@
+package desk
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/locum/locum/internal/front/pi/wire"
+	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/util/text"
+)
+
+const (
+	// AnswerLimit bounds the answers in one result, in bytes.
+	AnswerLimit = 6000
+	cardLimit   = 600
+	rows        = 12
+	// listLimit bounds each list in the details, which Pi keeps in its session file.
+	listLimit = 100
+)
+
+// Outcome is a run as Pi hears of it.
+type Outcome struct {
+	Run record.Result
+	// Refusal says why a patch that was offered or asked for was not written.
+	Refusal error
+	// wakes is true when the model will be told of the run's end.
+	wakes bool
+}
+
+// Failed reports whether a run ended badly. Finding nothing to change is an answer.
+func Failed(r record.Result) bool {
+	return !r.Status.Live() && !r.Status.Passed() && r.Status != record.NoChanges
+}
+
+// Result is the outcome as a tool's answer.
+func (o Outcome) Result() wire.Result {
+	return wire.Result{Text: o.Text(AnswerLimit), Details: o.Details(), IsError: Failed(o.Run), Card: o.Card}
+}
+
+// Card is the whole verdict, which a long answer must not push out of sight.
+func (o Outcome) Card(s term.Style) string { return o.verdict(s, cardLimit) }
+
+func (o Outcome) verdict(s term.Style, answerLimit int) string {
+	r := o.Run
+	out := report.Run(r, report.Options{Style: s, Answer: answerLimit, Rows: rows})
+	if len(r.DeniedActions) > 0 {
+		out += "  denied: " + text.Line(text.List(r.DeniedActions, 5), 300) + "\n"
+	}
+	if len(r.Subagents) > 0 {
+		out += "  subagents: " + text.Line(text.List(r.Subagents, 5), 300) + "\n"
+	}
+	if len(r.Answer) > answerLimit {
+		out += "  the whole answer is in " + text.Name(filepath.Join(r.Bundle, store.AnswerFile)) + "\n"
+	}
+	if o.Refusal != nil {
+		out += "  " + s.Warn("not applied: ") + text.Line(o.Refusal.Error(), 600) + "\n"
+	}
+	return out
+}
+
+// Note words the outcome for the user.
+func (o Outcome) Note(s term.Style) string {
+	out := s.Accent(o.Run.Engine+" › ") + s.Dim(text.Line(o.Run.Title, 200)) + "\n\n" + o.verdict(s, 8000)
+	if next := report.Next(o.Run); len(next) > 0 {
+		out += "  " + s.Dim("next: ") + s.Accent("!"+strings.Join(next, "   !"))
+	}
+	return out
+}
+
+// Text words the outcome for the model.
+func (o Outcome) Text(answerLimit int) string {
+	out := o.verdict(term.Style{}, answerLimit) + "Bundle: " + text.Name(o.Run.Bundle) + "\n"
+	if o.Run.Labels[LabelMode] != "" && o.Run.Conversation != "" {
+		out += "conversation_id: " + text.Line(o.Run.Conversation, 200) + "\n"
+	}
+	return strings.TrimSpace(out + o.next())
+}
+
+func (o Outcome) next() string {
+	switch r := o.Run; {
+	case r.Status.Live() && o.wakes:
+		return "It goes on in the background. You get a message when it ends, so do not poll."
+	case r.Status.Live():
+		return fmt.Sprintf("It goes on in the background. locum_wait with id %s waits for it.", r.ID)
+	case r.Status == record.Success || !r.Applied.IsZero():
+		return ""
+	case o.Refusal != nil:
+		return fmt.Sprintf("The user's files are unchanged; do not make these edits yourself. They can still run \"locum apply %s\".", r.ID)
+	case r.Status == record.PatchReady:
+		return fmt.Sprintf("Nothing is applied yet. With id %s, locum_diff shows the patch and locum_apply offers it to the user.", r.ID)
+	case r.Status == record.AuthRequired:
+		return "Only the user can fix this: tell them. For agy, /agy setup helps."
+	case r.Patch != nil:
+		return fmt.Sprintf("Nothing was applied. The patch so far is kept, and run %s can be continued.", r.ID)
+	}
+	return ""
+}
+
+// Details are the outcome for programs.
+func (o Outcome) Details() map[string]any {
+	r := o.Run
+	var commands []string
+	for _, c := range r.Checks {
+		if !c.Setup {
+			commands = append(commands, c.Command)
+		}
+	}
+	details := map[string]any{
+		"id": r.ID, "handle": r.ID, "status": r.Status, "verified": r.Verified, "applied": !r.Applied.IsZero(),
+		"engine": r.Engine, "model": text.Name(r.Model), "effort": text.Name(r.Effort), "agent": text.Name(r.Agent),
+		"dir": r.Dir, "bundle": r.Bundle, "patch": r.Patch, "conversation_id": text.Name(r.Conversation),
+		"verify_cmd": text.Line(strings.Join(commands, " && "), 600), "usage": r.Usage, "duration_seconds": report.Duration(r).Seconds(),
+		"changed_files": bounded(r.ChangedPaths), "changed_count": len(r.ChangedPaths), "warnings": bounded(r.Warnings),
+		"subagents": bounded(r.Subagents), "denied_actions": bounded(r.DeniedActions),
+	}
+	if mode := r.Labels[LabelMode]; mode != "" {
+		details["mode"] = mode
+	}
+	return details
+}
+
+func bounded(list []string) []string {
+	kept := []string{}
+	for _, item := range list[:min(len(list), listLimit)] {
+		kept = append(kept, text.Name(text.Clip(item, 600)))
+	}
+	return kept
+}

@@ -1,0 +1,23 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// Applied says what an apply did.
+func Applied(a run.Applied, s term.Style) string {
+	ids := strings.Join(a.IDs, " + ")
+	line := s.Good("✓ applied "+ids) + " to " + text.Name(a.Project) + ": " + text.List(a.Written, 8) + reinstall(a.Reinstall)
+	if len(a.Written) == 0 {
+		line = s.Good("✓ "+ids) + " is already in " + text.Name(a.Project) + ": nothing was written"
+	}
+	warnings := a.Warnings
+	if !a.Verified {
+		warnings = append([]string{"unverified: no check has passed on this patch"}, warnings...)
+	}
+	return strings.Join(append([]string{line}, Warnings(warnings, 20, s)...), "\n  ") + "\n"
+}

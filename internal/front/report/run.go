@@ -1,0 +1,233 @@
+// Package report words results for people and models. Everything that came from an agent or a file name is made inert.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// Options say how much of a run to show.
+type Options struct {
+	Style term.Style
+	// Answer bounds the answer, in bytes. 0 leaves it out.
+	Answer int
+	// Rows bounds each list: files, findings, warnings and the lines of a failed check.
+	Rows int
+}
+
+// Run is the answer and then the verdict, without a next step.
+func Run(r record.Result, o Options) string {
+	s := o.Style
+	var b strings.Builder
+	if answer := strings.TrimSpace(r.Answer); answer != "" && o.Answer > 0 {
+		b.WriteString(text.Clip(text.Inert(answer), o.Answer) + "\n\n")
+	}
+	b.WriteString(Headline(r, s) + "\n")
+	row := func(format string, args ...any) { fmt.Fprintf(&b, "  "+format+"\n", args...) }
+	if r.Activity != "" {
+		row("%s", r.Activity)
+	}
+	// A failed check speaks for itself below.
+	if r.Error != nil && (r.Status != record.ChecksFailed || len(r.Checks) == 0) {
+		row("%s", strings.ReplaceAll(text.Clip(text.Inert(*r.Error), 2000), "\n", "\n  "))
+	}
+	if !r.QuotaResets.IsZero() {
+		row("quota resets %s", Resets(r.QuotaResets))
+	}
+	for _, line := range slices.Concat(Diffstat(r.Files, o.Rows, s), Checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
+		row("%s", line)
+	}
+	if r.Branch != nil {
+		row("branch %s", s.Accent(text.Name(*r.Branch)))
+	}
+	if !r.Applied.IsZero() {
+		row("%s", s.Good("applied to your files")+reinstall(r.Reinstall))
+	}
+	if u := r.Usage; u != (record.Usage{}) {
+		row("%s", s.Dim(fmt.Sprintf("tokens: %s in, %s out, %s cached", humanize.Comma(u.InputTokens), humanize.Comma(u.OutputTokens), humanize.Comma(u.CacheReadTokens))))
+	}
+	return b.String()
+}
+
+// Headline is a run's status on one line.
+func Headline(r record.Result, s term.Style) string {
+	facts := []string{"run " + r.ID, r.Engine}
+	if r.Engine == "none" {
+		facts[1] = r.Title
+	}
+	for _, fact := range []string{r.Model, r.Role} {
+		if fact != "" {
+			facts = append(facts, text.Line(fact, 60))
+		}
+	}
+	if n := len(r.Repairs); n > 0 {
+		facts = append(facts, text.Count(n, "repair"))
+	}
+	facts = append(facts, term.Elapsed(Duration(r)))
+	return s.Bold(Status(r, s)) + "  " + s.Dim(strings.Join(facts, " · "))
+}
+
+// Status is a mark, the status, and for a patch whether it was verified.
+func Status(r record.Result, s term.Style) string {
+	status := text.Name(string(r.Status))
+	switch {
+	case r.Status.Live():
+		return s.Accent("… " + status)
+	case r.Status == record.PatchReady && r.Verified:
+		return s.Good("✓ " + status + ", verified")
+	case r.Status == record.PatchReady:
+		return s.Warn("? " + status + ", unverified")
+	case r.Status.Passed():
+		return s.Good("✓ " + status)
+	}
+	return s.Bad("✗ " + status)
+}
+
+// Duration is how long a run took, or has taken so far.
+func Duration(r record.Result) time.Duration {
+	if r.Ended.IsZero() {
+		return time.Since(r.Started)
+	}
+	return r.Ended.Sub(r.Started)
+}
+
+// Resets words the time at which quota returns.
+func Resets(at time.Time) string {
+	when := at.Local().Format("Mon 2 Jan 15:04 MST")
+	if left := time.Until(at); left > 0 {
+		return fmt.Sprintf("in %s (%s)", term.Elapsed(left), when)
+	}
+	return when
+}
+
+// Diffstat is a line for each of the first files, and a total.
+func Diffstat(files []record.FileStat, rows int, s term.Style) []string {
+	var lines []string
+	var added, removed, width int
+	for i, f := range files {
+		added, removed = added+f.Added, removed+f.Removed
+		if i < rows {
+			width = min(max(width, len([]rune(text.Name(f.Path)))), 60)
+		}
+	}
+	counts := func(added, removed int) string {
+		return s.Good(fmt.Sprintf("+%d", added)) + " " + s.Bad(fmt.Sprintf("-%d", removed))
+	}
+	for _, f := range files[:min(rows, len(files))] {
+		size := counts(f.Added, f.Removed)
+		if f.Binary {
+			size = s.Dim("binary")
+		}
+		lines = append(lines, fmt.Sprintf("%s %-*s  %s", s.Dim(strings.ToUpper(fmt.Sprintf("%.1s", f.Change))), width, text.Clip(text.Name(f.Path), 300), size))
+	}
+	if len(files) > rows {
+		lines = append(lines, s.Dim(fmt.Sprintf("  and %d more", len(files)-rows)))
+	}
+	if len(files) > 1 {
+		lines = append(lines, text.Count(len(files), "file")+" changed, "+counts(added, removed))
+	}
+	return lines
+}
+
+// Checks is a line for each check, with the start of a failure's output.
+func Checks(r record.Result, o Options) []string {
+	s := o.Style
+	if len(r.Checks) == 0 && r.Status == record.PatchReady {
+		return []string{s.Warn("unverified: no check ran, so nothing shows that this patch works (name one with --check)")}
+	}
+	var lines []string
+	for _, c := range r.Checks {
+		command, why := text.Line(c.Command, 200), text.Line(c.Reason, 200)
+		if c.Passed {
+			lines = append(lines, s.Good("✓ ")+command+s.Dim(fmt.Sprintf("  passed in %s (%s)", term.Elapsed(c.Ended.Sub(c.Started)), why)))
+			continue
+		}
+		outcome := fmt.Sprintf("failed with exit code %d", c.ExitCode)
+		if c.TimedOut {
+			outcome = "ran out of time"
+		}
+		lines = append(lines, s.Bad("✗ ")+command+"  "+s.Bad(outcome)+s.Dim(" ("+why+")"))
+		excerpt := slices.Collect(strings.Lines(strings.TrimSpace(text.Inert(c.Excerpt))))
+		for _, line := range excerpt[:min(o.Rows, len(excerpt))] {
+			lines = append(lines, s.Dim("  │ ")+strings.ReplaceAll(text.Clip(strings.TrimSuffix(line, "\n"), 300), "\n", " "))
+		}
+		if len(excerpt) > o.Rows {
+			lines = append(lines, s.Dim("  │ … the rest is in "+text.Name(c.Log)))
+		}
+	}
+	return lines
+}
+
+func findings(r record.Result, o Options) []string {
+	var lines []string
+	if r.Verdict != "" {
+		lines = append(lines, "verdict: "+o.Style.Bold(text.Line(r.Verdict, 40)))
+	}
+	for _, f := range r.Findings[:min(o.Rows, len(r.Findings))] {
+		place := text.Name(f.File)
+		if f.Line > 0 {
+			place += fmt.Sprintf(":%d", f.Line)
+		}
+		paint := o.Style.Warn
+		if f.Severity == "critical" {
+			paint = o.Style.Bad
+		}
+		lines = append(lines, paint(text.Line(f.Severity, 20))+" "+strings.TrimSpace(o.Style.Accent(place)+" "+text.Line(f.Message, 400)))
+	}
+	if rest := len(r.Findings) - o.Rows; rest > 0 {
+		lines = append(lines, o.Style.Dim(fmt.Sprintf("and %d more findings", rest)))
+	}
+	return lines
+}
+
+// Warnings is a line for each of the first warnings.
+func Warnings(warnings []string, rows int, s term.Style) []string {
+	var lines []string
+	for _, w := range warnings[:min(rows, len(warnings))] {
+		lines = append(lines, s.Warn("warning: ")+text.Line(w, 600))
+	}
+	if rest := len(warnings) - rows; rest > 0 {
+		lines = append(lines, s.Warn(fmt.Sprintf("and %d more warnings, in the bundle's result.json", rest)))
+	}
+	return lines
+}
+
+func reinstall(manifests []string) string {
+	if len(manifests) == 0 {
+		return ""
+	}
+	return "; reinstall your dependencies, since it changed " + text.List(manifests, 5)
+}
+
+// Next is the commands to type after a run, the likeliest first.
+func Next(r record.Result) []string {
+	with := func(verbs ...string) []string {
+		for i, verb := range verbs {
+			verbs[i] = "locum " + verb + " " + r.ID
+		}
+		return verbs
+	}
+	switch {
+	case r.Status.Live():
+		return with("wait", "logs --follow", "cancel")
+	case r.Status == record.Success || !r.Applied.IsZero() || len(r.Conflicts) > 0:
+		return nil
+	case r.Branch != nil:
+		return []string{"git merge " + text.Name(*r.Branch), with("apply")[0]}
+	case r.Status == record.PatchReady:
+		return with("diff", "apply")
+	case r.Status == record.AuthRequired || (r.Attempts == 0 && r.Status == record.Error):
+		return []string{"locum doctor"}
+	case r.Patch != nil:
+		return with("continue", "diff", "logs")
+	}
+	return with("continue", "logs")
+}

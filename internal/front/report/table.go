@@ -1,0 +1,65 @@
+package report
+
+import (
+	"strings"
+	"time"
+
+	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// Table lines up cells that may be coloured.
+func Table(rows [][]string) string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], width(cell))
+		}
+	}
+	var b strings.Builder
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += cell + strings.Repeat(" ", widths[i]-width(cell)+2)
+		}
+		b.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return b.String()
+}
+
+// width counts the characters outside term.Style's colour codes.
+func width(cell string) int {
+	n, inCode := 0, false
+	for _, r := range cell {
+		switch {
+		case r == '\x1b' || inCode:
+			inCode = r != 'm'
+		default:
+			n++
+		}
+	}
+	return n
+}
+
+// Runs is a row for each run. A live one shows its latest activity.
+func Runs(runs []record.Result, titleWidth int, s term.Style) string {
+	rows := [][]string{{s.Dim("ID"), s.Dim("STATUS"), s.Dim("ENGINE"), s.Dim("AGE"), s.Dim("TASK")}}
+	for _, r := range runs {
+		status, task := Status(r, s), text.Line(r.Title, titleWidth)
+		if !r.Applied.IsZero() {
+			status = s.Dim("✓ applied")
+		}
+		if len(r.Warnings) > 0 {
+			task = text.Line(r.Title, titleWidth-12) + s.Warn(" ("+text.Count(len(r.Warnings), "warning")+")")
+		}
+		if r.Activity != "" {
+			task = text.Line(r.Title, titleWidth/2) + s.Dim(" · "+text.Line(r.Activity, titleWidth/2))
+		}
+		rows = append(rows, []string{s.Accent(r.ID), status, r.Engine, term.Elapsed(max(time.Since(r.Started), time.Second)), task})
+	}
+	return Table(rows)
+}

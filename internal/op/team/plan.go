@@ -1,0 +1,158 @@
+package team
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/locum/locum/internal/config/role"
+	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/yamlfile"
+)
+
+// TaskLimit is the most tasks that one plan may have.
+const TaskLimit = 100
+
+// Plan is the file that says what a team does.
+type Plan struct {
+	Goal string `yaml:"goal,omitempty"`
+	// Checks replace the project's own, for the combined result.
+	Checks yamlfile.Strings `yaml:"checks,omitempty"`
+	Review Delegate         `yaml:"review,omitempty"`
+	Tasks  []Task           `yaml:"tasks"`
+}
+
+// Delegate says who does a task or the review. A zero field leaves the choice to the flags, the role and the settings.
+type Delegate struct {
+	Role    string `yaml:"role,omitempty"`
+	Engine  string `yaml:"engine,omitempty"`
+	Model   string `yaml:"model,omitempty"`
+	Effort  string `yaml:"effort,omitempty"`
+	Command string `yaml:"command,omitempty"`
+}
+
+// Outline is the part of a task that a decomposer may write.
+type Outline struct {
+	ID    string           `yaml:"id"`
+	Task  string           `yaml:"task,omitempty"`
+	Scope yamlfile.Strings `yaml:"scope,omitempty"`
+	After yamlfile.Strings `yaml:"after,omitempty"`
+	// DependsOn is After, as many spell it.
+	DependsOn yamlfile.Strings `yaml:"depends_on,omitempty"`
+}
+
+// Task is one run's worth of work.
+type Task struct {
+	Outline  `yaml:",inline"`
+	Delegate `yaml:",inline"`
+	// Checks must pass on this task's patch, and again on the combined result.
+	Checks yamlfile.Strings `yaml:"checks,omitempty"`
+}
+
+// readPlan reads a plan that the user answers for.
+func readPlan(path string) (Plan, error) {
+	var p Plan
+	if err := yamlfile.Read(path, &p); err != nil {
+		return p, err
+	}
+	if err := p.settle(); err != nil {
+		return p, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+// readProposal reads a decomposer's plan, which chooses no shell line, engine or role. It also returns the keys that it left out.
+func readProposal(source string) (p Plan, dropped []string, err error) {
+	var proposal struct {
+		Tasks []struct {
+			Outline Outline        `yaml:",inline"`
+			Others  map[string]any `yaml:",inline"`
+		} `yaml:"tasks"`
+		Others map[string]any `yaml:",inline"`
+	}
+	if len(source) > yamlfile.Limit/2 {
+		return p, nil, fmt.Errorf("it is longer than the limit of %d bytes", yamlfile.Limit/2)
+	}
+	if err := yamlfile.Decode(source, &proposal); err != nil {
+		return p, nil, err
+	}
+	others := map[string]any{}
+	maps.Copy(others, proposal.Others)
+	for _, t := range proposal.Tasks {
+		p.Tasks = append(p.Tasks, Task{Outline: t.Outline})
+		maps.Copy(others, t.Others)
+	}
+	delete(others, "goal")
+	return p, slices.Sorted(maps.Keys(others)), p.settle()
+}
+
+// settle gives ids one spelling, and says what is wrong with the plan, if anything.
+func (p *Plan) settle() error {
+	switch n := len(p.Tasks); {
+	case n == 0:
+		return errors.New("the plan has no tasks: list them under tasks, each with an id and a task")
+	case n > TaskLimit:
+		return fmt.Errorf("the plan has %d tasks, and the limit is %d: merge some, or split the goal", n, TaskLimit)
+	}
+	fold := func(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
+	after := map[string][]string{}
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
+		t.ID, t.Task, t.After, t.DependsOn = fold(t.ID), strings.TrimSpace(t.Task), slices.Concat(t.After, t.DependsOn), nil
+		for n, id := range t.After {
+			t.After[n] = fold(id)
+		}
+		switch _, taken := after[t.ID]; {
+		case !role.ValidName(t.ID):
+			return fmt.Errorf("task %d cannot have the id %q: give it one word of letters, digits and dashes", i+1, text.Line(t.ID, 80))
+		case taken:
+			return fmt.Errorf("two tasks have the id %s: rename one", t.ID)
+		case t.Task == "" && t.Command == "" && t.Role == "":
+			return fmt.Errorf("task %s does not say what to do: give it a task", t.ID)
+		}
+		after[t.ID] = t.After
+	}
+	return p.checkOrder(after)
+}
+
+func (p *Plan) checkOrder(after map[string][]string) error {
+	sound := map[string]bool{}
+	var visit func(id string, path []string) error
+	visit = func(id string, path []string) error {
+		if i := slices.Index(path, id); i >= 0 {
+			return fmt.Errorf("tasks wait for each other in a cycle (%s after %s): remove one of those", strings.Join(path[i:], " after "), id)
+		}
+		for _, other := range after[id] {
+			if _, known := after[other]; !known {
+				return fmt.Errorf("task %s comes after %q, and no task has that id: use one of %s", id, text.Line(other, 80), text.List(slices.Sorted(maps.Keys(after)), 20))
+			}
+			if !sound[other] {
+				if err := visit(other, append(path, id)); err != nil {
+					return err
+				}
+			}
+		}
+		sound[id] = true
+		return nil
+	}
+	for _, t := range p.Tasks {
+		if err := visit(t.ID, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const planHeading = `# A plan for "locum team". Edit it and run the team again: only what changed is redone.
+# A task takes id, task, scope, after, checks, role, engine, model, effort and command.
+`
+
+// YAML is the plan as its file has it.
+func (p Plan) YAML() (string, error) {
+	body, err := yaml.Dump(p, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false))
+	return planHeading + string(body), err
+}

@@ -1,0 +1,104 @@
+package patch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/repo/git"
+	"github.com/locum/locum/internal/util/text"
+)
+
+const uncommittedMessage = `Uncommitted work at the time of the run
+
+These changes were in the working tree when locum took its snapshot.
+They are not the delegate's, whose commit follows.
+`
+
+// BranchOptions describe the branch that Branch makes.
+type BranchOptions struct {
+	Name, Message string
+	// Base is the commit that the snapshot was taken on.
+	Base string
+	// Uncommitted turns Base's files into the snapshot: each New image is a file's raw bytes, nil for a deleted file.
+	// If it changes anything once cleaned, it becomes a commit of its own under the patch's.
+	// What lies in a submodule or a nested repository is left out.
+	Uncommitted *Patch
+}
+
+// CheckBranch says, before a run starts, why the repository at root cannot get a new branch of this name.
+func CheckBranch(ctx context.Context, root, name string) error {
+	_, err := git.Line(ctx, root, "check-ref-format", "refs/heads/"+name)
+	if err != nil || name == "HEAD" || name == "@" || strings.HasPrefix(name, "-") || strings.HasPrefix(name, "refs/") {
+		return fmt.Errorf("%q is not a valid branch name: use one like locum/fix-login", name)
+	}
+	branches, err := git.Line(ctx, root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/")
+	// Branches are files, on file systems that may ignore letter case.
+	wanted := strings.ToLower(name) + "/"
+	for branch := range strings.SplitSeq(branches, "\n") {
+		taken := strings.ToLower(branch) + "/"
+		if branch == name {
+			return fmt.Errorf("the branch %s already exists, and locum never moves one: choose another name", text.Name(name))
+		}
+		if strings.HasPrefix(wanted, taken) || strings.HasPrefix(taken, wanted) {
+			return fmt.Errorf("git cannot keep a branch %s beside the branch %s: choose another name", text.Name(name), text.Name(branch))
+		}
+	}
+	return err
+}
+
+// Branch commits the patch on a new branch of the repository at root, through its clean filters.
+// It leaves HEAD, the index and the files alone, and returns the paths of the user's uncommitted work that it committed too.
+func (p *Patch) Branch(ctx context.Context, root string, o BranchOptions) (disclosed []string, err error) {
+	if err := p.landable(); err != nil {
+		return nil, err
+	}
+	if err := CheckBranch(ctx, root, o.Name); err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "locum-branch-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	c, err := newCommitter(ctx, root, scratch, o.Base)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range p.Changes {
+		if nested := c.nestedRepository(change.Path); nested != "" {
+			return nil, fmt.Errorf("the patch changes %s, and a branch of this repository cannot hold that: %s is a submodule or a repository of its own. Apply the patch instead",
+				text.Name(change.Path), text.Name(nested))
+		}
+	}
+
+	if o.Uncommitted != nil {
+		own := &Patch{Dir: o.Uncommitted.Dir, Changes: slices.DeleteFunc(slices.Clone(o.Uncommitted.Changes), func(change Change) bool {
+			return c.nestedRepository(change.Path) != ""
+		})}
+		if err := c.add(ctx, own); err != nil {
+			return nil, err
+		}
+		if disclosed, err = c.fields(ctx, nil, "diff-index", "--cached", "--name-only", "-z", c.head); err != nil {
+			return nil, err
+		}
+	}
+	if len(disclosed) > 0 {
+		if err := c.commit(ctx, uncommittedMessage); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.add(ctx, p); err != nil {
+		return nil, err
+	}
+	if err := c.commit(ctx, o.Message); err != nil {
+		return nil, err
+	}
+	// The empty old value makes git refuse a branch that has appeared meanwhile.
+	if _, err := c.git(ctx, "", "update-ref", "--no-deref", "-m", "locum: branch", "refs/heads/"+o.Name, c.head, ""); err != nil {
+		return nil, err
+	}
+	return disclosed, nil
+}

@@ -1,0 +1,53 @@
+package workspace
+
+import (
+	"path"
+	"strings"
+
+	"github.com/locum/locum/internal/repo/workspace/fsys"
+)
+
+const gitName = ".git"
+
+// isGit also matches the spellings that mean .git on a file system that ignores case.
+func isGit(name string) bool { return len(name) == len(gitName) && strings.EqualFold(name, gitName) }
+
+// isDependency reports whether an ignored file of this name is needed to build and test.
+func isDependency(name string, kind fsys.Kind) bool {
+	switch name {
+	case "node_modules", ".venv", "venv", "vendor", ".godot", ".import", ".yarn":
+		return kind != fsys.File
+	case ".pnp.cjs", ".pnp.loader.mjs", ".pnp.data.json":
+		return true
+	}
+	return strings.HasSuffix(name, ".egg-info")
+}
+
+// isInstalled reports whether a folder is a package manager's work, whether or not the project ignores it.
+func isInstalled(parent fsys.Dir, name string) bool {
+	var s fsys.Stat
+	return path.Base(name) == "node_modules" || parent.Stat(name+"/pyvenv.cfg", &s) == nil && s.Kind() == fsys.File
+}
+
+// isTaggedCache reports whether a folder calls itself a cache, as cargo's target does, whether or not the project ignores it.
+func isTaggedCache(parent fsys.Dir, name string) bool {
+	var s fsys.Stat
+	return parent.Stat(name+"/CACHEDIR.TAG", &s) == nil && s.Kind() == fsys.File
+}
+
+// isLitter reports whether an untracked folder is a tool's cache or locum's own output. It is neither copied
+// nor captured, whatever the rules say: a stale cache can make a broken change pass.
+func isLitter(parent, name string) bool {
+	switch name {
+	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache":
+		return true
+	case ".cache", ".vite":
+		return path.Base(parent) == "node_modules"
+	case "runs":
+		return strings.HasSuffix("/"+parent, "/.claude/agy")
+	}
+	return false
+}
+
+// isSecret reports whether an ignored file stays out even where its ignored neighbours are dependencies.
+func isSecret(name string) bool { return name == ".env" || strings.HasPrefix(name, ".env.") }
