@@ -26,6 +26,9 @@ type Options struct {
 	Unprivileged bool
 	// Env adds variables.
 	Env map[string]string
+	// Root is the folder to make for the world, for data that holds absolute paths. It must not exist yet.
+	// By default each world gets a folder of its own.
+	Root string
 }
 
 // World is one user's machine: a HOME, a PATH and a project. Nothing of the real environment is in it.
@@ -48,9 +51,7 @@ func New(t testing.TB, o Options) *World {
 	if o.Enforcer != "" {
 		NeedEnforcer(t, o.Enforcer)
 	}
-	// Not in /tmp, which confinement and several agents treat specially, nor below the real HOME, whose context
-	// files agents would find. The short path also leaves room for socket names.
-	root, err := openTempDir("/var/tmp", "locum-")
+	root, err := makeRoot(o.Root)
 	must(t, err)
 	w := &World{T: t, Root: root, Home: root + "/home", Bin: root + "/bin", Project: root + "/project", Dir: root + "/project"}
 	t.Cleanup(w.close)
@@ -85,6 +86,16 @@ func New(t testing.TB, o Options) *World {
 		w.Commit(o.Files)
 	}
 	return w
+}
+
+// makeRoot makes the folder of a world, at path if that is not empty.
+func makeRoot(path string) (string, error) {
+	if path != "" {
+		return path, os.Mkdir(path, 0o755)
+	}
+	// Not in /tmp, which confinement and several agents treat specially, nor below the real HOME, whose context
+	// files agents would find. The short path also leaves room for socket names.
+	return openTempDir("/var/tmp", "locum-")
 }
 
 // Use puts more tools on PATH, with those that they start. Its go fills an empty build cache from a warm one.
