@@ -18,8 +18,7 @@ const (
 const gap = "…"
 
 var (
-	escapeSequence = lazy(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`)
-	location       = lazy(`\.\w+(:\d+|\(\d+,|", line \d+)`)
+	location = text.Pattern(`\.\w+(:\d+|\(\d+,|", line \d+)`)
 
 	// Plain searches, as a log can have a hundred thousand lines.
 	passStarts   = []string{"ok ", "--- PASS", "--- SKIP", "=== ", "PASS", "✓", "✔", "√"}
@@ -30,12 +29,9 @@ var (
 // excerpt picks from a failure's output what explains it: first the lines that declare a failure, with their
 // surroundings, then those that name a place or some trouble, and always the end, where runners sum up.
 func excerpt(output string) string {
-	if strings.Contains(output, "\x1b") {
-		output = escapeSequence().ReplaceAllString(output, "")
-	}
 	var lines []string
 	for line := range strings.Lines(output) {
-		line = strings.TrimRight(line, " \t\r\n")
+		line = strings.TrimRight(text.StripEscapes(line), " \t\r\n")
 		line = line[strings.LastIndexByte(line, '\r')+1:] // A progress bar's last state.
 		if line != "" && (len(lines) == 0 || line != lines[len(lines)-1]) {
 			lines = append(lines, line)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // maxFollowed bounds the scripts and recipes read for one plan.
@@ -28,15 +29,15 @@ type guards struct {
 
 var (
 	// inspectors take the code under test as their arguments, and a patch is expected to change that.
-	inspectors = lazy(`^(\[\[?|test|e?grep|fgrep|rg|cat|ls|wc|head|tail|stat|echo|printf|rm|cp|mv|touch|mkdir|chmod|` +
+	inspectors = text.Pattern(`^(\[\[?|test|e?grep|fgrep|rg|cat|ls|wc|head|tail|stat|echo|printf|rm|cp|mv|touch|mkdir|chmod|` +
 		`cc|gcc|g\+\+|c\+\+|clang(\+\+)?|\$[({](CC|CXX)[)}]|rustc|javac|tsc|eslint|prettier|gofmt|ruff|mypy|black|flake8|shellcheck)$`)
 	// prefixes come before a command's own name.
-	prefixes = lazy(`^(\w+=.*|!|\{|if|then|else|elif|do|while|exec|env|time|npx|cross-env)$`)
-	fanOut   = lazy(`^(-r|--recursive|-ws?|--workspaces?(=.*)?|workspaces?|--filter(=.*)?|turbo|nx|lerna)$`)
+	prefixes = text.Pattern(`^(\w+=.*|!|\{|if|then|else|elif|do|while|exec|env|time|npx|cross-env)$`)
+	fanOut   = text.Pattern(`^(-r|--recursive|-ws?|--workspaces?(=.*)?|workspaces?|--filter(=.*)?|turbo|nx|lerna)$`)
 	// tooling matches the paths that belong to checking, when a test script starts them.
-	tooling = lazy(`(?i)test|spec|check|lint|verify|assert|expect|(^|/)(\.?ci|scripts?|hack|tools)[/.]`)
+	tooling = text.Pattern(`(?i)test|spec|check|lint|verify|assert|expect|(^|/)(\.?ci|scripts?|hack|tools)[/.]`)
 	// leadingFolder is a folder that a script works out for itself, as in "$(dirname "$0")/x" or "$ROOT/x".
-	leadingFolder = lazy(`^.*[$}][^/]*/`)
+	leadingFolder = text.Pattern(`^.*[$}][^/]*/`)
 )
 
 // follow notes what a shell script that runs in f names, and follows the scripts and recipes that it starts.
@@ -187,12 +188,12 @@ func (g *guards) followPackage(f folder, words []string) {
 }
 
 // runnerConfig matches the files that a test runner reads without being told to, and those that would stand in for it.
-var runnerConfig = lazy(`(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(pytest|sitecustomize)\.py|pytest/__main__\.py|` +
+var runnerConfig = text.Pattern(`(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(pytest|sitecustomize)\.py|pytest/__main__\.py|` +
 	`(jest|vitest|playwright|karma|ava|cypress)\.(config|conf|setup|workspace)\.\w+|\.mocharc(\.\w+)?|bunfig\.toml|` +
 	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.locum/config\.yaml|\.rspec|\.gdignore|phpunit\.xml(\.dist)?)$`)
 
 // cargoTestKey matches the settings with which Cargo leaves tests out.
-var cargoTestKey = lazy(`\.(test|doctest|autotests|harness|default-members)$|^workspace\.exclude$|^test\.required-features$`)
+var cargoTestKey = text.Pattern(`\.(test|doctest|autotests|harness|default-members)$|^workspace\.exclude$|^test\.required-features$`)
 
 // touched reports whether a change alters what the checks do.
 func (g *guards) touched(p *patch.Patch, c patch.Change) bool {

@@ -9,7 +9,7 @@ import (
 	"github.com/locum/locum/internal/util/text"
 )
 
-var pythonShebang = lazy(`^#! ?(/\S*/python[\d.]*)\s`)
+var pythonShebang = text.Pattern(`^#! ?(/\S*/python[\d.]*)\s`)
 
 // systemPackages is how a pyvenv.cfg says that its Python can import the system's packages.
 const systemPackages = "include-system-site-packages = true"

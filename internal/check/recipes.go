@@ -3,6 +3,8 @@ package check
 import (
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
@@ -22,9 +24,9 @@ func justfiles(f folder) []string {
 }
 
 var (
-	justHeader = lazy(`^@?([A-Za-z_][\w-]*)((?:\s+(?:"[^"]*"|'[^']*'|[^\s:"'])+)*)\s*:([^=].*|)$`)
-	justAlias  = lazy(`^alias\s+([\w-]+)\s*:=\s*([\w-]+)`)
-	makeHeader = lazy(`^([^\t#=:][^#=:]*)::?([^=:].*|)$`)
+	justHeader = text.Pattern(`^@?([A-Za-z_][\w-]*)((?:\s+(?:"[^"]*"|'[^']*'|[^\s:"'])+)*)\s*:([^=].*|)$`)
+	justAlias  = text.Pattern(`^alias\s+([\w-]+)\s*:=\s*([\w-]+)`)
+	makeHeader = text.Pattern(`^([^\t#=:][^#=:]*)::?([^=:].*|)$`)
 )
 
 func justRecipes(content string) map[string]*recipe {

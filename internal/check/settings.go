@@ -1,20 +1,15 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
-// lazy compiles a pattern at its first use.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	sectionLine = lazy(`^\s*\[\[?\s*([A-Za-z][^\[\]=,]*|target\..*?)\s*\]\]?\s*([#;].*)?$`)
-	keyLine     = lazy(`^\s*([\w."'-]+)\s*=(?:[^=]|$)`)
+	sectionLine = text.Pattern(`^\s*\[\[?\s*([A-Za-z][^\[\]=,]*|target\..*?)\s*\]\]?\s*([#;].*)?$`)
+	keyLine     = text.Pattern(`^\s*([\w."'-]+)\s*=(?:[^=]|$)`)
 )
 
 // settings returns the lines of a TOML or INI file whose dotted key, section first, is wanted.

@@ -20,9 +20,9 @@ type manifest struct {
 }
 
 var (
-	requirementsFile = lazy(`(^|/)([^/]*requirements[^/]*|requirements/[^/]+)\.txt$`)
+	requirementsFile = text.Pattern(`(^|/)([^/]*requirements[^/]*|requirements/[^/]+)\.txt$`)
 	// sampleFolder holds manifests that are data, or someone else's.
-	sampleFolder = lazy(`(^|/)(testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
+	sampleFolder = text.Pattern(`(^|/)(testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
 )
 
 func manifestAt(name string) (manifest, bool) {

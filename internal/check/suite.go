@@ -3,18 +3,20 @@ package check
 import (
 	"path"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 var (
-	testName = lazy(`(^|/)(tests?[_.-][^/]*\.(py|sh|rb|c|cc|cpp|gd|lua|[cm]?[jt]s)|tests?\.(py|sh|rs|c|[cm]?[jt]s)|` +
+	testName = text.Pattern(`(^|/)(tests?[_.-][^/]*\.(py|sh|rb|c|cc|cpp|gd|lua|[cm]?[jt]s)|tests?\.(py|sh|rs|c|[cm]?[jt]s)|` +
 		`[^/]*[_.-](tests?|spec)\.(go|py|sh|rb|rs|c|cc|cpp|gd|lua|exs|dart|[cm]?[jt]sx?)|[^/]*Tests?\.(java|kt|cs|php|swift)|[^/]*\.bats)$`)
-	testFolder = lazy(`(?i)(^|/)(tests?|spec|__tests__|__snapshots__|testdata|e2e)/`)
+	testFolder = text.Pattern(`(?i)(^|/)(tests?|spec|__tests__|__snapshots__|testdata|e2e)/`)
 	// runByFolder matches the languages whose runners take any file in a test folder. Go and pytest go by the name alone.
-	runByFolder = lazy(`\.([cm]?[jt]sx?|rs|java|kt)$`)
+	runByFolder = text.Pattern(`\.([cm]?[jt]sx?|rs|java|kt)$`)
 	// programName matches the languages in which a test is often a whole program.
-	programName = lazy(`\.(sh|bash|c|cc|cpp)$`)
+	programName = text.Pattern(`\.(sh|bash|c|cc|cpp)$`)
 	// unrunFolder is one that test runners pass over, or a file that Go does.
-	unrunFolder = lazy(`(^|/)((testdata|fixtures|node_modules|[._][^/_][^/]*)/|[._][^/]*\.go$)`)
+	unrunFolder = text.Pattern(`(^|/)((testdata|fixtures|node_modules|[._][^/_][^/]*)/|[._][^/]*\.go$)`)
 )
 
 func isTestFile(name string) bool {
@@ -39,21 +41,21 @@ func isRunLike(from, to string) bool {
 // A patch can hold a million lines of tests, so each pattern is anchored, or waits for a plain search to succeed.
 var (
 	// caseStart's one matching group is the name of a test case, or of a group of them.
-	caseStart = lazy(`^(?:func\s+((?:Test|Fuzz|Example|test_)\w*)\s*\(|func\s+\([^)]*\)\s+(Test\w*)\(|(?:async\s+)?def\s+(test\w*)|class\s+(Test\w*)|` +
+	caseStart = text.Pattern(`^(?:func\s+((?:Test|Fuzz|Example|test_)\w*)\s*\(|func\s+\([^)]*\)\s+(Test\w*)\(|(?:async\s+)?def\s+(test\w*)|class\s+(Test\w*)|` +
 		`(?:await\s+)?(?:[xf]?(?:it|test|describe|suite)(?:\.\w+)*|t\.Run|t\.test|@test)[\s(]+(?:"([^"]*)"|'([^']*)'|` + "`([^`]*)`" + `))`)
 	// testAttribute makes a case of the next function.
-	testAttribute = lazy(`^(#\[(\w+::)*(rs)?test\b|@(Parameterized)?Test\b)`)
-	functionName  = lazy(`\b(?:fn|void|fun)\s+(\w+)`)
+	testAttribute = text.Pattern(`^(#\[(\w+::)*(rs)?test\b|@(Parameterized)?Test\b)`)
+	functionName  = text.Pattern(`\b(?:fn|void|fun)\s+(\w+)`)
 
 	skipHints = []string{"kip", "xfail", ".fail", "Failure", "todo", "fixme", "build", "xit", "xtest", "xdescribe", "__test__", "#[", "@"}
-	skipMark  = lazy(`\b[tbf]\.Skip(f|Now)?\(|^//\s*(go:|\+)build\b|\bmark\.(skip|xfail)|\b(pytest|unittest|self)\.(skip|xfail|importorskip|expectedFailure)|` +
+	skipMark  = text.Pattern(`\b[tbf]\.Skip(f|Now)?\(|^//\s*(go:|\+)build\b|\bmark\.(skip|xfail)|\b(pytest|unittest|self)\.(skip|xfail|importorskip|expectedFailure)|` +
 		`^@skip|\bSkipTest\b|\b__test__\s*=\s*False|\b(it|test|describe|suite|t|this)\.(skip|todo|failing|fails|fixme)|^x(it|test|describe)\b|` +
 		`\b(skip|todo):\s*(true|["'])|#\[(ignore|should_panic|cfg\((any\(\)|false))|^@(Disabled|Ignore)\b|^exit 0$|\b(os\.Exit|sys\.exit|process\.exit)\(0?\)`)
 	// focusMark makes a runner skip every other case, so it counts even on a new one.
-	focusMark = lazy(`^(f(it|describe)\(|(it|test|describe|suite)\.only\b)`)
+	focusMark = text.Pattern(`^(f(it|describe)\(|(it|test|describe|suite)\.only\b)`)
 
 	assertionMarks = []string{"assert", "require.", "expect(", "expect.", "t.Error", "t.Fatal", "t.Fail", "pytest.raises"}
-	startsTests    = lazy(`\.Run\(\)|\(m[,)]`)
+	startsTests    = text.Pattern(`\.Run\(\)|\(m[,)]`)
 )
 
 // suite is what some source text holds in the way of tests, judged line by line.

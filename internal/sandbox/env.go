@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/util/secret"
 )
 
 // usualVariables describe the user, the terminal and the way to the network. A final * matches any ending.
@@ -15,17 +17,13 @@ const usualVariables = `
 	SSL_CERT_FILE SSL_CERT_DIR CURL_CA_BUNDLE REQUESTS_CA_BUNDLE NODE_EXTRA_CA_CERTS GIT_SSL_CAINFO GIT_SSL_CAPATH
 	NIX_SSL_CERT_FILE AWS_CA_BUNDLE GRPC_DEFAULT_SSL_ROOTS_FILE_PATH HTTPLIB2_CA_CERTS CODEX_CA_CERTIFICATE`
 
-// secretWords keep a variable out even though its family is on the allowlist.
-const secretWords = "TOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL _AUTH _KEY APIKEY _OTP"
-
-// inherit returns the user's variables that are on the allowlist, or that the policy names.
+// inherit returns the user's variables that the policy names, and those on the allowlist that are no credentials.
 func inherit(allowlist string, named []string) map[string]string {
-	usual, secrets := strings.Fields(allowlist), strings.Fields(secretWords)
+	usual := strings.Fields(allowlist)
 	env := map[string]string{}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		secret := func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }
-		if matches(named, name) || matches(usual, name) && !slices.ContainsFunc(secrets, secret) {
+		if matches(named, name) || (matches(usual, name) && !secret.IsName(name)) {
 			env[name] = value
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/sandbox/toolchain"
 	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/secret"
 )
 
 // Where credentials usually are.
@@ -50,7 +50,7 @@ func secretPaths() []string {
 	for _, home := range homes {
 		add(home, secretsInHome)
 		for name := range strings.FieldsSeq(settingsInHome) {
-			if text, _ := os.ReadFile(filepath.Join(home, name)); toolchain.HoldsToken(text) {
+			if text, _ := os.ReadFile(filepath.Join(home, name)); secret.InSettings(text) {
 				add(home, name)
 			}
 		}

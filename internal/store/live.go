@@ -15,6 +15,7 @@ import (
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/filelock"
 )
 
 const idLength = 8
@@ -171,5 +172,5 @@ func Poke(path string) error {
 
 // LockRecovery lets one process at a time recover a project's dead runs.
 func (s Store) LockRecovery(ctx context.Context, root string) (*flock.Flock, error) {
-	return lock(ctx, filepath.Join(s.Project(root), "recovery.lock"), nil)
+	return filelock.Exclusive(ctx, filepath.Join(s.Project(root), "recovery.lock"), nil)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,52 +12,19 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/filelock"
 )
-
-// retry is how often a waiter tries a lock again. A blocking lock could not be cancelled.
-const retry = 100 * time.Millisecond
-
-// lock takes the lock at path. If it has to wait, it first calls waiting, which may be nil.
-func lock(ctx context.Context, path string, waiting func()) (*flock.Flock, error) {
-	return lockWith(ctx, path, (*flock.Flock).TryLock, waiting)
-}
-
-func lockWith(ctx context.Context, path string, try func(*flock.Flock) (bool, error), waiting func()) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	for l := flock.New(path); ; waiting = nil {
-		if ok, err := try(l); ok || err != nil {
-			return l, err
-		}
-		if waiting != nil {
-			waiting()
-		}
-		if err := pause(ctx); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(retry):
-		return nil
-	}
-}
 
 func (s Store) applyLock(root string) string { return filepath.Join(s.Project(root), "apply.lock") }
 
 // HoldApplies keeps applies out of a project, so that a copy of it has all of a patch or none. Any number can hold it.
 func (s Store) HoldApplies(ctx context.Context, root string) (*flock.Flock, error) {
-	return lockWith(ctx, s.applyLock(root), (*flock.Flock).TryRLock, nil)
+	return filelock.Shared(ctx, s.applyLock(root))
 }
 
 // LockApply lets one process at a time write into a project. It returns the folder for that process's journal.
 func (s Store) LockApply(ctx context.Context, root string) (l *flock.Flock, journal string, err error) {
-	l, err = lock(ctx, s.applyLock(root), nil)
+	l, err = filelock.Exclusive(ctx, s.applyLock(root), nil)
 	return l, s.Journal(root), err
 }
 
@@ -76,34 +44,51 @@ func (s Store) Seat(ctx context.Context, limit int, waiting func()) (*flock.Floc
 			_ = errors.Join(os.Remove(ticket.Path()), ticket.Close()) // a stale ticket is cleared by the next in line
 		}
 	}()
-	for {
+	var seat *flock.Flock
+	err := filelock.Poll(ctx, filelock.Interval, func() (bool, error) {
 		ahead, err := waitingAhead(queue, ticket, limit)
 		if err != nil {
-			return nil, err
+			return false, fmt.Errorf("read the queue of runs: %w", err)
 		}
-		for n := range limit {
-			seat := flock.New(filepath.Join(dir, strconv.Itoa(n)))
-			ok, err := seat.TryLock()
-			if err != nil || (ok && ahead == 0) {
-				return seat, err
-			}
-			if ok {
-				// This one is for a run that came first.
-				ahead--
-				_ = seat.Close()
-			}
+		seat, err = freeSeat(dir, limit, ahead)
+		if seat != nil || err != nil {
+			return true, err
 		}
 		if ticket == nil {
-			ticket = flock.New(filepath.Join(queue, time.Now().UTC().Format("20060102150405.000000000-")+strconv.Itoa(os.Getpid())))
+			ticket = flock.New(filepath.Join(queue, ticketName()))
 			if err := ticket.Lock(); err != nil {
-				return nil, err
+				return false, fmt.Errorf("join the queue of runs: %w", err)
 			}
 			waiting()
 		}
-		if err := pause(ctx); err != nil {
-			return nil, err
+		return false, nil
+	})
+	return seat, err
+}
+
+// ticketName returns a name that sorts by time of arrival.
+func ticketName() string {
+	return time.Now().UTC().Format("20060102150405.000000000-") + strconv.Itoa(os.Getpid())
+}
+
+// freeSeat locks a free seat, after leaving one for each run that is ahead. It returns nil if none is left.
+func freeSeat(dir string, limit, ahead int) (*flock.Flock, error) {
+	for n := range limit {
+		seat := flock.New(filepath.Join(dir, strconv.Itoa(n)))
+		free, err := seat.TryLock()
+		if err != nil {
+			return nil, fmt.Errorf("take a place among the runs: %w", err)
 		}
+		if !free {
+			continue
+		}
+		if ahead == 0 {
+			return seat, nil
+		}
+		ahead--
+		_ = seat.Close() // It was only probed, and nothing was written to it.
 	}
+	return nil, nil
 }
 
 // waitingAhead counts the live tickets older than mine, or all of them when I have none.
@@ -132,7 +117,7 @@ func (s Store) member(thread, id string) string { return filepath.Join(s.thread(
 
 // LockThread lets one run at a time take a turn in a conversation.
 func (s Store) LockThread(ctx context.Context, thread string, waiting func()) (*flock.Flock, error) {
-	return lock(ctx, filepath.Join(s.thread(thread), "lock"), waiting)
+	return filelock.Exclusive(ctx, filepath.Join(s.thread(thread), "lock"), waiting)
 }
 
 // State is the folder in which an engine keeps a thread's conversation.

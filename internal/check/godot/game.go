@@ -15,6 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/util/filelock"
 )
 
 // Game is the folder that stands for a project's one running game. Its supervisor holds a lock there, keeps a report
@@ -65,19 +66,12 @@ func (g Game) Host(ctx context.Context, play func(ctx context.Context, save func
 
 // evict asks whatever game is running to stop, until free reports that the lock is free.
 func (g Game) evict(ctx context.Context, free func() (bool, error)) error {
-	for {
+	return filelock.Poll(ctx, 50*time.Millisecond, func() (bool, error) {
 		if ok, err := free(); ok || err != nil {
-			return err
+			return ok, err
 		}
-		if err := store.Poke(g.file("stop")); err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
+		return false, store.Poke(g.file("stop"))
+	})
 }
 
 func (g Game) idle() (bool, error) {

@@ -2,13 +2,13 @@ package godot
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/locum/locum/integrations/godot/probe"
+
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -53,26 +53,21 @@ type Log struct {
 	probed  bool
 }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	colour = lazy(`\x1b\[[0-9;]*m`)
-	header = lazy(`^\s*(?:USER )?(?:SCRIPT |SHADER )?(ERROR|WARNING):\s*(.*)$`)
+	header = text.Pattern(`^\s*(?:USER )?(?:SCRIPT |SHADER )?(ERROR|WARNING):\s*(.*)$`)
 	// Up to Godot 3.2: "At: res://a.gd:3.", with the function in the line before.
-	oldPlace = lazy(`^\s+At: (.+):(-?\d+)\.?$`)
+	oldPlace = text.Pattern(`^\s+At: (.+):(-?\d+)\.?$`)
 	// Later: "at: _ready (res://a.gd:3)", and in a backtrace "[0] _ready (res://a.gd:3)".
-	newPlace = lazy(`^\s+(?:at:|\[\d+\]) [^(]*\((.+):(-?\d+)\)$`)
+	newPlace = text.Pattern(`^\s+(?:at:|\[\d+\]) [^(]*\((.+):(-?\d+)\)$`)
 	// The editor, and any text resource: "res://a.tscn:3 - message".
-	inlinePlace = lazy(`^(res://.+?):(-?\d+) - (.*)$`)
-	loadedFile  = lazy(`["'](res://[^"']+)["']|(res://\S*\w)`)
+	inlinePlace = text.Pattern(`^(res://.+?):(-?\d+) - (.*)$`)
+	loadedFile  = text.Pattern(`["'](res://[^"']+)["']|(res://\S*\w)`)
 	// Healthy runs print these: about the locale, a fresh home and what is not freed at exit.
-	noise = lazy(`(?i)^(?:invalid|unsupported) locale|(?:still in use|leaked|in use exists?) at exit|orphan (?:node|stringname)|unclaimed string names|attempted to free a null rid`)
+	noise = text.Pattern(`(?i)^(?:invalid|unsupported) locale|(?:still in use|leaked|in use exists?) at exit|orphan (?:node|stringname)|unclaimed string names|attempted to free a null rid`)
 	// These come from the parts of the engine that stand in for a screen, or make Godot's own folders.
-	noisySource = lazy(`/dummy/|make_dir_recursive .*core/os/dir_access\.cpp`)
+	noisySource = text.Pattern(`/dummy/|make_dir_recursive .*core/os/dir_access\.cpp`)
 	// These only repeat that a file did not load.
-	echo = lazy(`^(?:Method failed\. Returning: ERR_PARSE_ERROR|Failed to load script |Failed to load resource |Failed loading resource: |Condition "err" is true)`)
+	echo = text.Pattern(`^(?:Method failed\. Returning: ERR_PARSE_ERROR|Failed to load script |Failed to load resource |Failed loading resource: |Condition "err" is true)`)
 )
 
 // Write implements io.Writer.
@@ -104,9 +99,7 @@ func (l *Log) Flush() {
 func (l *Log) endLine() {
 	line := strings.TrimRight(string(l.partial), " \t\r\n")
 	l.partial = l.partial[:0]
-	if strings.Contains(line, "\x1b") {
-		line = colour().ReplaceAllString(line, "")
-	}
+	line = text.StripEscapes(line)
 	if before, file, found := strings.Cut(line, probe.Mark); found {
 		if l.loading, l.probed, line = strings.TrimSpace(file), true, before; line == "" {
 			return

@@ -29,21 +29,21 @@ const (
 )
 
 var (
-	listItem = pattern(`^(?:[-*+•]|\d+[.)])\s+`)
+	listItem = text.Pattern(`^(?:[-*+•]|\d+[.)])\s+`)
 	// leading is "[critical] x", "Critical: x", "1. 🔴 Critical issue - x" and "Finding 2 (critical): x".
-	leading = pattern(`(?i)^[^\pL]*?(?:(?:finding|issue|bug)\s*#?\d*[\s:.–—-]*)?([\[(]\s*)?(?:(?:severity|priority)\s*[:=]\s*)?` +
+	leading = text.Pattern(`(?i)^[^\pL]*?(?:(?:finding|issue|bug)\s*#?\d*[\s:.–—-]*)?([\[(]\s*)?(?:(?:severity|priority)\s*[:=]\s*)?` +
 		severities + `\b` + noun + `(?: #?\d+\b| \(\d+\))?\s*([\]):|–—]|-\s|\.\s|$)?[\s:|–—-]*(.*)`)
 	// inner is a severity anywhere else in a line: "a.go:3: critical: x", "x (critical)", "| a.go | critical | x |".
-	inner = pattern(`(?i)[\[(](?:severity:\s*)?` + severities + noun + `[\])]:?|\bseverity\s*[:=]\s*` + severities + `\b|(?:[:|–—]|\s-)\s*` + severities + `\s*(?:[:|–—]|-\s)`)
+	inner = text.Pattern(`(?i)[\[(](?:severity:\s*)?` + severities + noun + `[\])]:?|\bseverity\s*[:=]\s*` + severities + `\b|(?:[:|–—]|\s-)\s*` + severities + `\s*(?:[:|–—]|-\s)`)
 	// place is a file with a line: "a.go:3:9", "a.go#L3", "a.go, line 3", "a.go (lines 3-5)", "a.go(3)" and "a.go | 3".
-	place      = pattern(`((?:res://)?[\pL\pN_./@+\[\]-]*(?:[\pL\pN_\]]\.\pL[\pL\pN]*|/[\pL\pN_.-]*\pL|file|FILE))(?::L?|#L|,? \(?(?:at |on )?(?i:lines?):? |\(|\s*\|\s*)(\d{1,9})(?:[:,–-]L?\d+)?\)?`)
-	quotedPath = pattern("`([^`:]*[./][^`:]*):(\\d{1,9})(?:[:–-]\\d+)?`")
-	lineOf     = pattern(`(?i)\blines? (\d{1,9})(?:[–-]\d+)? (?:of|in) ([\pL\pN_./@+-]*[\pL\pN_])`)
-	barePath   = pattern(`^(?:(?i:file|location|in):? )?([\pL\pN_./@+-]*[\pL\pN_]\.\pL[\pL\pN]*)(?:$|:|\s+[|–—-])`)
-	link       = pattern(`\[([^\[\]]+)\]\([^()\s]*\)`)
-	nothing    = pattern(`(?i)^[\W_]*(?:(?:none|nothing|n/?a|nil|0|zero|no(?: (?:critical|major|minor|blocking|such))?(?: (?:issue|finding|bug|problem|defect)s?)?)` +
+	place      = text.Pattern(`((?:res://)?[\pL\pN_./@+\[\]-]*(?:[\pL\pN_\]]\.\pL[\pL\pN]*|/[\pL\pN_.-]*\pL|file|FILE))(?::L?|#L|,? \(?(?:at |on )?(?i:lines?):? |\(|\s*\|\s*)(\d{1,9})(?:[:,–-]L?\d+)?\)?`)
+	quotedPath = text.Pattern("`([^`:]*[./][^`:]*):(\\d{1,9})(?:[:–-]\\d+)?`")
+	lineOf     = text.Pattern(`(?i)\blines? (\d{1,9})(?:[–-]\d+)? (?:of|in) ([\pL\pN_./@+-]*[\pL\pN_])`)
+	barePath   = text.Pattern(`^(?:(?i:file|location|in):? )?([\pL\pN_./@+-]*[\pL\pN_]\.\pL[\pL\pN]*)(?:$|:|\s+[|–—-])`)
+	link       = text.Pattern(`\[([^\[\]]+)\]\([^()\s]*\)`)
+	nothing    = text.Pattern(`(?i)^[\W_]*(?:(?:none|nothing|n/?a|nil|0|zero|no(?: (?:critical|major|minor|blocking|such))?(?: (?:issue|finding|bug|problem|defect)s?)?)` +
 		`(?: (?:were|was))?(?: (?:found|identified|noted|detected|observed|to report))?[\W_]*|0\W+(?:major|minor|high)\b.*)?$`)
-	field = pattern(`(?i)^(?:file|location|line|path|where|issue|problem|description|message|impact|fix|suggestion|why)\s*:`)
+	field = text.Pattern(`(?i)^(?:file|location|line|path|where|issue|problem|description|message|impact|fix|suggestion|why)\s*:`)
 )
 
 // severity returns ours for one of the words that models use, or "".

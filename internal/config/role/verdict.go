@@ -1,11 +1,11 @@
 package role
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Kind says how a role's answer ends.
@@ -55,18 +55,14 @@ func (k Kind) Form() string {
 }
 
 var (
-	verdictLine = pattern(`(?i)^(?:(?:my|final|overall|review|verification) )*(verdict|overall|status|result|outcome)\s*(?:$|(?:[:=–—|-]|is\b:?)\s*(.*))`)
-	verdictWord = pattern(`(?i)^(pass(?:ed)?|approved?|done|completed?|success|fail(?:ed|ure)?|reject(?:ed)?|blocked|request changes|changes requested|partial(?:ly)?|incomplete)\b\s*(.*)`)
-	diffLine    = pattern(`^[+-]\pL`)
+	verdictLine = text.Pattern(`(?i)^(?:(?:my|final|overall|review|verification) )*(verdict|overall|status|result|outcome)\s*(?:$|(?:[:=–—|-]|is\b:?)\s*(.*))`)
+	verdictWord = text.Pattern(`(?i)^(pass(?:ed)?|approved?|done|completed?|success|fail(?:ed|ure)?|reject(?:ed)?|blocked|request changes|changes requested|partial(?:ly)?|incomplete)\b\s*(.*)`)
+	diffLine    = text.Pattern(`^[+-]\pL`)
 	// against is a bad verdict anywhere in a line: after a sentence, in a quotation, or with more words before its colon.
-	against = pattern(`(?i)verdict(?: [\pL ]{1,30})?"?\s*[:=]\W*(fail(?:ed)?|rejected|partial)\b\s*(?:$|[^\pL\s/|])`)
+	against = text.Pattern(`(?i)verdict(?: [\pL ]{1,30})?"?\s*[:=]\W*(fail(?:ed)?|rejected|partial)\b\s*(?:$|[^\pL\s/|])`)
 	// hedge matches what may not follow a good word: a question, a choice, a condition or a sentence that runs on.
-	hedge = pattern(`^[?/|\pL]|^-\pL|\b(?:FAIL|FAILED|PARTIAL)\b|(?i:^\W*(?:or|fail(?:ed)?|partial(?:ly)?|not)\b|\b(?:if|unless|provided|assuming|pending|maybe|probably|but)\b)`)
+	hedge = text.Pattern(`^[?/|\pL]|^-\pL|\b(?:FAIL|FAILED|PARTIAL)\b|(?i:^\W*(?:or|fail(?:ed)?|partial(?:ly)?|not)\b|\b(?:if|unless|provided|assuming|pending|maybe|probably|but)\b)`)
 )
-
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // stated returns the verdicts that the lines give. A bare word or a "result" counts only at the end, and a "status" only
 // where nothing is called a verdict, since reports also use those for single steps. A bad verdict counts in any form,

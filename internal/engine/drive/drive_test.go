@@ -58,7 +58,7 @@ func TestClippedStaysSmall(t *testing.T) {
 	for range 5000 {
 		_, _ = c.Write(piece)
 	}
-	if held := cap(c.head) + cap(c.tail); held > 8*clipHalf {
+	if held := cap(c.head) + cap(c.ends.Rest()); held > 8*clipHalf {
 		t.Errorf("it holds %d bytes", held)
 	}
 }

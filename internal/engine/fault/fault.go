@@ -4,7 +4,6 @@ package fault
 import (
 	"fmt"
 	"regexp"
-	"sync"
 	"time"
 
 	"github.com/locum/locum/internal/engine"
@@ -26,7 +25,7 @@ var (
 )
 
 func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + expr) })
+	return text.Pattern(`(?i)` + expr)
 }
 
 // Agent words the failures of one agent.

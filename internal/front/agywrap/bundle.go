@@ -16,6 +16,7 @@ import (
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/prompt"
 	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/util/secret"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -70,7 +71,7 @@ func (d *delegation) draftPrompt() string {
 }
 
 func (d *delegation) argv() []string {
-	return redact(slices.Concat([]string{"locum", "agy-delegate"}, d.Args))
+	return secret.MaskArguments(slices.Concat([]string{"locum", "agy-delegate"}, d.Args))
 }
 
 func (d *delegation) command() object {
@@ -116,7 +117,7 @@ func (d *delegation) writeLaunch() object {
 
 	d.files.json(checksFile, d.checks(l.Dir))
 	d.files.json(commandFile, d.command().with(object{
-		"wrapper_argv": d.argv(), "working_directory": orNull(l.Dir), "agy_argv": redact(l.Argv),
+		"wrapper_argv": d.argv(), "working_directory": orNull(l.Dir), "agy_argv": secret.MaskArguments(l.Argv),
 		"resolved_agy": program, "base_sha": orNull(r.BaseCommit), "clone_path": nil,
 	}))
 	d.files.json(leaseFile, d.launchLease(l).with(logs))
@@ -228,7 +229,7 @@ func (d *delegation) receipt(l *record.Launch) object {
 	return object{
 		"schema": "bridge_receipt.v1", "engine_id": "agy", "variant": d.Model, "model_id": d.run.Model, "transport": "cli",
 		"wall_time_s": l.Ended.Sub(l.Started).Seconds(), "bytes_produced": l.StdoutBytes + l.StderrBytes,
-		"runner":          object{"pid": l.PID, "argv": redact(l.Argv), "exit_code": l.ExitCode},
+		"runner":          object{"pid": l.PID, "argv": secret.MaskArguments(l.Argv), "exit_code": l.ExitCode},
 		"receipt_emitter": "agy-delegate", "run_id": d.id, "external_tokens": u.InputTokens + u.OutputTokens + u.CacheReadTokens,
 		"output_attestation": object{
 			"schema": "output_attestation.v1", "artifact": artifact, "bytes": size, "sha256": d.files.hashes[artifact], "empty": size == 0,

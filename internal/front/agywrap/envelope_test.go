@@ -136,13 +136,6 @@ func TestOnlyAGivenSilenceLimitStopsAgy(t *testing.T) {
 	}
 }
 
-func TestRedact(t *testing.T) {
-	got := redact([]string{"--token", "a", "--API-KEY", "b", "x?Token=c", "PASSWORD=d", "api_key=e", "tokens"})
-	if r := "<redacted>"; !slices.Equal(got, []string{"--token", r, "--API-KEY", r, r, r, r, "tokens"}) {
-		t.Error(got)
-	}
-}
-
 // What is accepted stays inside the project, and is accepted again as envelope.json.
 func FuzzEnvelope(f *testing.F) {
 	for _, row := range rules(f) {

@@ -210,16 +210,3 @@ func from(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
-
-// redact hides the secrets that a command line is likely to hold.
-func redact(argv []string) []string {
-	safe := slices.Clone(argv)
-	for i, word := range argv {
-		holds := func(mark string) bool { return strings.Contains(strings.ToLower(word), mark) }
-		follows := i > 0 && slices.Contains([]string{"--token", "--api-key", "--password"}, strings.ToLower(argv[i-1]))
-		if follows || slices.ContainsFunc([]string{"token=", "api_key=", "api-key=", "password="}, holds) {
-			safe[i] = "<redacted>"
-		}
-	}
-	return safe
-}

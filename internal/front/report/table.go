@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
@@ -17,32 +19,18 @@ func Table(rows [][]string) string {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], width(cell))
+			widths[i] = max(widths[i], ansi.StringWidth(cell))
 		}
 	}
 	var b strings.Builder
 	for _, row := range rows {
 		line := ""
 		for i, cell := range row {
-			line += cell + strings.Repeat(" ", widths[i]-width(cell)+2)
+			line += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
 		}
 		b.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	return b.String()
-}
-
-// width counts the characters outside term.Style's colour codes.
-func width(cell string) int {
-	n, inCode := 0, false
-	for _, r := range cell {
-		switch {
-		case r == '\x1b' || inCode:
-			inCode = r != 'm'
-		default:
-			n++
-		}
-	}
-	return n
 }
 
 // Runs is a row for each run. A live one shows its latest activity.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/util/commandlog"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -53,7 +54,9 @@ func (c Command) Run(ctx context.Context) error {
 	cmd.Env = slices.Concat(inherited, fixed, c.Env)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Stdin, c.Stdout, &stderr
+	logEnd := commandlog.Start(ctx, cmd.Args, cmd.Env)
 	err := cmd.Run()
+	logEnd(cmd.ProcessState.ExitCode())
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

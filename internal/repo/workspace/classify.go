@@ -8,6 +8,7 @@ import (
 	"github.com/locum/locum/internal/repo/workspace/fsys"
 	"github.com/locum/locum/internal/repo/workspace/ignore"
 	"github.com/locum/locum/internal/repo/workspace/manifest"
+	"github.com/locum/locum/internal/util/secret"
 )
 
 // readRules updates the record of a folder's .gitignore.
@@ -119,7 +120,7 @@ func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role,
 		return manifest.Source, inVendored
 	case tracked || !ignored:
 		return manifest.Source, inSource
-	case included, v.region != inSearch && isDependency(n.Name, n.Kind), v.region == inVendored && !isSecret(n.Name):
+	case included, v.region != inSearch && isDependency(n.Name, n.Kind), v.region == inVendored && !secret.IsEnvFile(n.Name):
 		return manifest.Dependency, inDependency
 	case folder && r.includes.mayMatchBelow(fsys.Join(v.path, n.Name)):
 		return manifest.Dependency, inSearch

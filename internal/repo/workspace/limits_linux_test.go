@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/util/diskfull"
 )
 
 // alone runs the test again in a process of its own, and reports whether this is that process.
@@ -77,6 +78,9 @@ func TestFullDisk(t *testing.T) {
 	project := files(t, r.live, true)
 	_, err = r.tryMirror(workspace.MirrorOptions{})
 	wantMessage(t, err, "free some space")
+	if !diskfull.Is(err) || strings.Count(diskfull.Explain(err).Error(), "locum gc") != 1 {
+		t.Errorf("a caller would lose the cause or repeat the remedy: %v", err)
+	}
 	sameFiles(t, "project", files(t, r.live, true), project)
 
 	sh(t, r.live, "rm big")

@@ -48,6 +48,3 @@ func isLitter(parent, name string) bool {
 	}
 	return false
 }
-
-// isSecret reports whether an ignored file stays out even where its ignored neighbours are dependencies.
-func isSecret(name string) bool { return name == ".env" || strings.HasPrefix(name, ".env.") }

@@ -13,10 +13,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/filelock"
 )
 
 // ErrBusy means that another process holds the slot.
 var ErrBusy = errors.New("the workspace is in use")
+
+// lockInterval is the time between two tries of a slot's lock.
+const lockInterval = 20 * time.Millisecond
 
 // Pool is one project's slots, in a folder of its own.
 type Pool struct{ Dir string }
@@ -63,19 +67,9 @@ func (p Pool) Reclaim(ctx context.Context, owner string) (*Slot, error) {
 		if info.Owner != owner || owner == "" {
 			continue
 		}
-		for p.owner(info.Name) == owner { // another process may reclaim it first
-			s, err := p.lock(info.Name)
-			switch {
-			case errors.Is(err, ErrBusy):
-				err = pause(ctx)
-			case err == nil && p.owner(info.Name) == owner:
-				return s, nil
-			case err == nil:
-				err = s.unlock()
-			}
-			if err != nil {
-				return nil, err
-			}
+		s, err := p.awaitClaimed(ctx, info.Name, owner)
+		if s != nil || err != nil {
+			return s, err
 		}
 	}
 	return nil, fmt.Errorf("find the run's workspace: %w", fs.ErrNotExist)
@@ -126,7 +120,7 @@ func (p Pool) owner(name string) string {
 }
 
 // lock takes a slot's lock or gives ErrBusy. The lock file is beside the slot and is never removed,
-// so two processes cannot hold different files of that name.
+// so two processes cannot hold different files of that name. It is not a flock.Flock, because a keeper inherits the open file.
 func (p Pool) lock(name string) (*Slot, error) {
 	if !filepath.IsLocal(name) || name != filepath.Base(name) || name == "." {
 		return nil, fmt.Errorf("%q is not the name of a workspace", name)
@@ -153,23 +147,35 @@ func (p Pool) lock(name string) (*Slot, error) {
 	return &Slot{Name: name, Tree: filepath.Join(dir, treeName), Lock: f, dir: dir}, nil
 }
 
-func (p Pool) await(ctx context.Context, name string) (*Slot, error) {
-	for {
-		if s, err := p.lock(name); !errors.Is(err, ErrBusy) {
-			return s, err
-		}
-		if err := pause(ctx); err != nil {
-			return nil, err
-		}
-	}
+// await waits for a slot's lock.
+func (p Pool) await(ctx context.Context, name string) (slot *Slot, err error) {
+	err = filelock.Poll(ctx, lockInterval, func() (bool, error) {
+		slot, err = p.lockIfFree(name)
+		return slot != nil, err
+	})
+	return slot, err
 }
 
-// pause spaces out tries of a lock, since a blocking flock cannot be cancelled.
-func pause(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(20 * time.Millisecond):
-		return nil
+// awaitClaimed waits for the lock of a slot that owner claims. It returns no slot if another process reclaims it first.
+func (p Pool) awaitClaimed(ctx context.Context, name, owner string) (slot *Slot, err error) {
+	err = filelock.Poll(ctx, lockInterval, func() (bool, error) {
+		if p.owner(name) != owner {
+			return true, nil
+		}
+		slot, err = p.lockIfFree(name)
+		return slot != nil, err
+	})
+	if slot != nil && p.owner(name) != owner {
+		return nil, slot.unlock()
 	}
+	return slot, err
+}
+
+// lockIfFree is lock, but returns no slot and no error when the slot is busy.
+func (p Pool) lockIfFree(name string) (*Slot, error) {
+	slot, err := p.lock(name)
+	if errors.Is(err, ErrBusy) {
+		return nil, nil
+	}
+	return slot, err
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/locum/locum/internal/repo/workspace/fsys"
 	"github.com/locum/locum/internal/repo/workspace/manifest"
+	"github.com/locum/locum/internal/util/diskfull"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -158,13 +159,10 @@ func (s *Slot) explain(step string, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
-		return fmt.Errorf("%s: %w; the disk is full: free some space (`locum gc` removes idle workspaces, such as %s), or set LOCUM_HOME to a larger disk",
-			step, err, text.Name(s.dir))
 	case errors.Is(err, unix.EMFILE):
 		return fmt.Errorf("%s: %w; raise `ulimit -n`", step, err)
 	}
-	return fmt.Errorf("%s: %w", step, err)
+	return diskfull.Explain(fmt.Errorf("%s: %w", step, err))
 }
 
 // remarks gathers paths under the reason why they need the user's attention.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/commandlog"
 	"github.com/locum/locum/internal/util/launch"
 )
 
@@ -72,10 +73,23 @@ type process struct {
 	reports *gob.Decoder
 	group   int
 	unwatch func() bool
+	logEnd  func(exitCode int)
 }
 
 // Start starts job under a new keeper, and returns once its program is running.
 func Start(ctx context.Context, job Job, o Options) (launch.Process, error) {
+	logEnd := commandlog.Start(ctx, job.Argv, job.Env)
+	p, err := handOver(ctx, job, o)
+	if err != nil {
+		logEnd(commandlog.NoExitCode)
+		return nil, err
+	}
+	p.logEnd = logEnd
+	return p, nil
+}
+
+// handOver gives job to a new keeper, and waits for its first report.
+func handOver(ctx context.Context, job Job, o Options) (*process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -160,9 +174,11 @@ func (p *process) Wait() (int, error) {
 		if p.group != 0 {
 			_ = syscall.Kill(-p.group, syscall.SIGKILL)
 		}
+		p.logEnd(commandlog.NoExitCode)
 		p.cmd.WaitDelay = time.Second // One that left the group may still hold the output.
 		return -1, errors.Join(errors.New("the keeper was killed"), p.release())
 	}
+	p.logEnd(ended.Code)
 	return ended.Code, p.release()
 }
 

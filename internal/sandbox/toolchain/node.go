@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/locum/locum/internal/util/secret"
 )
 
 func (s *setup) node() {
@@ -78,14 +80,6 @@ func (s *setup) node() {
 	}
 }
 
-// HoldsToken reports whether text from a package manager's settings has a credential in it.
-func HoldsToken(text []byte) bool {
-	text = bytes.ToLower(text)
-	return slices.ContainsFunc([]string{"_auth", "token", "password", "authident", "private key", "keyfile"}, func(word string) bool {
-		return bytes.Contains(text, []byte(word))
-	})
-}
-
 // npmrc gives npm the user's registries and proxies without their tokens.
 func (s *setup) npmrc(rc string) {
 	data, err := os.ReadFile(rc)
@@ -93,7 +87,7 @@ func (s *setup) npmrc(rc string) {
 		return
 	}
 	clean := filepath.Join(s.Temp, "npmrc")
-	if os.WriteFile(clean, bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(data)), HoldsToken), nil), 0o600) == nil {
+	if os.WriteFile(clean, bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(data)), secret.InSettings), nil), 0o600) == nil {
 		s.set("npm_config_userconfig", clean)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // maxTail bounds the memory of a Writer, whatever its limit.
@@ -15,15 +17,12 @@ const maxTail = 1 << 20
 // Writer is a capped log. It is safe for concurrent use.
 //
 // The head goes straight to the file, so a follower sees it and it survives a kill.
-// What comes after it is held in a ring, and Close appends the ring's content.
+// What comes after it is held in memory, and Close appends it.
 type Writer struct {
-	mu      sync.Mutex
-	file    *os.File // nil once closed
-	room    int64    // bytes of head still free
-	tailCap int64
-	ring    []byte
-	past    int64 // bytes written after the head
-	err     error
+	mu   sync.Mutex
+	file *os.File // nil once closed
+	ends *text.Ends
+	err  error
 }
 
 // Create makes or empties the private file at path. Input of up to limit bytes is kept whole.
@@ -38,7 +37,7 @@ func Create(path string, limit int64) (*Writer, error) {
 		return nil, err
 	}
 	tail := min(limit/2, maxTail)
-	return &Writer{file: file, room: limit - tail, tailCap: tail}, nil
+	return &Writer{file: file, ends: text.NewEnds(limit-tail, tail)}, nil
 }
 
 // Write fails only after Close. A failure of the disk is kept for Close to report,
@@ -49,17 +48,7 @@ func (w *Writer) Write(p []byte) (int, error) {
 	if w.file == nil {
 		return 0, fs.ErrClosed
 	}
-	head := min(w.room, int64(len(p)))
-	w.emit(p[:head])
-	w.room -= head
-	for rest := p[head:]; len(rest) > 0; {
-		if w.ring == nil {
-			w.ring = make([]byte, w.tailCap)
-		}
-		n := copy(w.ring[w.past%w.tailCap:], rest)
-		w.past += int64(n)
-		rest = rest[n:]
-	}
+	w.emit(w.ends.Add(p))
 	return len(p), nil
 }
 
@@ -70,15 +59,10 @@ func (w *Writer) Close() error {
 	if w.file == nil {
 		return w.err
 	}
-	if lost := w.past - w.tailCap; lost > 0 {
-		w.emit(fmt.Appendf(nil, "\n[… %d bytes left out …]\n", lost))
-		w.emit(w.ring[w.past%w.tailCap:])
-		w.emit(w.ring[:w.past%w.tailCap])
-	} else {
-		w.emit(w.ring[:w.past])
-	}
+	w.emit(w.ends.Rest())
 	w.err = errors.Join(w.err, w.file.Close())
-	w.file, w.ring = nil, nil
+	w.file = nil
+	w.ends = nil
 	return w.err
 }
 

@@ -55,13 +55,13 @@ func Clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	const note = "\n[… %d bytes left out …]\n"
-	keep := limit - len(fmt.Sprintf(note, len(s)))
+	keep := limit - len(gapNote(int64(len(s))))
 	if keep < 8 {
 		return s[:boundary(s, limit)]
 	}
-	head, tail := boundary(s, keep/2), boundary(s, len(s)-keep/2+utf8.UTFMax-1)
-	return s[:head] + fmt.Sprintf(note, tail-head) + s[tail:]
+	headEnd := boundary(s, keep/2)
+	tailStart := boundary(s, len(s)-keep/2+utf8.UTFMax-1)
+	return s[:headEnd] + gapNote(int64(tailStart-headEnd)) + s[tailStart:]
 }
 
 // boundary steps back from offset i to the start of a character.

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -57,9 +55,9 @@ func foldKeys(n *yaml.Node) {
 	}
 }
 
-var unknownField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`field (.+) not found in type \S+`) })
+var unknownField = text.Pattern(`field (.+) not found in type \S+`)
 
-var wrongShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)cannot construct !!(\w+)(.*) into (.+)`) })
+var wrongShape = text.Pattern(`(?s)cannot construct !!(\w+)(.*) into (.+)`)
 
 // shape says how a value of a Go type is written.
 func shape(goType string) string {

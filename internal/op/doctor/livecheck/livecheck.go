@@ -17,6 +17,7 @@ import (
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/secret"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -122,6 +123,6 @@ func save(report Report, r record.Result, about string) error {
 		data, _ := os.ReadFile(filepath.Join(r.Bundle, name)) // an agent that never started has no output
 		fmt.Fprintf(&capture, "\n--- %s\n%s", name, data)
 	}
-	redacted := text.Clip(text.Inert(redact(capture.String(), os.Environ())), 1<<20)
+	redacted := text.Clip(text.Inert(secret.Anonymize(capture.String(), os.Environ())), 1<<20)
 	return cmp.Or(os.MkdirAll(filepath.Dir(report.Capture), 0o700), os.WriteFile(report.Capture, []byte(redacted), 0o600))
 }

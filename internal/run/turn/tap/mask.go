@@ -5,23 +5,20 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/util/secret"
 )
-
-// shortestKey leaves out placeholders, such as the word that a local model server takes for a key.
-const shortestKey = 16
 
 // keysIn returns the credentials among the variables that these patterns pass on, the longest first.
 func keysIn(patterns []string) (keys [][]byte) {
+	var environ []string
 	for _, name := range sandbox.Named(patterns) {
-		secret := slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET"}, func(mark string) bool { return strings.Contains(name, mark) })
-		if value := os.Getenv(name); secret && len(value) >= shortestKey && value[0] != '/' && !strings.ContainsAny(value, " \n") {
-			keys = append(keys, []byte(value))
-		}
+		environ = append(environ, name+"="+os.Getenv(name))
 	}
-	slices.SortFunc(keys, func(a, b []byte) int { return len(b) - len(a) })
+	for _, key := range secret.Keys(environ) {
+		keys = append(keys, []byte(key))
+	}
 	return keys
 }
 
@@ -40,7 +37,7 @@ func (m *mask) Write(b []byte) (int, error) {
 	}
 	for _, key := range m.keys {
 		if bytes.Contains(data, key) {
-			data = bytes.ReplaceAll(data, key, []byte("<redacted>"))
+			data = bytes.ReplaceAll(data, key, []byte(secret.Redacted))
 		}
 	}
 	end := len(data)

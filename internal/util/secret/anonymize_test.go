@@ -1,4 +1,4 @@
-package livecheck
+package secret
 
 import "testing"
 
@@ -13,7 +13,7 @@ func TestRedaction(t *testing.T) {
 		"AIzaabcdefghijklmnop for dev@example.com.":      "<redacted> for <address>.",
 		`"input_tokens":123456789`:                       `"input_tokens":123456789`,
 	} {
-		if got := redact(in, environ); got != want {
+		if got := Anonymize(in, environ); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,0 +1,89 @@
+package secret
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestNames(t *testing.T) {
+	for _, c := range []struct {
+		name                 string
+		withheld, opensModel bool
+	}{
+		{"GROQ_API_KEY", true, true},
+		{"CLAUDE_CODE_OAUTH_TOKEN", true, true},
+		{"ANTHROPIC_BASE_URL", false, true},
+		{"GITHUB_TOKEN", true, false},
+		{"npm_config__auth", true, false},
+		{"NPM_CONFIG_OTP", true, false},
+		{"UV_PUBLISH_PASSWORD", true, false},
+		{"CARGO_REGISTRIES_TURNKEY_INDEX", false, false},
+		{"PATH", false, false},
+	} {
+		if got := IsName(c.name); got != c.withheld {
+			t.Errorf("IsName(%q) = %v", c.name, got)
+		}
+		if got := OpensModel(c.name); got != c.opensModel {
+			t.Errorf("OpensModel(%q) = %v", c.name, got)
+		}
+	}
+}
+
+func TestKeysAreLongValuesUnderTellingNames(t *testing.T) {
+	got := Keys([]string{
+		"MYKEY=0123456789abcdef",
+		"db_password=0123456789abcdef-longer",
+		"LOCAL_API_KEY=placeholder",
+		"KEY_FILE=/home/dev/keys/service.json",
+		"TOKEN_COMMAND=pass show the-token",
+		"MODEL=a-model-with-a-long-name",
+		"EMPTY_TOKEN=",
+	})
+	if want := []string{"0123456789abcdef-longer", "0123456789abcdef"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestInSettings(t *testing.T) {
+	for line, want := range map[string]bool{
+		"//example.com/:_authToken=abc":         true,
+		"npmAuthIdent: dev:abc":                 true,
+		`key="-----BEGIN PRIVATE KEY-----"`:     true,
+		"registry=https://turnkey.example.com/": false,
+	} {
+		if got := InSettings([]byte(line)); got != want {
+			t.Errorf("InSettings(%q) = %v", line, got)
+		}
+	}
+}
+
+func TestIsEnvFile(t *testing.T) {
+	for name, want := range map[string]bool{".env": true, ".env.local": true, ".envrc": false, "env": false} {
+		if got := IsEnvFile(name); got != want {
+			t.Errorf("IsEnvFile(%q) = %v", name, got)
+		}
+	}
+}
+
+func TestMask(t *testing.T) {
+	environ := []string{"HOME=/home/dev", "SERVICE_TOKEN=0123456789abcdef"}
+	for in, want := range map[string]string{
+		"use 0123456789abcdef in /home/dev":   "use <redacted> in /home/dev",
+		"postgres://dev:p@ss@localhost/db":    "postgres://dev:<redacted>@localhost/db",
+		"https://dev:abc@example.com/x?sig=1": "https://example.com/x?<redacted>",
+		"Authorization: Basic YWJjZGVmZ2g=":   "Authorization: Basic <redacted>",
+		"ghp_abcdefghijklmnop":                "<redacted>",
+		"ssh://git@example.com:22/a@b":        "ssh://git@example.com:22/a@b",
+	} {
+		if got := Mask(in, environ); got != want {
+			t.Errorf("Mask(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestMaskArguments(t *testing.T) {
+	got := MaskArguments([]string{"--token", "a", "--API-KEY", "b", "x?Token=c", "PASSWORD=d", "api_key=e", "tokens"})
+	if r := "<redacted>"; !slices.Equal(got, []string{"--token", r, "--API-KEY", r, r, r, r, "tokens"}) {
+		t.Error(got)
+	}
+}
