@@ -8,7 +8,7 @@ import (
 
 	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/check/godot"
-	"github.com/locum/locum/internal/run"
+	gameop "github.com/locum/locum/internal/op/game"
 )
 
 // ending waits for the game to be over.
@@ -84,7 +84,7 @@ func TestEveryEndOfAGameIsReported(t *testing.T) {
 	w.Locum("godot", "debug-output").Want(1, "crashed")
 
 	w.Locum("godot", "start").Want(0)
-	if kill(run.GameCommand); ending(w).State != godot.Failed {
+	if kill(gameop.SuperviseCommand); ending(w).State != godot.Failed {
 		t.Errorf("without its supervisor: %+v", ending(w))
 	}
 	noneLeft(w)

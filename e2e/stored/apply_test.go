@@ -57,3 +57,15 @@ func TestAnUntrustedPatchNeedsForce(t *testing.T) {
 func TestAnEarlierTurnIsOutOfDate(t *testing.T) {
 	wantRefused(restore(t), earlier, "out of date")
 }
+
+func TestAnEarlierTurnStaysOutOfDateOnceTheLaterIsDiscarded(t *testing.T) {
+	w := restore(t)
+	w.Locum("discard", later).Want(0)
+	wantRefused(w, earlier, "out of date")
+}
+
+func TestAnEarlierTurnStaysOutOfDateOnceTheLaterIsCollected(t *testing.T) {
+	w := restore(t)
+	w.Locum("gc", "--runs", "1ns").Want(0, later)
+	wantRefused(w, earlier, "out of date")
+}

@@ -95,3 +95,16 @@ func TestATeamRunAgainReusesItsRuns(t *testing.T) {
 		t.Errorf("the whole patch is %+v, want it verified and reviewed by %s", whole, review)
 	}
 }
+
+func TestChecksThatTheUserDidNotWaiveRunOnAContinuedRun(t *testing.T) {
+	for name, id := range map[string]string{"a team's task": left, "an export": skipped} {
+		t.Run(name, func(t *testing.T) {
+			w := restore(t)
+			got := ask(w, 1, "continue", id, "--apply", "--scope", "*.txt", "--command", "echo broken >a.txt")
+			if got.Status != "checks_failed" || got.AppliedAt != "" {
+				t.Errorf("got %+v", got)
+			}
+			wantFile(w, "a.txt", "one")
+		})
+	}
+}

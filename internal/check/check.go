@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -16,6 +17,8 @@ import (
 type Check struct {
 	Command string `json:"command"`
 	Reason  string `json:"reason"`
+	// ChosenBy says who wanted it.
+	ChosenBy record.Chooser `json:"chosen_by"`
 	// Dir is where it runs, relative to the project's root.
 	Dir string `json:"dir"`
 }
@@ -36,6 +39,7 @@ type Plan struct {
 type Given struct {
 	Commands []string
 	Reason   string
+	ChosenBy record.Chooser
 	// Setup runs at the project's root.
 	Setup string
 }
@@ -55,7 +59,7 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		if strings.TrimSpace(line) == "" {
 			return pl, errors.New("a check is empty, and would pass any patch: give a command, or use --no-check")
 		}
-		pl.Checks = append(pl.Checks, Check{Command: line, Reason: g.Reason, Dir: start.dir})
+		pl.Checks = append(pl.Checks, Check{Command: line, Reason: g.Reason, ChosenBy: g.ChosenBy, Dir: start.dir})
 	}
 	for f := range start.upwards() {
 		if len(pl.Checks) == 0 {
@@ -85,7 +89,7 @@ func (pl *Plan) detect(f folder) {
 			pl.note("%s, but %s is not installed, so that check is left out", found.reason, found.needs)
 		default:
 			best = d.rank
-			pl.Checks = append(pl.Checks, Check{Command: found.command, Reason: found.reason, Dir: path.Clean(f.dir)})
+			pl.Checks = append(pl.Checks, Check{Command: found.command, Reason: found.reason, ChosenBy: record.ByDetection, Dir: path.Clean(f.dir)})
 		}
 	}
 }

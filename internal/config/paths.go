@@ -58,6 +58,18 @@ func Expand(dir, path string) string {
 	return resolve(dir, path)
 }
 
+// ExpandAll is Expand for a list, which it leaves as it is.
+func ExpandAll(dir string, paths []string) []string {
+	var expanded []string
+	for _, path := range paths {
+		expanded = append(expanded, Expand(dir, path))
+	}
+	return expanded
+}
+
+// FromHome makes a path in the user's settings absolute. A relative one starts at their home.
+func FromHome(path string) string { return Expand(Expand("/", "~"), path) }
+
 func resolve(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)

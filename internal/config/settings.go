@@ -66,6 +66,8 @@ type Checks struct {
 	Timeout Duration `yaml:"timeout"`
 	// Source names the file or variable that gave Commands.
 	Source string `yaml:"-"`
+	// FromProject is true when that is the project's shared file.
+	FromProject bool `yaml:"-"`
 }
 
 // UnmarshalYAML also takes the commands alone.
@@ -93,7 +95,9 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Silence = cmp.Or(o.Silence, s.Silence)
 	s.Repair = cmp.Or(o.Repair, s.Repair)
 	if o.Checks.Commands != nil {
-		s.Checks.Commands, s.Checks.Source = o.Checks.Commands, source
+		s.Checks.Commands = o.Checks.Commands
+		s.Checks.Source = source
+		s.Checks.FromProject = source == ProjectFile("")
 	}
 	s.Checks.Setup = cmp.Or(o.Checks.Setup, s.Checks.Setup)
 	s.Checks.Network = cmp.Or(o.Checks.Network, s.Checks.Network)

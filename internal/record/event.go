@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"strings"
 	"time"
 )
@@ -8,10 +9,18 @@ import (
 // EventKind says what an Event reports.
 type EventKind string
 
-// The kinds of event. The core emits Step; engines emit the rest.
+// The kinds of event that the core emits.
 const (
-	// Step is a stage of the pipeline, such as copying or checking.
+	// StageEvent is the start of a stage of the pipeline.
+	StageEvent EventKind = "stage"
+	// CheckEvent is the start of a check: Text is its command, and Pass says on which tree it runs.
+	CheckEvent EventKind = "check"
+	// Step is a stage or a check as the first release stored it, with a sentence as its Text.
 	Step EventKind = "step"
+)
+
+// The kinds of event that engines emit.
+const (
 	// Session carries the agent's conversation id as Text, as soon as it is known.
 	Session EventKind = "session"
 	// Text is a piece of the agent's own text. Pieces join without a separator.
@@ -28,18 +37,81 @@ const (
 	Notice EventKind = "notice"
 )
 
+// Stage is a part of the pipeline.
+type Stage string
+
+// The stages, in the order in which a run can meet them.
+const (
+	// AwaitRun waits for the run that Text names.
+	AwaitRun Stage = "await_run"
+	// AwaitWorkspace waits for the one workspace in which a conversation can resume, and then copies.
+	AwaitWorkspace Stage = "await_workspace"
+	// Copy takes the snapshot. A long one reports again, with Count of Total files done.
+	Copy Stage = "copy"
+	// AwaitTurn waits for another turn of the same conversation.
+	AwaitTurn Stage = "await_turn"
+	// AwaitPlace waits until fewer than Total runs are at work.
+	AwaitPlace  Stage = "await_place"
+	ChooseModel Stage = "choose_model"
+	// Turn and Repair have the engine's name as Text. A repair is number Count of Total.
+	Turn    Stage = "turn"
+	Repair  Stage = "repair"
+	Capture Stage = "capture"
+	Clean   Stage = "clean"
+	// MakeBranch has the branch's name as Text.
+	MakeBranch Stage = "branch"
+	ApplyPatch Stage = "apply"
+)
+
+// Pass is one run of the checks on one tree.
+type Pass string
+
+// The passes.
+const (
+	// BasePass runs on the project without the patch.
+	BasePass Pass = "base"
+	// PatchedPass runs on what the user would get.
+	PatchedPass Pass = "patched"
+)
+
 // Event is one line of a run's progress, in the same form for every engine.
 // Text and Path are raw: whoever shows them makes them inert.
 type Event struct {
-	Time time.Time `json:"time"`
-	Kind EventKind `json:"kind"`
-	Text string    `json:"text,omitempty"`
-	Path string    `json:"path,omitempty"`
+	Time  time.Time `json:"time"`
+	Kind  EventKind `json:"kind"`
+	Stage Stage     `json:"stage,omitempty"`
+	Pass  Pass      `json:"pass,omitempty"`
+	Text  string    `json:"text,omitempty"`
+	Path  string    `json:"path,omitempty"`
+	Count int       `json:"count,omitempty"`
+	Total int       `json:"total,omitempty"`
+	// InReview marks an event that comes from the review of this run's patch.
+	InReview bool `json:"in_review,omitempty"`
+}
+
+// Watcher hears a run's events, one at a time. It must not block.
+type Watcher func(Event)
+
+// Begin returns the event for the start of a stage.
+func Begin(stage Stage) Event { return Event{Kind: StageEvent, Stage: stage} }
+
+// FromCore reports whether the event marks the run's own progress, and not its agent's.
+func (e Event) FromCore() bool {
+	return e.Kind == StageEvent || e.Kind == CheckEvent || e.Kind == Step
 }
 
 // Activity says in a few words what the event shows the run to be doing, or "" if it shows nothing.
+// A live result holds these words, and a front may use them or choose its own.
 func (e Event) Activity() string {
+	if e.InReview {
+		e.InReview = false
+		return "review: " + e.Activity()
+	}
 	switch e.Kind {
+	case StageEvent:
+		return e.stageActivity()
+	case CheckEvent:
+		return e.checkActivity()
 	case Text:
 		return "writing"
 	case Thinking:
@@ -55,4 +127,45 @@ func (e Event) Activity() string {
 	default:
 		return ""
 	}
+}
+
+func (e Event) stageActivity() string {
+	switch e.Stage {
+	case AwaitRun:
+		return "waiting for run " + e.Text
+	case AwaitWorkspace:
+		return "waiting for the conversation's workspace, then copying the project"
+	case Copy:
+		if e.Total > 0 {
+			return fmt.Sprintf("copying the project (%d of %d files)", e.Count, e.Total)
+		}
+		return "copying the project"
+	case AwaitTurn:
+		return "waiting for another turn of this conversation"
+	case AwaitPlace:
+		return fmt.Sprintf("waiting for a place (max_runs is %d)", e.Total)
+	case ChooseModel:
+		return "choosing the model"
+	case Turn:
+		return e.Text + " is working"
+	case Repair:
+		return fmt.Sprintf("%s is repairing (%d of %d)", e.Text, e.Count, e.Total)
+	case Capture:
+		return "collecting the changes"
+	case Clean:
+		return "cleaning the workspace"
+	case MakeBranch:
+		return "making the branch " + e.Text
+	case ApplyPatch:
+		return "applying the patch"
+	default:
+		return string(e.Stage)
+	}
+}
+
+func (e Event) checkActivity() string {
+	if e.Pass == BasePass {
+		return "checking without the patch: " + e.Text
+	}
+	return "checking: " + e.Text
 }

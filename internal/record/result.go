@@ -8,6 +8,14 @@ import (
 // Schema names the format of Result. Fields may be added; none changes its meaning.
 const Schema = "locum.run.v1"
 
+// The names that stand in a result's Engine where no agent worked.
+const (
+	// CommandEngine runs a shell line as the delegate.
+	CommandEngine = "command"
+	// NoEngine is in a run that only combines patches.
+	NoEngine = "none"
+)
+
 // Result is the state of one run: the bundle's result.json and the output of --json.
 type Result struct {
 	Schema string `json:"schema"`
@@ -30,6 +38,8 @@ type Result struct {
 	Bundle      string   `json:"bundle"`
 	Warnings    []string `json:"warnings"`
 	Error       *string  `json:"error"`
+	// Reasons are the causes of the status. Error words the first, if the run did not pass.
+	Reasons []Reason `json:"reasons,omitempty"`
 
 	// Title is the start of the task, on one line.
 	Title   string    `json:"title"`
@@ -59,6 +69,8 @@ type Result struct {
 	Carries   string   `json:"carries,omitempty"`
 	Inherited []string `json:"inherited,omitempty"`
 	Clashes   []string `json:"clashes,omitempty"`
+	// AnswerOnly is true for a run that is to give an answer, and no patch.
+	AnswerOnly bool `json:"answer_only,omitempty"`
 	// Workspace names the slot that the run used.
 	Workspace string `json:"workspace,omitempty"`
 	// Attempts counts the delegate's turns, repairs included.
@@ -77,31 +89,12 @@ type Result struct {
 	// Conflicts are the paths in which the patches that the run was to start from, or to combine, clash.
 	Conflicts []string `json:"conflicts,omitempty"`
 
+	// Applied comes from the project's log of applies. A sealed result has it only if the run applied its own patch.
 	Applied time.Time `json:"applied_at,omitzero"`
 	// Activity is a live run's latest event.
 	Activity string            `json:"activity,omitempty"`
 	Hidden   bool              `json:"hidden,omitempty"`
 	Labels   map[string]string `json:"labels,omitempty"`
-}
-
-// Check is one command that locum ran on base + patch.
-type Check struct {
-	Command  string `json:"command"`
-	ExitCode int    `json:"exit_code"`
-	Passed   bool   `json:"passed"`
-	// Log is the path of the command's output.
-	Log string `json:"log"`
-	// Reason says why this command was chosen.
-	Reason string `json:"reason,omitempty"`
-	// Setup marks the command that installed dependencies. It proves nothing by itself.
-	Setup    bool `json:"setup,omitempty"`
-	TimedOut bool `json:"timed_out,omitempty"`
-	// FailsOnBase is true when the command also fails without the patch.
-	FailsOnBase bool `json:"fails_on_base"`
-	// Excerpt is the useful part of a failure's output.
-	Excerpt string    `json:"excerpt,omitempty"`
-	Started time.Time `json:"started_at,omitzero"`
-	Ended   time.Time `json:"ended_at,omitzero"`
 }
 
 // Usage counts the tokens of one run. Input excludes cache reads; output includes thinking.
@@ -149,9 +142,17 @@ func (r Result) Whole() Result {
 	return r
 }
 
-// Fail ends r with a status and its reason.
-func (r *Result) Fail(status Status, reason string) {
-	r.Status, r.Error, r.Verified = status, &reason, false
+// CheckedByModel reports whether a model's tool call chose any of the checks, so that their pass proves little.
+func (r Result) CheckedByModel() bool {
+	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.ChosenBy == ByModel })
+}
+
+// Reason returns the first of the result's reasons, or a zero one.
+func (r Result) Reason() Reason {
+	if len(r.Reasons) == 0 {
+		return Reason{}
+	}
+	return r.Reasons[0]
 }
 
 // Warn adds warnings that r does not have yet.

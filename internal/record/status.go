@@ -21,6 +21,8 @@ const (
 	PlanGap      Status = "plan_gap"
 	TestConflict Status = "test_conflict"
 	PathMissing  Status = "path_missing"
+	// FallbackSuspected is given only to a run that demands provenance, or that listens for this marker.
+	FallbackSuspected Status = "fallback_suspected"
 
 	Denied         Status = "denied"
 	AuthRequired   Status = "auth_required"

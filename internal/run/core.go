@@ -1,105 +1,60 @@
-// Package run is locum's core: it takes a request through snapshot, delegate, capture, checks and apply.
-// Every front calls it, and none decides anything itself.
+// Package run is locum's core. It takes a request through one pipeline, which pipeline.go shows whole, and supervises
+// the run while that lasts. Every front calls it, and none decides anything itself.
 package run
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"context"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/workspace"
-	"github.com/locum/locum/internal/store"
-	"github.com/locum/locum/internal/store/cache"
+	"github.com/locum/locum/internal/run/agents"
+	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/run/plan"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // Core runs requests. It keeps all its state on disk, so any number may work side by side. It is safe for concurrent use.
 type Core struct {
-	Paths config.Paths
-	Store store.Store
-	// Engines returns the engines that exist under some settings, in the order in which they are tried by default.
-	Engines func(config.Settings) []engine.Engine
+	Paths   config.Paths
+	Ledger  *ledger.Ledger
+	Agents  agents.Registry
+	Planner plan.Planner
 }
 
 // New returns a core that keeps its files in paths.
+// The function returns the engines that exist under some settings, in the order in which they are tried by default.
 func New(paths config.Paths, engines func(config.Settings) []engine.Engine) *Core {
-	return &Core{Paths: paths, Store: store.Store{Dir: paths.Store}, Engines: engines}
+	runs := ledger.New(paths)
+	registry := agents.Registry{Paths: paths, Cache: runs.Cache, Engines: engines}
+	runs.Tidy = registry.Tidy
+	return &Core{Paths: paths, Ledger: runs, Agents: registry, Planner: plan.Planner{Paths: paths, Ledger: runs, Agents: registry}}
 }
 
-// UsageError is bad usage or configuration, found before anything started.
-type UsageError struct{ Err error }
+// Run supervises a run in this process, until it is over. Ending ctx cancels it. watch may be nil.
+// Once a run exists, its failures are in the result: an error means that nothing started, or that nothing could be recorded.
+func (c *Core) Run(ctx context.Context, request record.Request, watch record.Watcher) (record.Result, error) {
+	return c.run(ctx, request, hooks{OnEvent: watch})
+}
 
-func (e *UsageError) Error() string { return e.Err.Error() }
-func (e *UsageError) Unwrap() error { return e.Err }
-
-// Usagef returns a UsageError.
-func Usagef(format string, args ...any) error { return &UsageError{fmt.Errorf(format, args...)} }
-
-// IsUsage reports whether err is the caller's mistake.
-func IsUsage(err error) bool {
-	_, ok := errors.AsType[*UsageError](err)
-	return ok || errors.Is(err, store.ErrNoRun)
+// Check runs checks on the project as it is now, plus the patches of the runs in request.Combine.
+// Unless the request names checks, they are all those that the runs would get one by one.
+func (c *Core) Check(ctx context.Context, request record.Request, watch record.Watcher) (record.Result, error) {
+	request.Hidden = true
+	return c.Run(ctx, request, watch)
 }
 
 // Settings returns the settings in force in dir. Outside any project they are the user's alone.
 func (c *Core) Settings(dir string) (config.Settings, error) {
-	project, _ := workspace.Find(dir) // no project is an empty root
-	return c.settings(project.Root)
+	project, _ := workspace.Find(dir)
+	settings, err := config.Load(c.Paths, project.Root)
+	return settings, usage.Wrap(err)
 }
 
-func (c *Core) settings(root string) (config.Settings, error) {
-	s, err := config.Load(c.Paths, root)
-	if err != nil {
-		return s, &UsageError{err}
-	}
-	return s, nil
+// Roles returns the roles that can be used in dir. Outside any project they are the user's and the built-in ones.
+func (c *Core) Roles(dir string) role.Library {
+	project, _ := workspace.Find(dir)
+	return plan.Roles(c.Paths, project)
 }
-
-const (
-	commandEngine = "command"
-	// noEngine stands in the result of a run that only combines patches.
-	noEngine = "none"
-)
-
-// engine returns the engine that the settings name, or else the first that is installed.
-func (c *Core) engine(s config.Settings) (engine.Engine, error) {
-	all := c.Engines(s)
-	names := make([]string, len(all))
-	for i, e := range all {
-		names[i] = e.Name()
-	}
-	if s.Engine != "" {
-		i := slices.Index(names, s.Engine)
-		if i < 0 {
-			return nil, Usagef("there is no engine %q: choose one of %s", s.Engine, strings.Join(names, ", "))
-		}
-		return all[i], nil
-	}
-	for _, e := range all {
-		if _, err := e.Locate(engine.Options{Program: program(s, e)}); err == nil && e.Name() != commandEngine {
-			return e, nil
-		}
-	}
-	agents := slices.DeleteFunc(names, func(name string) bool { return name == commandEngine })
-	return nil, Usagef("no coding agent is installed (looked for %s): \"locum doctor\" says how to get one, or give a shell line with --command",
-		strings.Join(agents, ", "))
-}
-
-// program is the executable that the user configured for e, or "".
-func program(s config.Settings, e engine.Engine) string {
-	configured := s.Engines[e.Name()].Program
-	if strings.Contains(configured, "/") {
-		return homePath(configured)
-	}
-	return configured
-}
-
-// homePath resolves a path from the user's settings.
-func homePath(path string) string { return config.Expand(config.Expand("/", "~"), path) }
-
-func (c *Core) cache() cache.Cache { return cache.Cache{Dir: c.Paths.Cache, Store: c.Store} }
-
-// trim enforces the size cap. A pool may keep a workspace for each run at work and as many queued.
-func (c *Core) trim(s config.Settings) { c.cache().Trim(int64(s.DiskLimit), 2*s.MaxRuns) }

@@ -8,85 +8,61 @@ import (
 	"path/filepath"
 
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/repo/git"
-	"github.com/locum/locum/internal/repo/patch"
-	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/run/land"
+	"github.com/locum/locum/internal/util/diskfull"
 )
 
-func (p *plan) validateBranch(ctx context.Context) error {
-	if !p.req.Branch {
-		return nil
+// deliver makes the branch and the apply that were asked for. If either fails, the patch stays ready and Error says why.
+func (j *job) deliver(ctx context.Context, r record.Result) record.Result {
+	if r.Status != record.PatchReady {
+		return r
 	}
-	if _, err := git.Line(ctx, p.project.Root, "rev-parse", "--verify", "HEAD^{commit}"); err != nil {
-		return Usagef("a branch needs a git repository with a commit, and %s has none: commit first, or leave out --branch", p.project.Root)
-	}
-	if p.req.BranchName == "" {
-		return nil
-	}
-	if err := patch.CheckBranch(ctx, p.project.Root, p.req.BranchName); err != nil {
-		return &UsageError{err}
-	}
-	return nil
-}
-
-// deliver makes the branch and the apply that were asked for. The patch stays ready if either fails, and Error says why.
-func (j *job) deliver(ctx context.Context) {
+	// A cancel must not stop either of them halfway.
+	ctx = context.WithoutCancel(ctx)
 	var err error
-	if j.req.Branch {
-		err = j.branch(ctx)
+	if j.plan.Request.Branch {
+		r, err = j.branch(ctx, r)
 	}
-	if j.req.Apply && err == nil {
-		err = j.apply(ctx)
+	if j.plan.Request.Apply && err == nil {
+		r, err = j.apply(ctx, r)
 	}
 	if err != nil {
-		j.result.Error = new(withRemedy(err).Error())
+		r.Error = new(diskfull.Explain(err).Error())
 	}
+	return r
 }
 
-func (j *job) apply(ctx context.Context) error {
-	if !j.result.Verified && !j.req.NoCheck {
-		return fmt.Errorf("the patch was not applied, because no check verified it: read it, then run \"locum apply %s\"", j.result.ID)
-	}
-	if err := j.core.grounded(j.result.ID, nil); err != nil {
-		return fmt.Errorf("the patch was not applied, because %w", err)
-	}
-	j.step("applying the patch")
-	_, notes, err := j.core.land(ctx, j.result, []string{j.result.ID})
-	if j.result.Warn(notes...); err == nil {
-		j.result.Applied = now()
-	}
-	return err
-}
-
-func (j *job) branch(ctx context.Context) error {
-	r := &j.result
-	name := cmp.Or(j.req.BranchName, "locum/"+r.ID)
-	j.step("making the branch %s", name)
+func (j *job) branch(ctx context.Context, r record.Result) (record.Result, error) {
+	name := cmp.Or(j.plan.Request.BranchName, "locum/"+r.ID)
+	j.supervisor.emit(record.Event{Kind: record.StageEvent, Stage: record.MakeBranch, Text: name})
 	scratch := filepath.Join(r.Bundle, "uncommitted")
 	defer os.RemoveAll(scratch)
 	uncommitted, err := j.copy.Uncommitted(ctx, scratch)
 	if err != nil {
-		return fmt.Errorf("make the branch: %w", err)
+		return r, fmt.Errorf("make the branch: %w", err)
 	}
-	disclosed, err := j.patch.Branch(ctx, r.Project, patch.BranchOptions{
-		Name: name, Base: r.BaseCommit, Uncommitted: uncommitted, Message: commitMessage(*r),
-	})
+	warnings, err := land.Branch(ctx, r, name, j.story.work().patch, uncommitted)
 	if err != nil {
-		return fmt.Errorf("make the branch: %w", err)
+		return r, err
 	}
 	r.Branch = &name
-	if len(disclosed) > 0 {
-		r.Warn("the branch also holds your uncommitted work, in a separate commit under the delegate's: " + text.List(disclosed, 10))
-	}
-	return nil
+	r.Warn(warnings...)
+	return r, nil
 }
 
-func commitMessage(r record.Result) string {
-	message := fmt.Sprintf("%s\n\nLocum-Run: %s\nLocum-Engine: %s\n", text.Line(r.Title, 72), r.ID, r.Engine)
-	for _, c := range r.Checks {
-		if c.Passed && !c.Setup {
-			message += "Locum-Check: " + text.Line(c.Command, 200) + "\n"
-		}
+func (j *job) apply(ctx context.Context, r record.Result) (record.Result, error) {
+	if err := land.Unseen(r); err != nil && !j.plan.Request.NoCheck {
+		return r, fmt.Errorf("the patch was not applied, because %w: read it, then run \"locum apply %s\"", err, r.ID)
 	}
-	return message
+	if err := land.Grounded(j.core.Ledger, r, nil); err != nil {
+		return r, fmt.Errorf("the patch was not applied, because %w", err)
+	}
+	j.supervisor.emit(record.Begin(record.ApplyPatch))
+	landing, err := land.Apply(ctx, j.core.Ledger, r, []string{r.ID})
+	r.Warn(landing.Warnings...)
+	if err != nil {
+		return r, err
+	}
+	r.Applied = j.core.Ledger.Landed(r.Project, r.ID)
+	return r, nil
 }

@@ -9,74 +9,80 @@ import (
 	"github.com/locum/locum/internal/record"
 )
 
-// queue waits for the run's turn in its conversation, and then for a seat.
+// queue waits for the run's turn in its conversation, and then for a place among the runs at work.
 func (j *job) queue(ctx context.Context) error {
 	if err := j.awaitEarlier(ctx); err != nil {
 		return err
 	}
-	waitFor := func(what string) func() { return func() { j.waitFor(what) } }
-	turn, err := j.core.Store.LockThread(ctx, j.result.Thread, waitFor("another turn of this conversation"))
+	runs := j.core.Ledger.Store
+	turn, err := runs.LockThread(ctx, j.story.header.Thread, func() { j.markQueued(record.Begin(record.AwaitTurn)) })
 	if err != nil {
-		return err
+		return fmt.Errorf("wait for the conversation: %w", err)
 	}
-	j.locks = append(j.locks, turn)
+	j.supervisor.held = append(j.supervisor.held, turn)
+
 	// A check for apply does not wait behind delegates.
-	if j.engine != nil {
-		seat, err := j.core.Store.Seat(ctx, j.settings.MaxRuns, waitFor(fmt.Sprintf("a place (max_runs is %d)", j.settings.MaxRuns)))
+	if !j.plan.Combines() {
+		limit := j.plan.Site.Settings.MaxRuns
+		waiting := record.Event{Kind: record.StageEvent, Stage: record.AwaitPlace, Total: limit}
+		place, err := runs.Seat(ctx, limit, func() { j.markQueued(waiting) })
 		if err != nil {
-			return err
+			return fmt.Errorf("wait for a place: %w", err)
 		}
-		j.locks = append(j.locks, seat)
+		j.supervisor.held = append(j.supervisor.held, place)
 	}
-	if j.result.Status == record.Queued {
-		j.result.Status = record.Running
+	if j.story.queued {
+		j.story.queued = false
 		j.checkpoint()
 	}
-	j.announce()
+	j.supervisor.releaseStarter()
 	return nil
 }
 
 // awaitEarlier waits until the run that this one continues is over.
 func (j *job) awaitEarlier(ctx context.Context) error {
-	if j.earlier == nil || !j.earlier.Status.Live() {
+	earlier := j.story.earlier
+	if earlier == nil || !earlier.Status.Live() {
 		return nil
 	}
-	j.waitFor("run " + j.earlier.ID)
-	ended, err := j.core.Wait(ctx, j.earlier.ID, nil)
-	if err == nil {
-		j.earlier = &ended
+	j.markQueued(record.Event{Kind: record.StageEvent, Stage: record.AwaitRun, Text: earlier.ID})
+	ended, err := j.core.Ledger.Wait(ctx, earlier.ID, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	j.story.earlier = &ended
+	return nil
 }
 
-// waitFor marks the run as queued.
-func (j *job) waitFor(what string) {
-	j.step("waiting for %s", what)
-	j.result.Status = record.Queued
+// markQueued shows the run as queued, for the reason that the event gives.
+func (j *job) markQueued(why record.Event) {
+	j.supervisor.emit(why)
+	j.story.queued = true
 	j.checkpoint()
-	j.announce()
-	j.rest()
+	j.supervisor.releaseStarter()
+	j.releaseMemory()
 }
 
-// rest readies the supervisor for a long wait: small in memory, and safe from a power cut.
-func (j *job) rest() {
+// releaseMemory readies the supervisor for a long wait: small in memory, and safe from a power cut.
+func (j *job) releaseMemory() {
 	if j.copy != nil {
 		j.copy.Idle()
 	}
 	debug.FreeOSMemory()
-	_ = j.live.Flush() // only a power cut would tell
+	// Only a power cut would show that this failed.
+	_ = j.supervisor.live.Flush()
 }
 
-// restSoon calls rest if the returned function is not called within a second.
-func (j *job) restSoon() (stop func()) {
-	rested := make(chan struct{})
-	timer := time.AfterFunc(time.Second, func() {
-		j.rest()
-		close(rested)
+// releaseMemoryAfter calls releaseMemory unless stop is called within the delay. stop waits for a call that has begun.
+func (j *job) releaseMemoryAfter(delay time.Duration) (stop func()) {
+	released := make(chan struct{})
+	timer := time.AfterFunc(delay, func() {
+		j.releaseMemory()
+		close(released)
 	})
 	return func() {
 		if !timer.Stop() {
-			<-rested
+			<-released
 		}
 	}
 }

@@ -7,17 +7,17 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/locum/locum/internal/config/role"
-	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/util/text"
 )
 
-// What a judge's prompt shows of a change. The files themselves are in its workspace.
+// These bound what a judge's prompt shows of a change. The files themselves are in its workspace.
 const (
 	shownDiff  = 200 << 10
 	shownFiles = 500
@@ -30,49 +30,55 @@ type subject struct {
 	patch   *patch.Patch
 }
 
-// showSubject shows a judge the patches that it was pointed at, or else the user's uncommitted changes.
-func (j *job) showSubject(ctx context.Context, brief *prompt.Brief) error {
-	scratch := filepath.Join(j.result.Bundle, "uncommitted")
+// withSubjects shows a judge the patches that it was pointed at, or else the user's uncommitted changes.
+func (j *job) withSubjects(ctx context.Context, brief prompt.Brief) (prompt.Brief, error) {
+	scratch := filepath.Join(j.story.header.Bundle, "uncommitted")
 	defer os.RemoveAll(scratch)
 	subjects, err := j.subjects(ctx, scratch)
 	if err != nil {
-		return fmt.Errorf("read the work to judge: %w", err)
+		return brief, fmt.Errorf("read the work to judge: %w", err)
 	}
-	task := "Judge the change in the reference material. The files in your working directory already have it."
-	if len(subjects) == 0 {
-		if task = "Judge the project as it stands."; brief.Task == "" && j.role.Access == role.Read && j.earlier == nil && j.req.Command == "" {
-			return &engine.Failure{Status: record.NoChanges, Message: "there are no uncommitted changes to judge: say what to look at, or name a run with --on"}
+
+	if j.story.earlier == nil {
+		task := "Judge the change in the reference material. The files in your working directory already have it."
+		if len(subjects) == 0 {
+			task = "Judge the project as it stands."
 		}
-	}
-	if j.earlier == nil {
+		// A verifier or a script can still try the project, but a reader has nothing to go by.
+		if len(subjects) == 0 && brief.Task == "" && j.plan.Policy.ReadOnly && !j.plan.Policy.Scripted {
+			return brief, &verdict.Stop{Reason: record.Reason{Kind: record.NothingToJudge}}
+		}
 		brief.Task = cmp.Or(strings.TrimSpace(brief.Task), task)
 	}
 	for _, s := range subjects {
-		for _, change := range s.patch.Changes {
-			j.agent.judged = append(j.agent.judged, change.Path)
-		}
 		shown, whole, err := s.show(shownDiff / len(subjects))
 		if err != nil {
-			return fmt.Errorf("read the work to judge: %w", err)
+			return brief, fmt.Errorf("read the work to judge: %w", err)
 		}
-		if brief.Context = strings.TrimLeft(brief.Context+"\n\n"+shown, "\n"); !whole {
-			j.result.Warn("the diff was too long to show the " + j.role.Name + " whole: it was told to read the rest in the files")
+		if !whole {
+			j.story.warn("the diff was too long to show the " + j.plan.Role.Name + " whole: it was told to read the rest in the files")
 		}
+		brief.Context = strings.TrimLeft(brief.Context+"\n\n"+shown, "\n")
+		j.story.judged = append(j.story.judged, s.patch.Paths()...)
 	}
-	return nil
+	slices.Sort(j.story.judged)
+	return brief, nil
 }
 
-func (j *job) subjects(ctx context.Context, scratch string) (all []subject, err error) {
-	for _, id := range j.req.On {
-		p, err := j.core.Patch(id)
+// subjects returns the patches to be judged. One of uncommitted changes is kept in the folder scratch.
+func (j *job) subjects(ctx context.Context, scratch string) ([]subject, error) {
+	var all []subject
+	for _, id := range j.plan.Request.On {
+		p, err := j.core.Ledger.Patch(id)
 		if err != nil {
 			return nil, err
 		}
-		asked, err := j.core.Store.Request(id)
+		asked, err := j.core.Ledger.Request(id)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, subject{fmt.Sprintf("The change made by run %s, which was asked:\n%s", id, text.Clip(cmp.Or(asked.Task, asked.Command), shownTask)), p})
+		task := text.Clip(cmp.Or(asked.Task, asked.Command), shownTask)
+		all = append(all, subject{fmt.Sprintf("The change made by run %s, which was asked:\n%s", id, task), p})
 	}
 	if len(all) > 0 || j.copy.Head == "" {
 		return all, nil
@@ -84,7 +90,7 @@ func (j *job) subjects(ctx context.Context, scratch string) (all []subject, err 
 	return []subject{{"The user's uncommitted changes:", p}}, nil
 }
 
-// show gives the list of files and at most limit bytes of the diff.
+// show gives the list of files and at most limit bytes of the diff, and says whether that is all of it.
 func (s subject) show(limit int) (shown string, whole bool, err error) {
 	var b strings.Builder
 	b.WriteString(s.heading + "\n\n")
@@ -101,9 +107,13 @@ func (s subject) show(limit int) (shown string, whole bool, err error) {
 	}
 	defer file.Close()
 	head, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if err != nil {
+		return "", false, err
+	}
 	diff := strings.ToValidUTF8(string(head), "\uFFFD")
-	if whole = len(head) <= limit; !whole {
+	whole = len(head) <= limit
+	if !whole {
 		diff = diff[:strings.LastIndexByte(diff, '\n')+1] + "[The diff is cut here. Read the rest of the listed files in your working directory.]\n"
 	}
-	return b.String() + "\n" + diff, whole, err
+	return b.String() + "\n" + diff, whole, nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// eventsLimit is the size past which only the pipeline's steps are still logged.
+	// eventsLimit is the size past which only the pipeline's own events are still logged.
 	eventsLimit = 32 << 20
 	// eventLimit bounds one event's text. The raw output has the rest.
 	eventLimit = 16 << 10
@@ -32,7 +32,7 @@ type EventLog struct {
 
 // OpenEvents starts a run's event log.
 func (s Store) OpenEvents(id string) (*EventLog, error) {
-	file, err := os.OpenFile(filepath.Join(s.Bundle(id), EventsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(filepath.Join(s.Bundle(id), record.EventsFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	return &EventLog{file: file}, err
 }
 
@@ -40,7 +40,7 @@ func (s Store) OpenEvents(id string) (*EventLog, error) {
 func (l *EventLog) Add(e record.Event) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.size > eventsLimit && e.Kind != record.Step && e.Kind != record.Session {
+	if l.size > eventsLimit && !e.FromCore() && e.Kind != record.Session {
 		return
 	}
 	e.Text, e.Path = text.Clip(e.Text, eventLimit), text.Clip(e.Path, eventLimit)
@@ -55,7 +55,7 @@ func (l *EventLog) Close() error { return l.file.Close() }
 
 // ReadEvents calls each for the whole lines of a run's log from offset on, and returns the offset after them.
 func (s Store) ReadEvents(id string, offset int64, each func(record.Event)) (int64, error) {
-	file, err := os.Open(filepath.Join(s.Bundle(id), EventsFile))
+	file, err := os.Open(filepath.Join(s.Bundle(id), record.EventsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return offset, nil
 	}
@@ -84,7 +84,7 @@ func (s Store) ReadEvents(id string, offset int64, each func(record.Event)) (int
 
 // LastEvents returns about the last 64 KB of a run's events.
 func (s Store) LastEvents(id string) []record.Event {
-	info, err := os.Stat(filepath.Join(s.Bundle(id), EventsFile))
+	info, err := os.Stat(filepath.Join(s.Bundle(id), record.EventsFile))
 	if err != nil {
 		return nil
 	}

@@ -11,32 +11,21 @@ import (
 	"github.com/locum/locum/internal/record"
 )
 
-// ExportLabel is the label that holds the name of a run's export.
-const ExportLabel = "export"
-
-// Export is the store's note of a bundle that a front wrote outside it, where a delegate or a user can reach it.
-type Export struct {
-	ID     string `json:"id"`
-	Digest string `json:"digest"`
-	// Status is the front's own, which may be stricter than the run's.
-	Status record.Status `json:"status"`
-}
-
 func (s Store) export(root, name string) string {
 	return filepath.Join(s.Project(root), "exports", sum([]byte(name))[:32])
 }
 
 // Export returns the note of the export with that name in the project at root, or a zero one.
-func (s Store) Export(root, name string) Export {
-	var e Export
+func (s Store) Export(root, name string) record.Export {
+	var e record.Export
 	_ = decode(s.export(root, name), &e) // most names are no export's
 	return e
 }
 
 // SaveExport notes an export. A zero one removes the note.
-func (s Store) SaveExport(root, name string, e Export) error {
+func (s Store) SaveExport(root, name string, e record.Export) error {
 	path := s.export(root, name)
-	if e == (Export{}) {
+	if e == (record.Export{}) {
 		return removeFile(path)
 	}
 	data, err := encode(e)
@@ -47,8 +36,8 @@ func (s Store) SaveExport(root, name string, e Export) error {
 }
 
 func (s Store) forgetExport(r record.Result) error {
-	if name := r.Labels[ExportLabel]; name != "" && s.Export(r.Project, name).ID == r.ID {
-		return s.SaveExport(r.Project, name, Export{})
+	if name := r.Labels[record.ExportLabel]; name != "" && s.Export(r.Project, name).ID == r.ID {
+		return s.SaveExport(r.Project, name, record.Export{})
 	}
 	return nil
 }
@@ -59,13 +48,13 @@ func SaveLaunch(bundle string, l record.Launch) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(bundle, LaunchFile), data, 0o600)
+	return os.WriteFile(filepath.Join(bundle, record.LaunchFile), data, 0o600)
 }
 
 // ReadLaunch returns what SaveLaunch recorded, or nil if no delegate started.
 func ReadLaunch(bundle string) (*record.Launch, error) {
 	var l record.Launch
-	if err := decode(filepath.Join(bundle, LaunchFile), &l); errors.Is(err, fs.ErrNotExist) {
+	if err := decode(filepath.Join(bundle, record.LaunchFile), &l); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ func (l *Live) publish(req record.Request, r record.Result) error {
 	if l.cancel, err = os.OpenFile(s.live(l.id, "cancel"), os.O_RDWR, 0); err != nil {
 		return err
 	}
-	for name, v := range map[string]any{RequestFile: req, ResultFile: r.Whole()} {
+	for name, v := range map[string]any{record.RequestFile: req, record.ResultFile: r.Whole()} {
 		data, err := encode(v)
 		if err != nil {
 			return err
@@ -92,7 +92,7 @@ func (l *Live) publish(req record.Request, r record.Result) error {
 // Flush makes the run's first records survive a power cut. It is slow, so it is for a run that lasts.
 func (l *Live) Flush() error {
 	bundle := l.store.Bundle(l.id)
-	return errors.Join(syncFile(filepath.Join(bundle, RequestFile)), syncFile(filepath.Join(bundle, ResultFile)))
+	return errors.Join(syncFile(filepath.Join(bundle, record.RequestFile)), syncFile(filepath.Join(bundle, record.ResultFile)))
 }
 
 // SetDirty records whether the run's workspace holds work that its patch does not.

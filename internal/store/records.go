@@ -8,22 +8,22 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // ErrNoRun is wrapped by errors about an id that names no run, or several.
-var ErrNoRun = errors.New("no such run")
+var ErrNoRun = usage.Errorf("no such run")
 
 // Result reads a run's result as it was last written. The run may have died since.
 func (s Store) Result(id string) (record.Result, error) {
 	var r record.Result
-	err := decode(filepath.Join(s.Bundle(id), ResultFile), &r)
+	err := decode(filepath.Join(s.Bundle(id), record.ResultFile), &r)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return r, fmt.Errorf("%w: %s", ErrNoRun, id)
@@ -31,15 +31,17 @@ func (s Store) Result(id string) (record.Result, error) {
 		return r, fmt.Errorf("%w (\"locum discard %s\" removes the run)", err, id)
 	case err == nil && r.Schema != record.Schema:
 		return r, fmt.Errorf("run %s has the format %q: use the locum that made it", id, r.Schema)
+	case err != nil:
+		return r, err
 	}
-	return r, err
+	return s.upgradeResult(r), nil
 }
 
 // Request reads what a run was asked.
 func (s Store) Request(id string) (record.Request, error) {
 	var r record.Request
-	err := decode(filepath.Join(s.Bundle(id), RequestFile), &r)
-	return r, err
+	err := decode(filepath.Join(s.Bundle(id), record.RequestFile), &r)
+	return upgradeRequest(r), err
 }
 
 // Save replaces a live run's result.
@@ -48,7 +50,7 @@ func (s Store) Save(r record.Result) error {
 	if err != nil {
 		return err
 	}
-	return s.write(r.ID, ResultFile, data)
+	return s.write(r.ID, record.ResultFile, data)
 }
 
 // Encode returns a result as result.json holds it.
@@ -116,11 +118,6 @@ func (s Store) indexEntry(r record.Result) string {
 
 // Remove deletes a finished run, and its thread's state if it was the last of its thread.
 func (s Store) Remove(r record.Result) error {
-	if !r.Applied.IsZero() {
-		if err := touch(filepath.Join(s.Dir, "applied", r.ID)); err != nil {
-			return err
-		}
-	}
 	// The rename makes the run vanish whole; Forget finishes a removal that is cut short.
 	gone := s.live(r.ID, "gone")
 	if err := os.Rename(s.Bundle(r.ID), gone); err != nil {
@@ -131,13 +128,4 @@ func (s Store) Remove(r record.Result) error {
 		err = errors.Join(err, s.leaveThread(r.Thread, r.ID))
 	}
 	return err
-}
-
-// AppliedAndRemoved returns when a run was removed that had been applied, or else the zero time.
-// Runs that build on it can go on without it, which they cannot if its work was thrown away.
-func (s Store) AppliedAndRemoved(id string) time.Time {
-	if info, err := os.Stat(filepath.Join(s.Dir, "applied", filepath.Base(id))); err == nil && info.Mode().IsRegular() {
-		return info.ModTime()
-	}
-	return time.Time{}
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,7 +12,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -34,24 +32,24 @@ func (s Store) Seal(r record.Result) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(s.Bundle(r.ID), AnswerFile), []byte(r.Answer), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.Bundle(r.ID), record.AnswerFile), []byte(r.Answer), 0o600); err != nil {
 		return err
 	}
 	files, err := hashTree(s.Bundle(r.ID))
 	if err != nil {
 		return err
 	}
-	files[ResultFile] = sum(data)
+	files[record.ResultFile] = sum(data)
 	listing, err := EncodeHashes(files)
 	if err != nil {
 		return err
 	}
 	// Until the result is replaced the run counts as unfinished, so this needs no rename of its own.
-	if err := os.WriteFile(filepath.Join(s.Bundle(r.ID), HashesFile), listing, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.Bundle(r.ID), record.HashesFile), listing, 0o600); err != nil {
 		return err
 	}
-	flush(filepath.Join(s.Bundle(r.ID), PatchDir), r.Ended.Sub(r.Started)-time.Second)
-	return s.write(r.ID, ResultFile, data)
+	flush(filepath.Join(s.Bundle(r.ID), record.PatchDir), r.Ended.Sub(r.Started)-time.Second)
+	return s.write(r.ID, record.ResultFile, data)
 }
 
 // flush puts the files in dir on the disk, so that a power cut cannot leave a result without its patch.
@@ -80,42 +78,12 @@ func EncodeHashes(files map[string]string) ([]byte, error) {
 }
 
 // Digest is one hash that stands for the whole bundle in dir.
-func Digest(dir string) (string, error) { return hashFile(filepath.Join(dir, HashesFile), nil) }
-
-// A result that is applied after it was sealed gets this line first. The hash is of the rest, so hashes.json never changes.
-const (
-	appliedStart = "{\n  \"applied_at\": \""
-	appliedEnd   = "\",\n"
-)
-
-// MarkApplied notes in a sealed run that its patch has landed.
-func (s Store) MarkApplied(id string, when time.Time) (record.Result, error) {
-	r, err := s.Result(id)
-	if err != nil || !r.Applied.IsZero() {
-		return r, err
-	}
-	sealed, err := os.ReadFile(filepath.Join(s.Bundle(id), ResultFile))
-	if err != nil {
-		return r, err
-	}
-	r.Applied = when
-	_, rest, _ := bytes.Cut(sealed, []byte("{"))
-	return r, s.write(id, ResultFile, append([]byte(appliedStart+when.Format(time.RFC3339Nano)+appliedEnd), bytes.TrimPrefix(rest, []byte("\n"))...))
-}
-
-// onlyMarked reports whether dir's result has that hash, but for the line that MarkApplied adds.
-func onlyMarked(dir, hash string) bool {
-	data, _ := os.ReadFile(filepath.Join(dir, ResultFile)) // then it does not
-	rest, marked := strings.CutPrefix(string(data), appliedStart)
-	when, rest, _ := strings.Cut(rest, appliedEnd)
-	_, err := time.Parse(time.RFC3339, when)
-	return marked && err == nil && sum([]byte("{\n"+rest)) == hash
-}
+func Digest(dir string) (string, error) { return hashFile(filepath.Join(dir, record.HashesFile), nil) }
 
 // Verify compares the bundle in dir with its hashes. It returns how many files they cover, and names each that differs.
 func Verify(dir string) (covered int, problems []string, err error) {
 	var h hashes
-	if err := decode(filepath.Join(dir, HashesFile), &h); err != nil {
+	if err := decode(filepath.Join(dir, record.HashesFile), &h); err != nil {
 		return 0, nil, err
 	}
 	found, err := hashTree(dir)
@@ -126,7 +94,7 @@ func Verify(dir string) (covered int, problems []string, err error) {
 		switch got, ok := found[name]; {
 		case !ok:
 			problems = append(problems, name+" is missing")
-		case got != h.Files[name] && (name != ResultFile || got == notAFile || !onlyMarked(dir, h.Files[name])):
+		case got != h.Files[name] && (name != record.ResultFile || got == notAFile || !onlyMarked(dir, h.Files[name])):
 			problems = append(problems, name+" was changed")
 		}
 		delete(found, name)
@@ -146,7 +114,7 @@ func hashTree(dir string) (map[string]string, error) {
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		// A .gitignore is no evidence, and tools that upload a folder often drop it.
-		case err != nil || entry.IsDir() || name == HashesFile || name == ".gitignore":
+		case err != nil || entry.IsDir() || name == record.HashesFile || name == ".gitignore":
 		case entry.Type().IsRegular():
 			regular = append(regular, name)
 		default:

@@ -1,12 +1,12 @@
 // Package store keeps runs on disk, one private folder each, and the locks that say which are alive.
 //
-//	runs/ID/             the bundle
-//	live/ID.lock         held by the run's supervisor; ID.cancel and ID.dirty sit beside it
-//	projects/KEY/runs/   an empty file a run, named so that they sort by start
-//	projects/KEY/exports/ for each bundle that a front wrote elsewhere, its run and its digest
-//	threads/ID/          the agent's state for a chain of continued runs
-//	applied/ID           an empty file for each run that was applied and then removed
-//	seats/               one lock for each run that may be at work
+//	runs/ID/                   the bundle
+//	live/ID.lock               held by the run's supervisor; ID.cancel and ID.dirty sit beside it
+//	projects/KEY/runs/         an empty file a run, named so that they sort by start
+//	projects/KEY/applies.jsonl the log of applies
+//	projects/KEY/exports/      for each bundle that a front wrote elsewhere, its run and its digest
+//	threads/ID/                the agent's state for a chain of continued runs
+//	seats/                     one lock for each run that may be at work
 package store
 
 import (
@@ -19,20 +19,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-)
-
-// The files of a bundle.
-const (
-	RequestFile = "request.json"
-	ResultFile  = "result.json"
-	PromptFile  = "prompt.txt"
-	AnswerFile  = "answer.txt"
-	EventsFile  = "events.jsonl"
-	StdoutFile  = "stdout.log"
-	StderrFile  = "stderr.log"
-	LaunchFile  = "launch.json"
-	HashesFile  = "hashes.json"
-	PatchDir    = "patch"
 )
 
 // Store is the folder that holds every run. It is made on first use.

@@ -46,10 +46,13 @@ func TestADeadRunIsUnfinishedAndNotAlive(t *testing.T) {
 func TestASealSurvivesApplyAndNothingElse(t *testing.T) {
 	s, _, r := create(t, func() {})
 	r.Status, r.Ended = record.PatchReady, r.Started.Add(time.Minute)
-	must(t, touch(filepath.Join(r.Bundle, PatchDir, "index.json")))
+	must(t, touch(filepath.Join(r.Bundle, record.PatchDir, "index.json")))
 	must(t, s.Seal(r))
-	_, err := s.MarkApplied(r.ID, time.Now())
+	// This is how the first release marked a run as applied.
+	file := filepath.Join(r.Bundle, record.ResultFile)
+	sealed, err := os.ReadFile(file)
 	must(t, err)
+	must(t, os.WriteFile(file, append([]byte("{\n  \"applied_at\": \"2026-01-02T03:04:05Z\","), sealed[1:]...), 0o600))
 	if _, problems, err := Verify(r.Bundle); len(problems) > 0 || err != nil {
 		t.Errorf("an applied bundle has problems %q, error %v", problems, err)
 	}
@@ -61,6 +64,7 @@ func TestASealSurvivesApplyAndNothingElse(t *testing.T) {
 		t.Errorf("an edited result has problems %q", problems)
 	}
 	must(t, s.Remove(r))
+	must(t, touch(filepath.Join(s.Dir, "applied", r.ID)))
 	if _, err := s.Find(r.ID); !errors.Is(err, ErrNoRun) || s.AppliedAndRemoved(r.ID).IsZero() || !s.AppliedAndRemoved("..").IsZero() {
 		t.Errorf("after removal, Find gives %v, and it was applied at %v", err, s.AppliedAndRemoved(r.ID))
 	}
@@ -71,7 +75,7 @@ func TestATornEventIsReadOnceItIsWhole(t *testing.T) {
 	var texts []string
 	var offset int64
 	for _, log := range []string{"{\"text\":\"a\"}\n\x00\x00\n{\"te", "{\"text\":\"a\"}\n\x00\x00\n{\"text\":\"b\"}\n"} {
-		err := os.WriteFile(filepath.Join(r.Bundle, EventsFile), []byte(log), 0o600)
+		err := os.WriteFile(filepath.Join(r.Bundle, record.EventsFile), []byte(log), 0o600)
 		must(t, err)
 		offset, err = s.ReadEvents(r.ID, offset, func(e record.Event) { texts = append(texts, e.Text) })
 		must(t, err)
@@ -102,5 +106,17 @@ func TestSeatsGoInOrderOfArrival(t *testing.T) {
 		if got := <-seated; got != want {
 			t.Errorf("run %d got the turn of run %d", got, want)
 		}
+	}
+}
+
+func TestALineThatACrashCutShortHidesNoOtherApply(t *testing.T) {
+	s := Store{Dir: t.TempDir()}
+	must(t, s.AppendApplies("/p", Entry{Action: Applied, Run: "first"}, Entry{Action: Applied, Run: "torn"}))
+	must(t, os.Truncate(s.appliesFile("/p"), s.AppliesSize("/p")-5))
+	must(t, s.AppendApplies("/p", Entry{Action: Applied, Run: "last"}))
+	entries, err := s.Applies("/p")
+	must(t, err)
+	if len(entries) != 2 || entries[0].Run != "first" || entries[1].Run != "last" {
+		t.Errorf("got %+v", entries)
 	}
 }

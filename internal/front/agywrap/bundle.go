@@ -15,7 +15,6 @@ import (
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/prompt"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/secret"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -94,7 +93,7 @@ func (d *delegation) result() object {
 }
 
 func (d *delegation) writeValidation() object {
-	d.files.write(store.PromptFile, d.draftPrompt())
+	d.files.write(record.PromptFile, d.draftPrompt())
 	d.files.json(commandFile, d.command().with(object{"argv": d.argv()}))
 	d.files.json(leaseFile, d.lease())
 	return d.result()
@@ -112,7 +111,7 @@ func (d *delegation) writeLaunch() object {
 		patch = d.path(patchFile)
 		d.files.json("changed-paths.json", object{"base_sha": orNull(r.BaseCommit), "changed_paths": changed})
 	}
-	logs := object{"resolved_agy": program, "stdout_path": d.path(store.StdoutFile), "stderr_path": d.path(store.StderrFile)}
+	logs := object{"resolved_agy": program, "stdout_path": d.path(record.StdoutFile), "stderr_path": d.path(record.StderrFile)}
 	changes := object{"clone_path": nil, "changed_paths": changed, "diff_patch": patch, "checks_path": d.path(checksFile)}
 
 	d.files.json(checksFile, d.checks(l.Dir))
@@ -123,7 +122,7 @@ func (d *delegation) writeLaunch() object {
 	d.files.json(leaseFile, d.launchLease(l).with(logs))
 	d.files.json("git-proof.json", d.gitProof().with(changes))
 	return d.result().with(logs).with(changes).with(object{
-		"write_disposition": "forensic-only", "answer_path": d.path(store.AnswerFile), "review_lens": orNull(d.lens()),
+		"write_disposition": "forensic-only", "answer_path": d.path(record.AnswerFile), "review_lens": orNull(d.lens()),
 		"locum_run_id": orNull(r.ID), "locum_status": r.Status, "verified": r.Verified, "warnings": list(r.Warnings),
 	}).when(d.launch != nil, "receipt", d.receipt(l)).when(d.reason != "", "error", d.reason).when(d.coerced, "coerced_by", "provenance_required")
 }
@@ -131,16 +130,18 @@ func (d *delegation) writeLaunch() object {
 // writeOutput copies what agy made and printed from the store.
 func (d *delegation) writeOutput() {
 	r := d.run
-	d.files.write(store.AnswerFile, r.Answer)
+	d.files.write(record.AnswerFile, r.Answer)
 	var log strings.Builder
 	if r.ID == "" {
-		d.files.write(store.StdoutFile, "")
-		d.files.write(store.StderrFile, "")
+		d.files.write(record.StdoutFile, "")
+		d.files.write(record.StderrFile, "")
 	} else {
-		d.files.copy(store.StdoutFile, filepath.Join(r.Bundle, store.StdoutFile))
-		d.files.copy(store.StderrFile, filepath.Join(r.Bundle, store.StderrFile))
-		_, err := d.Core.Store.ReadEvents(r.ID, 0, func(e record.Event) {
-			if e.Kind != record.Text && e.Kind != record.Thinking {
+		d.files.copy(record.StdoutFile, filepath.Join(r.Bundle, record.StdoutFile))
+		d.files.copy(record.StderrFile, filepath.Join(r.Bundle, record.StderrFile))
+		err := d.Core.Ledger.Events(r.ID, func(e record.Event) {
+			if e.FromCore() {
+				fmt.Fprintf(&log, "%s %s %s\n", stamp(e.Time), record.Step, text.Line(e.Activity(), 200))
+			} else if e.Kind != record.Text && e.Kind != record.Thinking {
 				fmt.Fprintf(&log, "%s %s %s\n", stamp(e.Time), e.Kind, text.Line(e.Text+" "+e.Path, 200))
 			}
 		})
@@ -150,7 +151,7 @@ func (d *delegation) writeOutput() {
 	if r.Patch != nil {
 		d.files.copy(patchFile, *r.Patch)
 		// With the images, a copy of this bundle can be audited anywhere.
-		d.files.copyTree(store.PatchDir, r.Bundle)
+		d.files.copyTree(record.PatchDir, r.Bundle)
 	} else if r.Workspace != "" {
 		d.files.write(patchFile, "")
 	}
@@ -197,7 +198,6 @@ func (d *delegation) checks(cwd string) object {
 		when(ran || r.Workspace == "" || r.Status == record.ChecksFailed, "passed", passed).
 		when(!ran, "skipped_reason", d.skipped()).
 		when(len(r.Commits) > 0, "rogue_commits", r.Commits).
-		when(len(d.edits) > 0, "out_of_scope_paths", d.edits).
 		when(len(r.OutOfScope) > 0, "out_of_scope_paths", r.OutOfScope)
 }
 
@@ -221,7 +221,7 @@ func (d *delegation) gitProof() object {
 }
 
 func (d *delegation) receipt(l *record.Launch) object {
-	artifact, size := store.AnswerFile, int64(len(d.run.Answer))
+	artifact, size := record.AnswerFile, int64(len(d.run.Answer))
 	if info, err := d.files.root.Stat(patchFile); err == nil && info.Size() > 0 {
 		artifact, size = patchFile, info.Size()
 	}

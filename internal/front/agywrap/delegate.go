@@ -10,16 +10,15 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 	"unicode/utf8"
 
 	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/op/evidence"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -32,7 +31,7 @@ type Call struct {
 	Args  []string
 	Flags Flags
 	Stdin io.Reader
-	Watch run.Watcher
+	Watch record.Watcher
 }
 
 // Outcome is how a call ended.
@@ -56,9 +55,7 @@ type delegation struct {
 	run record.Result
 	// launch is nil if agy never started.
 	launch *record.Launch
-	// edits are the project's files that agy's own tools tried to write in a no-write run, where it cannot.
-	edits []string
-	verdict
+	ending
 }
 
 // Run validates a call, runs it if the flags say so, and writes its bundle. An error means bad input, and no bundle.
@@ -127,7 +124,7 @@ func validID(id string) bool {
 func (d *delegation) fill(ctx context.Context) (Outcome, error) {
 	d.files.json(envelopeFile, d.Envelope)
 	// A deleted bundle may have had this id.
-	if err := cmp.Or(d.files.err, d.Core.NoteExport(d.root, d.id, store.Export{})); err != nil {
+	if err := cmp.Or(d.files.err, d.Core.Ledger.NoteExport(d.root, d.id, record.Export{})); err != nil {
 		return Outcome{}, err
 	}
 	var result object
@@ -149,56 +146,54 @@ const bypassVariable = "CMUX_AGENT_BYPASS"
 
 func (d *delegation) delegate(ctx context.Context) (err error) {
 	req := d.request(d.root)
-	req.Labels, req.Env = map[string]string{store.ExportLabel: d.id}, []string{bypassVariable}
+	req.Labels, req.Env = map[string]string{record.ExportLabel: d.id}, []string{bypassVariable}
 	if req.Program = d.Flags.Get("--agy-bin"); strings.Contains(req.Program, "/") {
 		req.Program = config.Expand(d.Dir, req.Program)
 	}
 	if err := os.Setenv(bypassVariable, "1"); err != nil {
 		return err
 	}
-	if d.run, err = d.Core.Run(ctx, req, d.hear); err != nil {
-		d.run.Fail(record.Error, err.Error())
+	d.run, err = d.Core.Run(ctx, req, d.Watch)
+	if err != nil {
+		// The core has no verdict to give, and the wrapper reports that in a bundle like any other ending.
+		d.run.Status = record.Error
+		d.run.Verified = false
+		d.run.Reasons = nil
+		d.run.Error = new(err.Error())
 	}
 	var sent []byte
 	if d.run.ID != "" {
-		if d.launch, err = store.ReadLaunch(d.run.Bundle); err != nil {
-			return err
+		d.launch, err = d.Core.Ledger.Launch(d.run.ID)
+		if err != nil {
+			return fmt.Errorf("read how agy was started: %w", err)
 		}
-		sent, _ = os.ReadFile(filepath.Join(d.run.Bundle, store.PromptFile)) // a run that ended early has none
+		// A run that ended early has no prompt.
+		sent, _ = os.ReadFile(filepath.Join(d.run.Bundle, record.PromptFile))
 	}
-	d.files.write(store.PromptFile, cmp.Or(string(sent), d.draftPrompt()))
-	d.verdict = d.judge(string(sent))
+	d.files.write(record.PromptFile, cmp.Or(string(sent), d.draftPrompt()))
+	d.ending = translate(d.run, d.launch, d.Envelope)
 	return nil
-}
-
-func (d *delegation) hear(e record.Event) {
-	if e.Kind == record.Edit && d.Mode == noWrite && filepath.IsLocal(e.Path) && !slices.Contains(d.edits, e.Path) {
-		d.edits = append(d.edits, e.Path)
-	}
-	if d.Watch != nil {
-		d.Watch(e)
-	}
 }
 
 func (d *delegation) seal(out Outcome) error {
 	result := string(encode(out.Result))
 	d.files.write(projectionFile, out.Projection)
-	d.files.hashes[store.ResultFile] = hashOf(result)
-	listing, err := store.EncodeHashes(d.files.hashes)
-	d.files.write(store.HashesFile, string(listing))
+	d.files.hashes[record.ResultFile] = hashOf(result)
+	listing, err := evidence.ListHashes(d.files.hashes)
+	d.files.write(record.HashesFile, string(listing))
 	if err == nil && d.run.ID != "" {
-		err = d.Core.NoteExport(d.root, d.id, store.Export{ID: d.run.ID, Digest: hashOf(string(listing)), Status: d.status})
+		err = d.Core.Ledger.NoteExport(d.root, d.id, record.Export{ID: d.run.ID, Digest: hashOf(string(listing))})
 	}
 	if err := cmp.Or(d.files.err, err); err != nil {
 		return err
 	}
-	d.files.write(store.ResultFile, result)
+	d.files.write(record.ResultFile, result)
 	return d.files.err
 }
 
 // crash reports a bundle that could not be written, and says the same in as much of it as can be.
 func (d *delegation) crash(err error) Outcome {
-	d.verdict = verdict{status: bundleFailed, reason: err.Error()}
+	d.ending = ending{status: bundleFailed, reason: err.Error()}
 	if d.run.ID != "" {
 		d.reason += fmt.Sprintf("; the run is kept, see \"locum show %s\"", d.run.ID)
 	}
@@ -207,7 +202,7 @@ func (d *delegation) crash(err error) Outcome {
 	}}
 	if d.files != nil {
 		d.files.write(projectionFile, out.Projection)
-		d.files.json(store.ResultFile, out.Result)
+		d.files.json(record.ResultFile, out.Result)
 	}
 	return out
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -156,9 +156,9 @@ func isOption(arg string) bool {
 func (f Flags) envelope(dir string, stdin io.Reader) (Envelope, error) {
 	read := func(name string) (string, error) {
 		if f.Get(name) == "-" {
-			return text.Read(stdin, run.TaskLimit)
+			return text.Read(stdin, record.TaskLimit)
 		}
-		return text.ReadFile(from(dir, f.Get(name)), run.TaskLimit)
+		return text.ReadFile(from(dir, f.Get(name)), record.TaskLimit)
 	}
 	if f.Has("--envelope") {
 		source, err := read("--envelope")

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/dirs"
 )
 
@@ -33,7 +33,7 @@ func (d *delegation) mirror(result object) error {
 	if d.run.Patch != nil {
 		f.copy(patchFile, *d.run.Patch)
 	}
-	f.json(store.ResultFile, result)
+	f.json(record.ResultFile, result)
 	return f.err
 }
 

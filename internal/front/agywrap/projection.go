@@ -8,7 +8,6 @@ import (
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -56,7 +55,7 @@ func (d *delegation) details() (parts []string) {
 	if answer := text.Inert(strings.TrimSpace(r.Answer)); answer != "" {
 		parts = append(parts, "## Answer\n\n> "+indent(text.Clip(answer, o.Answer), "> "))
 		if len(answer) > o.Answer {
-			parts = append(parts, "The whole answer is in the bundle's "+store.AnswerFile+".")
+			parts = append(parts, "The whole answer is in the bundle's "+record.AnswerFile+".")
 		}
 	}
 	next := slices.DeleteFunc(report.Next(r), func(command string) bool { return !d.status.Passed() && strings.HasPrefix(command, "locum apply") })

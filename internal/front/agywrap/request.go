@@ -68,12 +68,16 @@ func (e Envelope) skipReason() string {
 func (e Envelope) request(root string) record.Request {
 	timeout := time.Duration(e.TimeoutSeconds) * time.Second
 	req := record.Request{
-		Dir: root, Task: e.Task, Instructions: e.packet(), Engine: "agy", Model: e.Model,
-		ReadOnly: e.Mode == noWrite, AllowEmpty: e.Role == reviewer, NoCommits: true,
-		NoCheck: e.skipReason() != "", Advisory: !e.Verification.Required, MustVerify: e.Verification.Required,
-		Timeout: timeout, CheckTimeout: timeout,
+		Dir: root, Task: e.Task, Instructions: e.packet(), ReadOnly: e.Mode == noWrite,
+		Delegate: record.Delegate{Engine: "agy", Model: e.Model},
+		Checking: record.Checking{SkipChecks: e.skipReason() != "", Advisory: !e.Verification.Required},
+		Demands: record.Demands{
+			MustVerify: e.Verification.Required, NoCommits: true, AllowEmpty: e.Role == reviewer,
+			CleanExit: true, NoWriteAttempts: true, Provenance: e.ProvenanceRequired, Markers: markers,
+		},
+		Limits: record.Limits{Timeout: timeout, CheckTimeout: timeout},
 	}
-	if !req.NoCheck {
+	if !req.SkipChecks {
 		req.Checks = e.Verification.Commands
 	}
 	// A build or a test suite keeps a busy agy quiet for longer than the wrapper's default.

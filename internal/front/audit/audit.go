@@ -13,9 +13,10 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/front/agywrap"
+	"github.com/locum/locum/internal/op/evidence"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
-	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -57,7 +58,7 @@ type Classification struct {
 func Transcripts(ctx context.Context, core *run.Core, paths []string) (Suite, error) {
 	suite := Suite{Schema: "agy.harness-audit-suite.v1", Passed: true}
 	for _, path := range paths {
-		f, err := readSession(ctx, path, core.Store.Bundle(""))
+		f, err := readSession(ctx, path, core.Ledger.Bundle(""))
 		if err != nil {
 			return suite, fmt.Errorf("read the transcript: %w", err)
 		}
@@ -94,7 +95,7 @@ func readSession(ctx context.Context, path, stored string) (*findings, error) {
 }
 
 func (f *findings) report(ctx context.Context, core *run.Core) Report {
-	r := Report{Schema: "agy.harness-audit.v1", Bundles: f.paths(core.Store), Problems: []string{}, Statuses: []string{}, Unhashed: []string{}}
+	r := Report{Schema: "agy.harness-audit.v1", Bundles: f.paths(core.Ledger), Problems: []string{}, Statuses: []string{}, Unhashed: []string{}}
 	want := func(ok bool, problem string) {
 		if !ok {
 			r.Problems = append(r.Problems, problem)
@@ -140,11 +141,11 @@ func (f *findings) report(ctx context.Context, core *run.Core) Report {
 }
 
 // paths returns the named bundles' folders, once each.
-func (f *findings) paths(s store.Store) []string {
+func (f *findings) paths(runs *ledger.Ledger) []string {
 	paths := names{list: []string{}}
 	for _, name := range f.bundles.list {
 		if !filepath.IsAbs(name) {
-			name = s.Bundle(name)
+			name = runs.Bundle(name)
 		}
 		// Prose goes on after a path that was also given alone.
 		_, missing := os.Stat(name)
@@ -159,28 +160,28 @@ func (f *findings) paths(s store.Store) []string {
 }
 
 // Bundle audits a folder that holds a bundle of either kind.
-func Bundle(ctx context.Context, core *run.Core, dir string) *run.Audit {
-	if filepath.Dir(dir) == core.Store.Bundle("") {
-		a := core.Audit(ctx, dir)
+func Bundle(ctx context.Context, core *run.Core, dir string) *evidence.Audit {
+	if filepath.Dir(dir) == core.Ledger.Bundle("") {
+		a := evidence.AuditRun(ctx, core.Ledger, dir)
 		agywrap.AuditExport(ctx, core, a)
 		return a
 	}
-	if _, err := os.Lstat(filepath.Join(dir, store.RequestFile)); err == nil {
-		return core.Audit(ctx, dir)
+	if _, err := os.Lstat(filepath.Join(dir, record.RequestFile)); err == nil {
+		return evidence.AuditRun(ctx, core.Ledger, dir)
 	}
 	return agywrap.Audit(ctx, core, dir)
 }
 
 // named is Bundle for one that a transcript names, which may be missing or be the old wrapper's.
-func named(ctx context.Context, core *run.Core, dir string) (b *run.Audit, started time.Time, unhashed bool) {
-	b = &run.Audit{Bundle: dir, Passed: true}
+func named(ctx context.Context, core *run.Core, dir string) (b *evidence.Audit, started time.Time, unhashed bool) {
+	b = &evidence.Audit{Bundle: dir, Passed: true}
 	var result struct {
 		Schema, Status string
 		Started        time.Time       `json:"started_at"`
 		Launched       bool            `json:"agy_launched"`
 		LocumID        json.RawMessage `json:"locum_run_id"`
 	}
-	if !b.Load(store.ResultFile, &result) {
+	if !b.Load(record.ResultFile, &result) {
 		return b, started, false
 	}
 	if lease, err := b.Read("run-lease.json"); err == nil {
@@ -190,11 +191,11 @@ func named(ctx context.Context, core *run.Core, dir string) (b *run.Audit, start
 		_ = json.Unmarshal(lease, &times) // a damaged file shows in its hash
 		result.Started = times.Started
 	}
-	_, err := os.Lstat(filepath.Join(dir, store.HashesFile))
-	if err == nil || result.LocumID != nil || result.Schema == record.Schema || core.Exported(dir, filepath.Base(dir)).ID != "" {
+	_, err := os.Lstat(filepath.Join(dir, record.HashesFile))
+	if err == nil || result.LocumID != nil || result.Schema == record.Schema || core.Ledger.Export(dir, filepath.Base(dir)).ID != "" {
 		return Bundle(ctx, core, dir), result.Started, false
 	}
 	b.Status, b.Delegated = result.Status, result.Launched
-	b.Want(b.Status != "", "%s has no status", store.ResultFile)
+	b.Want(b.Status != "", "%s has no status", record.ResultFile)
 	return b, result.Started, true
 }

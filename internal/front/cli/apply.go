@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
 )
 
 func (a *app) applyCommand() *cobra.Command {
@@ -24,7 +24,7 @@ files are named and nothing is written. Several runs are first checked together.
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			watch, stop := a.progress()
-			applied, err := a.core.Apply(cmd.Context(), run.ApplyRequest{Dir: a.dir, Refs: args, Force: force}, watch)
+			applied, err := apply.Run(cmd.Context(), a.core, apply.Request{Dir: a.dir, Refs: args, Force: force}, watch)
 			stop()
 			together := ""
 			if applied.Together != nil {
@@ -63,7 +63,7 @@ With several runs this proves that they work together. The runs' own verdicts do
 		},
 	}
 	addCheckFlag(cmd.Flags(), &req)
-	addExceptionFlags(cmd.Flags(), &req)
+	addExceptionFlags(cmd.Flags(), &req.Exceptions)
 	return cmd
 }
 
@@ -76,7 +76,7 @@ func (a *app) discardCommand() *cobra.Command {
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for _, ref := range args {
-				id, err := a.core.Discard(cmd.Context(), a.dir, ref)
+				id, err := a.core.Ledger.Discard(cmd.Context(), a.dir, ref)
 				if err == nil {
 					err = a.print(map[string]any{"id": id, "discarded": true}, "discarded "+id+"\n")
 				}

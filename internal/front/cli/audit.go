@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,9 +15,10 @@ import (
 	"github.com/locum/locum/internal/front/agywrap"
 	"github.com/locum/locum/internal/front/audit"
 	"github.com/locum/locum/internal/front/term"
-	"github.com/locum/locum/internal/run"
-	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/op/evidence"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -46,7 +46,7 @@ Claude did itself, and verify each bundle that it names.`,
 			case err != nil:
 				return err
 			case len(bundles) > 0 && (len(transcripts) > 0 || output != ""):
-				return run.Usagef("audit runs apart from transcripts and --output")
+				return usage.Errorf("audit runs apart from transcripts and --output")
 			case len(bundles) > 0:
 				return a.auditBundles(cmd.Context(), bundles)
 			}
@@ -66,17 +66,17 @@ func (a *app) auditTargets(ctx context.Context, args []string) (bundles, transcr
 			bundles = append(bundles, bundle)
 			continue
 		}
-		r, err := a.core.Get(ctx, a.dir, arg)
-		// An id finds its bundle whatever has become of the record in it.
-		stored, _ := a.core.Store.Find(arg)
+		_, err := a.core.Ledger.Get(ctx, a.dir, arg)
+		// A run's bundle is found whatever has become of the record in it.
+		id, _ := a.core.Ledger.Resolve(a.dir, arg)
 		switch {
-		case stored != "" || err == nil:
-			bundles = append(bundles, a.core.Store.Bundle(cmp.Or(stored, r.ID)))
+		case id != "":
+			bundles = append(bundles, a.core.Ledger.Bundle(id))
 		case missing == nil && info.IsDir():
 			bundles = append(bundles, path)
 		case missing == nil:
 			transcripts = append(transcripts, path)
-		case errors.Is(err, store.ErrNoRun):
+		case errors.Is(err, ledger.ErrNoRun):
 			return nil, nil, fmt.Errorf("%w, and there is no such file or folder", err)
 		default:
 			return nil, nil, err
@@ -98,7 +98,7 @@ func (a *app) auditBundles(ctx context.Context, bundles []string) (err error) {
 	return err
 }
 
-func (a *app) auditWording(found *run.Audit) string {
+func (a *app) auditWording(found *evidence.Audit) string {
 	s := a.style()
 	facts := s.Dim(text.Name(found.Bundle))
 	if !found.Passed {

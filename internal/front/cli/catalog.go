@@ -8,14 +8,14 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
 )
 
 // question completes a command that asks an engine about itself. ask returns the engine's name.
-func (a *app) question(cmd *cobra.Command, ask func(context.Context, run.Question) (string, error)) *cobra.Command {
-	q := run.Question{Freshness: engine.Fresh}
+func (a *app) question(cmd *cobra.Command, ask func(context.Context, catalog.Question) (string, error)) *cobra.Command {
+	q := catalog.Question{Freshness: engine.Fresh}
 	a.addEngineFlag(cmd, &q.Engine)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if q.Dir = a.dir; len(args) > 0 {
@@ -36,8 +36,8 @@ func (a *app) modelsCommand() *cobra.Command {
 		Short:   "List an engine's models and their aliases",
 		Example: "  locum models\n  locum models --engine pi",
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, q run.Question) (string, error) {
-		name, list, err := a.core.Models(ctx, q)
+	}, func(ctx context.Context, q catalog.Question) (string, error) {
+		name, list, err := catalog.Models(ctx, a.core, q)
 		if err != nil {
 			return name, err
 		}
@@ -54,8 +54,8 @@ func (a *app) agentsCommand() *cobra.Command {
 		Short:   "List an engine's own agents, for --agent",
 		Example: "  locum agents",
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, q run.Question) (string, error) {
-		name, agents, err := a.core.Agents(ctx, q)
+	}, func(ctx context.Context, q catalog.Question) (string, error) {
+		name, agents, err := catalog.Agents(ctx, a.core, q)
 		if err != nil {
 			return name, err
 		}
@@ -76,8 +76,8 @@ func (a *app) quotaCommand() *cobra.Command {
 		Short:   "Show how much quota is left, and when it resets",
 		Example: "  locum quota\n  locum quota sonnet",
 		Args:    cobra.MaximumNArgs(1),
-	}, func(ctx context.Context, q run.Question) (string, error) {
-		name, quota, err := a.core.Quota(ctx, q)
+	}, func(ctx context.Context, q catalog.Question) (string, error) {
+		name, quota, err := catalog.Quota(ctx, a.core, q)
 		if err != nil {
 			return name, err
 		}

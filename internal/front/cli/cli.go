@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // Program is what main wires together.
@@ -81,7 +83,7 @@ func (p Program) Main(args []string) int {
 	if !a.parsed {
 		fmt.Fprintf(a.Err, "See \"%s --help\".\n", cmd.CommandPath())
 	}
-	if !a.parsed || run.IsUsage(err) {
+	if !a.parsed || usage.Is(err) {
 		return int(exitUsage)
 	}
 	return int(exitFailed)
@@ -163,16 +165,19 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 
 func (a *app) open() (err error) {
 	a.parsed = true
+	if os.Getenv("LOCUM_DEBUG") == "1" {
+		slog.SetDefault(slog.New(slog.NewTextHandler(a.Err, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	}
 	// A host's settings hold -C ~/src with no shell to expand it.
 	if a.dir, err = filepath.Abs(config.Expand(".", a.dir)); err != nil {
-		return run.Usagef("find the current folder: %w", err)
+		return usage.Errorf("find the current folder: %w", err)
 	}
 	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
-		return run.Usagef("%s is not a folder: give -C one that exists", a.dir)
+		return usage.Errorf("%s is not a folder: give -C one that exists", a.dir)
 	}
 	paths, err := config.FindPaths()
 	if err != nil {
-		return &run.UsageError{Err: err}
+		return usage.Wrap(err)
 	}
 	a.core = run.New(paths, a.Engines)
 	return nil

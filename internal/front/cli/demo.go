@@ -11,6 +11,7 @@ import (
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/op/demo"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
@@ -41,7 +42,7 @@ It needs no agent and no network, and leaves nothing behind.`,
 			for i, act := range demo.Acts() {
 				fmt.Fprintf(out, "\n%s\n%s\n\n", s.Bold(fmt.Sprintf("%d. %s", i+1, act.Title)), s.Accent(fmt.Sprintf("$ locum run --command %s %q", act.Command, demo.Task)))
 				a.quiet = a.quiet || !term.IsTerminal(a.Err)
-				r, err := a.start(ctx, record.Request{Dir: stage.Project, Task: demo.Task, Command: act.Command}, false)
+				r, err := a.start(ctx, record.Request{Dir: stage.Project, Task: demo.Task, Delegate: record.Delegate{Command: act.Command}}, false)
 				if err != nil {
 					return err
 				}
@@ -59,7 +60,7 @@ It needs no agent and no network, and leaves nothing behind.`,
 			if err := report.Diff(out, strings.NewReader(string(diff)), s); err != nil {
 				return err
 			}
-			applied, err := a.core.Apply(ctx, run.ApplyRequest{Refs: []string{good.ID}}, nil)
+			applied, err := apply.Run(ctx, a.core, apply.Request{Refs: []string{good.ID}}, nil)
 			if err != nil {
 				return err
 			}

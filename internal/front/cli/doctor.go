@@ -10,14 +10,15 @@ import (
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/catalog"
+	"github.com/locum/locum/internal/op/doctor"
 	"github.com/locum/locum/internal/op/doctor/livecheck"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	var live bool
-	var q run.Question
+	var q catalog.Question
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check git, confinement, settings, engines and this project",
@@ -30,7 +31,7 @@ The exit code is 1 if something would stop every run here, or every run of one r
 		Example: "  locum doctor\n  locum doctor --live --engine agy",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			found := a.core.Doctor(cmd.Context(), a.dir)
+			found := doctor.Examine(cmd.Context(), a.core, a.dir)
 			summary, wording := map[string]any{"items": found}, report.Diagnoses(found, a.style())
 			if live {
 				turn, err := a.liveCheck(cmd.Context(), q, found)
@@ -41,7 +42,7 @@ The exit code is 1 if something would stop every run here, or every run of one r
 				summary["assumptions"], summary["capture"] = turn.Assumptions, turn.Capture
 				wording += fmt.Sprintf("\n%s\nA redacted capture is in %s. Read it before you share it.\n", report.Diagnoses(turn.Assumptions, a.style()), text.Name(turn.Capture))
 			}
-			ok := !slices.ContainsFunc(found, func(d run.Diagnosis) bool { return d.State == run.Broken })
+			ok := !slices.ContainsFunc(found, func(d doctor.Diagnosis) bool { return d.State == doctor.Broken })
 			summary["ok"] = ok
 			if err := a.print(summary, wording); err != nil || ok {
 				return err
@@ -55,10 +56,10 @@ The exit code is 1 if something would stop every run here, or every run of one r
 	return cmd
 }
 
-func (a *app) liveCheck(ctx context.Context, q run.Question, found []run.Diagnosis) (livecheck.Report, error) {
+func (a *app) liveCheck(ctx context.Context, q catalog.Question, found []doctor.Diagnosis) (livecheck.Report, error) {
 	// The rest of the diagnosis is about the user's project, which a bug report does not need.
 	wanted := append(a.engineNames(), "git", "confinement")
-	found = slices.DeleteFunc(slices.Clone(found), func(d run.Diagnosis) bool { return !slices.Contains(wanted, d.Name) })
+	found = slices.DeleteFunc(slices.Clone(found), func(d doctor.Diagnosis) bool { return !slices.Contains(wanted, d.Name) })
 	about := fmt.Sprintf("locum %s on %s/%s\n%s", a.Version, runtime.GOOS, runtime.GOARCH, report.Diagnoses(found, term.Style{}))
 	watch, stop := a.progress()
 	defer stop()

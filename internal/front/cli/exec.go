@@ -6,12 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/op/exec"
 	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 func (a *app) execCommand() *cobra.Command {
-	var req run.ExecRequest
+	var req exec.Request
 	cmd := &cobra.Command{
 		Use:   "exec [flags] [ID] -- COMMAND...",
 		Short: "Run a command in a delegate's environment, for debugging",
@@ -25,15 +26,16 @@ if an ID is given. Whatever it changes is thrown away. Without a COMMAND, your s
 				dash = len(args)
 			}
 			if dash > 1 {
-				return run.Usagef("put -- before the command, as in: locum exec -- go test ./...")
+				return usage.Errorf("put -- before the command, as in: locum exec -- go test ./...")
 			}
 			argv := args[dash:]
 			if len(argv) == 0 {
 				argv = []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh")}
 			}
-			req.Request.Dir, req.Request.Combine = a.dir, args[:dash]
+			req.Dir = a.dir
+			req.Patches = args[:dash]
 			req.Command = launch.Command{Path: argv[0], Args: argv[1:], Stdin: a.In, Stdout: a.Out, Stderr: a.Err}
-			code, err := a.core.Exec(cmd.Context(), req)
+			code, err := exec.Run(cmd.Context(), a.core, req)
 			if err == nil && code != 0 {
 				return exitCode(code)
 			}
@@ -41,7 +43,7 @@ if an ID is given. Whatever it changes is thrown away. Without a COMMAND, your s
 		},
 	}
 	cmd.Flags().BoolVar(&req.AsCheck, "as-check", false, "use the checks' caches, variables and private network")
-	cmd.Flags().BoolVar(&req.Request.ReadOnly, "read-only", false, "make the copy read-only")
-	addExceptionFlags(cmd.Flags(), &req.Request)
+	cmd.Flags().BoolVar(&req.ReadOnly, "read-only", false, "make the copy read-only")
+	addExceptionFlags(cmd.Flags(), &req.Exceptions)
 	return cmd
 }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/front/report"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/op/gc"
 )
 
 func (a *app) gcCommand() *cobra.Command {
-	var o run.GCOptions
+	var o gc.Options
 	var age config.Duration
 	cmd := &cobra.Command{
 		Use:   "gc",
@@ -27,7 +27,7 @@ disk_limit by itself. A patch that you have not applied is never deleted.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.Runs = time.Duration(age)
-			freed, err := a.core.GC(cmd.Context(), o)
+			freed, err := gc.Run(cmd.Context(), a.core.Ledger, o)
 			var total int64
 			var rows [][]string
 			for _, g := range freed {

@@ -9,7 +9,8 @@ import (
 
 	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/config"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/op/game"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 func (a *app) godotCommand() *cobra.Command {
@@ -24,7 +25,7 @@ else one of the usual names on PATH.`,
 		Example: "  locum godot headless\n  locum godot start levels/one.tscn -- --lives=9\n  locum godot debug-output",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return run.Usagef("name an action: project-info, headless, start, debug-output or stop")
+			return usage.Errorf("name an action: project-info, headless, start, debug-output or stop")
 		},
 	}
 	cmd.AddCommand(a.projectInfoCommand(), a.headlessCommand(), a.startGameCommand(), a.debugOutputCommand(), a.stopGameCommand())
@@ -38,7 +39,7 @@ func (a *app) projectInfoCommand() *cobra.Command {
 		Short:   "Describe the project, and the Godot that runs it",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			info, err := a.core.GodotInfo(cmd.Context(), a.dir)
+			info, err := game.Info(cmd.Context(), a.core, a.dir)
 			if err != nil {
 				return err
 			}
@@ -52,7 +53,9 @@ func (a *app) headlessCommand() *cobra.Command {
 	cmd := a.sceneCommand(&cobra.Command{
 		Use:   "headless [flags] [SCENE] [-- ARG...]",
 		Short: "Load every script and scene, play some frames, and exit 1 on any error",
-	}, &req, (*run.Core).Headless)
+	}, &req, func(ctx context.Context, req godot.Request) (godot.Report, error) {
+		return game.Headless(ctx, a.core, req)
+	})
 	cmd.Flags().IntVar(&req.Frames, "frames", godot.DefaultFrames, "play `N` frames, 60 to a second of game time")
 	cmd.Flags().Var((*config.Duration)(&req.Timeout), "timeout", fmt.Sprintf("call it a hang after `D` (default %s)", godot.CheckTime))
 	return cmd
@@ -63,13 +66,13 @@ func (a *app) startGameCommand() *cobra.Command {
 	cmd := a.sceneCommand(&cobra.Command{
 		Use:   "start [flags] [SCENE] [-- ARG...]",
 		Short: "Run the game in the background, in place of any that is running",
-	}, &req, (*run.Core).StartGame)
+	}, &req, game.Start)
 	cmd.Flags().Var((*config.Duration)(&req.Timeout), "timeout", fmt.Sprintf("end the game after `D` (default %s)", godot.GameTime))
 	return cmd
 }
 
 // sceneCommand gives cmd a scene and the game's arguments.
-func (a *app) sceneCommand(cmd *cobra.Command, req *godot.Request, do func(*run.Core, context.Context, godot.Request) (godot.Report, error)) *cobra.Command {
+func (a *app) sceneCommand(cmd *cobra.Command, req *godot.Request, do func(context.Context, godot.Request) (godot.Report, error)) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			args, req.Args = args[:dash], args[dash:]
@@ -84,7 +87,7 @@ func (a *app) sceneCommand(cmd *cobra.Command, req *godot.Request, do func(*run.
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		req.Dir = a.dir
-		r, err := do(a.core, cmd.Context(), *req)
+		r, err := do(cmd.Context(), *req)
 		if err != nil {
 			return err
 		}
@@ -107,7 +110,7 @@ func (a *app) debugOutputCommand() *cobra.Command {
 		Short:   "Show the game's output and errors, and whether it still runs",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			r, err := a.core.GameReport(a.dir)
+			r, err := game.Report(a.core, a.dir)
 			if err != nil {
 				return err
 			}
@@ -122,7 +125,7 @@ func (a *app) stopGameCommand() *cobra.Command {
 		Short: "End the game; its output stays",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			r, err := a.core.StopGame(cmd.Context(), a.dir)
+			r, err := game.Stop(cmd.Context(), a.core, a.dir)
 			if err != nil {
 				return err
 			}
@@ -134,12 +137,12 @@ func (a *app) stopGameCommand() *cobra.Command {
 // godotHelpers are the commands that locum starts itself with.
 func (a *app) godotHelpers() []*cobra.Command {
 	return []*cobra.Command{{
-		Use: run.GodotCommand, Hidden: true,
+		Use: game.ServeCommand, Hidden: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.core.ServeGodot(cmd.Context(), a.dir, a.In, a.Out)
+			return game.Serve(cmd.Context(), a.dir, a.In, a.Out)
 		},
 	}, {
-		Use: run.GameCommand, Hidden: true,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.core.SuperviseGame(cmd.Context()) },
+		Use: game.SuperviseCommand, Hidden: true,
+		RunE: func(cmd *cobra.Command, _ []string) error { return game.Supervise(cmd.Context(), a.core) },
 	}}
 }

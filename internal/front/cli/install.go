@@ -10,8 +10,8 @@ import (
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/op/install"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 func (a *app) installCommand() *cobra.Command {
@@ -46,7 +46,7 @@ func (a *app) hostCommand(cmd *cobra.Command, step func(install.Host) func(conte
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		host, err := install.Find(args[0])
 		if err != nil {
-			return &run.UsageError{Err: err}
+			return usage.Wrap(err)
 		}
 		job := &install.Job{Paths: a.core.Paths, Version: a.Version, Done: []string{}, Warnings: []string{}}
 		if job.Settings, err = a.core.Settings(a.dir); err != nil {

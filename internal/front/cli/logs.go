@@ -15,7 +15,6 @@ import (
 
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -27,8 +26,8 @@ func (a *app) logsCommand() *cobra.Command {
 		Example:           "  locum logs last\n  locum logs last --follow\n  locum logs last --raw",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(func(ctx context.Context, r record.Result) (err error) {
-			stdout, stderr := filepath.Join(r.Bundle, store.StdoutFile), filepath.Join(r.Bundle, store.StderrFile)
+		RunE: a.withRun(anyRun, func(ctx context.Context, r record.Result) (err error) {
+			stdout, stderr := filepath.Join(r.Bundle, record.StdoutFile), filepath.Join(r.Bundle, record.StderrFile)
 			if raw && a.json {
 				return term.JSON(a.Out, map[string]string{"id": r.ID, "stdout": stdout, "stderr": stderr})
 			}
@@ -37,11 +36,11 @@ func (a *app) logsCommand() *cobra.Command {
 			}
 			log := &eventPrinter{app: a}
 			if follow {
-				if r, err = a.core.Wait(ctx, r.ID, log.print); r.Status.Live() {
+				if r, err = a.core.Ledger.Wait(ctx, r.ID, log.print); r.Status.Live() {
 					err = nil
 				}
 			} else {
-				_, err = a.core.Store.ReadEvents(r.ID, 0, log.print)
+				err = a.core.Ledger.Events(r.ID, log.print)
 			}
 			log.endLine()
 			for _, c := range r.Checks {

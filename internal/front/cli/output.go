@@ -11,7 +11,8 @@ import (
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/land"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -31,7 +32,7 @@ func (a *app) note(format string, args ...any) {
 	fmt.Fprintln(a.Err, term.StyleFor(a.Err).Dim(fmt.Sprintf(format, args...)))
 }
 
-func (a *app) progress() (watch run.Watcher, stop func()) {
+func (a *app) progress() (watch record.Watcher, stop func()) {
 	if a.quiet {
 		return nil, func() {}
 	}
@@ -65,15 +66,24 @@ func (a *app) next(r record.Result) string {
 	return "\nNext: " + strings.Join(commands, a.style().Dim("  or  ")) + "\n"
 }
 
+// lookup is one of the ledger's ways to find the run that a reference names.
+type lookup func(runs *ledger.Ledger, ctx context.Context, dir, ref string) (record.Result, error)
+
+// The two meanings of "last": the newest run, and the newest with a patch.
+var (
+	anyRun       lookup = (*ledger.Ledger).Get
+	runWithPatch lookup = (*ledger.Ledger).GetPatch
+)
+
 // find returns the runs that the arguments name, or with none the last one.
-func (a *app) find(ctx context.Context, refs []string) ([]record.Result, error) {
-	a.settle(ctx)
+func (a *app) find(ctx context.Context, get lookup, refs []string) ([]record.Result, error) {
+	a.recoverApply(ctx)
 	if len(refs) == 0 {
 		refs = []string{"last"}
 	}
 	var runs []record.Result
 	for _, ref := range refs {
-		r, err := a.core.Get(ctx, a.dir, ref)
+		r, err := get(a.core.Ledger, ctx, a.dir, ref)
 		if err != nil {
 			return nil, err
 		}
@@ -83,9 +93,9 @@ func (a *app) find(ctx context.Context, refs []string) ([]record.Result, error) 
 }
 
 // withRun is the body of a command that takes one run.
-func (a *app) withRun(do func(context.Context, record.Result) error) func(*cobra.Command, []string) error {
+func (a *app) withRun(get lookup, do func(context.Context, record.Result) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		runs, err := a.find(cmd.Context(), args)
+		runs, err := a.find(cmd.Context(), get, args)
 		if err != nil {
 			return err
 		}
@@ -93,8 +103,9 @@ func (a *app) withRun(do func(context.Context, record.Result) error) func(*cobra
 	}
 }
 
-func (a *app) settle(ctx context.Context) {
-	if note, err := a.core.Settle(ctx, a.dir); err != nil {
+// recoverApply finishes or rolls back an apply that was cut short, and says so.
+func (a *app) recoverApply(ctx context.Context) {
+	if note, err := land.Recover(ctx, a.core.Ledger, a.dir); err != nil {
 		a.note("locum: %s", text.Inert(err.Error()))
 	} else if note != "" {
 		a.note("locum: %s", note)
@@ -104,7 +115,7 @@ func (a *app) settle(ctx context.Context) {
 func (a *app) completeIDs(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	ids := []string{"last\tthis project's newest run"}
 	if a.open() == nil {
-		list, _ := a.core.List(cmd.Context(), run.ListOptions{Dir: a.dir, Limit: 30}) // no runs to offer
+		list, _ := a.core.Ledger.List(cmd.Context(), ledger.ListOptions{Dir: a.dir, Limit: 30}) // no runs to offer
 		for _, r := range list.Runs {
 			if !slices.Contains(args, r.ID) {
 				ids = append(ids, fmt.Sprintf("%s\t%s: %s", r.ID, r.Status, text.Line(r.Title, 50)))

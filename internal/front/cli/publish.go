@@ -12,8 +12,8 @@ import (
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/op/publish"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 func (a *app) publishCommand() *cobra.Command {
@@ -31,7 +31,7 @@ Run it again to upgrade, or to restore what is missing. Your own files and edits
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !strings.EqualFold(agent, "pi") {
-				return run.Usagef("only --agent pi can be published for: other agents get locum with \"locum install HOST\"")
+				return usage.Errorf("only --agent pi can be published for: other agents get locum with \"locum install HOST\"")
 			}
 			if req.Dir = config.Expand(a.dir, args[0]); !noReview && term.IsTerminal(a.In) && term.IsTerminal(a.Err) {
 				req.Review = func(settings []string) bool { return a.reviewSettings(cmd.Context(), settings) }

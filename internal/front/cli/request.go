@@ -10,8 +10,8 @@ import (
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // unnamedBranch is the value of a bare --branch. No branch can have it as its name.
@@ -56,7 +56,7 @@ func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 	addCheckFlag(f, req)
 	f.BoolVar(&req.NoCheck, "no-check", false, "run no check; the patch is unverified")
 	f.IntVar(&req.Repair, "repair", 0, "hand failing checks back to the delegate up to `N` times")
-	addExceptionFlags(f, req)
+	addExceptionFlags(f, &req.Exceptions)
 	f.Var((*config.Duration)(&req.Timeout), "timeout", "stop the delegate, or a check, after this long (default 2h)")
 	f.Var((*config.Duration)(&req.Silence), "silence", "stop a delegate that prints nothing for this long (default 30m)")
 	f.BoolVar(&req.Apply, "apply", false, "apply the patch if its checks pass")
@@ -93,7 +93,7 @@ func addCheckFlag(f *pflag.FlagSet, req *record.Request) {
 	f.StringArrayVar(&req.Checks, "check", nil, "a shell `LINE` that must pass (repeatable; default: config, else detected)")
 }
 
-func addExceptionFlags(f *pflag.FlagSet, req *record.Request) {
+func addExceptionFlags(f *pflag.FlagSet, req *record.Exceptions) {
 	f.StringArrayVar(&req.Include, "include", nil, "bring an ignored `PATH` into the workspace (repeatable)")
 	f.StringArrayVar(&req.Env, "env", nil, "pass on the environment variable `NAME` (repeatable)")
 	f.StringArrayVar(&req.AllowRead, "allow-read", nil, "let the run read a hidden `PATH` (repeatable)")
@@ -110,7 +110,7 @@ func (a *app) request(cmd *cobra.Command, r *runFlags, words []string) (req reco
 	req.Writable = cmd.Flags().Changed("read-only") && !req.ReadOnly
 	req.NoRepair = cmd.Flags().Changed("repair") && req.Repair == 0
 	if cmd.Flags().Changed("command") && req.Engine == "" {
-		req.Engine = "command"
+		req.Engine = record.CommandEngine
 	}
 	req.Task, err = interruptibly(cmd.Context(), func() (string, error) { return a.task(r.taskFile, words) })
 	return req, err
@@ -121,16 +121,16 @@ func (a *app) task(file string, words []string) (task string, err error) {
 	task = strings.Join(words, " ")
 	switch {
 	case file != "" && task != "":
-		return "", run.Usagef("there are two tasks: give either --task-file or the words")
+		return "", usage.Errorf("there are two tasks: give either --task-file or the words")
 	case file == "-" || task == "-":
-		task, err = text.Read(a.In, run.TaskLimit)
+		task, err = text.Read(a.In, record.TaskLimit)
 	case file != "":
-		task, err = text.ReadFile(config.Expand(a.dir, file), run.TaskLimit)
+		task, err = text.ReadFile(config.Expand(a.dir, file), record.TaskLimit)
 	default:
 		return task, nil
 	}
 	if err != nil {
-		return "", run.Usagef("read the task: %w", err)
+		return "", usage.Errorf("read the task: %w", err)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(task), nil
 }

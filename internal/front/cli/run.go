@@ -70,7 +70,7 @@ TASK, the delegate is told to finish, or to fix the checks that failed.`,
 func (a *app) delegate(ctx context.Context, req record.Request, background bool) error {
 	r, err := a.start(ctx, req, background)
 	if err == nil && r.Status == record.AuthRequired && a.askSignIn(ctx, r.Engine) {
-		if _, err = a.core.Discard(ctx, a.dir, r.ID); err == nil {
+		if _, err = a.core.Ledger.Discard(ctx, a.dir, r.ID); err == nil {
 			r, err = a.start(ctx, req, background)
 		}
 	}

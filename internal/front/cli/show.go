@@ -13,12 +13,12 @@ import (
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
 
 func (a *app) listCommand() *cobra.Command {
-	var o run.ListOptions
+	var o ledger.ListOptions
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
@@ -26,9 +26,9 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  locum list\n  locum list --all --limit 0 --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.settle(cmd.Context())
+			a.recoverApply(cmd.Context())
 			o.Dir = a.dir
-			list, err := a.core.List(cmd.Context(), o)
+			list, err := a.core.Ledger.List(cmd.Context(), o)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func (a *app) showCommand() *cobra.Command {
 		Example:           "  locum show last\n  locum show k3f9 --json",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(func(_ context.Context, r record.Result) error {
+		RunE: a.withRun(anyRun, func(_ context.Context, r record.Result) error {
 			s := a.style()
 			body := report.Run(r, report.Options{Style: s, Answer: math.MaxInt, Rows: 200})
 			where := s.Dim(fmt.Sprintf("  confinement: %s\n  bundle: %s", r.Confinement, text.Name(r.Bundle)))
@@ -82,8 +82,8 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last > fix.patch",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(func(_ context.Context, r record.Result) error {
-			if err := run.HasPatch(r); r.Status.Live() {
+		RunE: a.withRun(runWithPatch, func(_ context.Context, r record.Result) error {
+			if err := ledger.HasPatch(r); r.Status.Live() {
 				return err
 			} else if err != nil {
 				a.note("%v", err)
@@ -103,7 +103,7 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 }
 
 func (a *app) showDiff(id string) error {
-	p, err := a.core.Patch(id)
+	p, err := a.core.Ledger.Patch(id)
 	if err != nil {
 		return err
 	}

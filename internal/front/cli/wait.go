@@ -26,7 +26,7 @@ The exit code is 0 if all passed, 3 if one is still going, and otherwise 1.`,
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			runs, err := a.find(ctx, args)
+			runs, err := a.find(ctx, anyRun, args)
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ The exit code is 0 if all passed, 3 if one is still going, and otherwise 1.`,
 			for i, r := range runs {
 				if r.Status.Live() {
 					watch, stop := a.progress()
-					r, err = a.core.Wait(ctx, r.ID, watch)
+					r, err = a.core.Ledger.Wait(ctx, r.ID, watch)
 					stop()
 					if r.Status.Live() {
 						worst = exitStillRun
@@ -74,19 +74,19 @@ func (a *app) cancelCommand() *cobra.Command {
 		Args:              needsID,
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			runs, err := a.find(cmd.Context(), args)
+			runs, err := a.find(cmd.Context(), anyRun, args)
 			if err != nil {
 				return err
 			}
 			// A run that waits for another must hear first, or it would start as that one stops.
 			newest := slices.SortedFunc(slices.Values(runs), func(a, b record.Result) int { return b.Started.Compare(a.Started) })
 			for _, r := range newest {
-				_ = a.core.Store.Cancel(r.ID) // the Cancel below would fail alike
+				_ = a.core.Ledger.AskToStop(r.ID) // the Cancel below would fail alike
 			}
 			for _, r := range runs {
 				if !r.Status.Live() {
 					a.note("run %s was already over", r.ID)
-				} else if r, err = a.core.Cancel(cmd.Context(), r.ID); err != nil {
+				} else if r, err = a.core.Ledger.Cancel(cmd.Context(), r.ID); err != nil {
 					return err
 				}
 				if err := a.print(r.Whole(), report.Run(r, report.Options{Style: a.style(), Rows: 12})+a.next(r)); err != nil {

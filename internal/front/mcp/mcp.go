@@ -7,7 +7,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/locum/locum/internal/front/tools"
-	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -16,7 +16,7 @@ func NewServer(set tools.Set, dir, version string) *sdk.Server {
 	identity := &sdk.Implementation{Name: "locum", Version: version}
 	capabilities := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
 	// A delegate that loads the user's servers finds this one working, and empty.
-	if sandbox.Inside() {
+	if confine.Inside() {
 		return sdk.NewServer(identity, &sdk.ServerOptions{Capabilities: capabilities, Instructions: "You are a locum delegate, and cannot delegate further."})
 	}
 	server := sdk.NewServer(identity, &sdk.ServerOptions{Capabilities: capabilities, Instructions: tools.Instructions})

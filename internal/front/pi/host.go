@@ -23,9 +23,10 @@ import (
 	"github.com/locum/locum/internal/front/pi/locumtools"
 	"github.com/locum/locum/internal/front/pi/provider"
 	"github.com/locum/locum/internal/front/pi/wire"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/op/install"
 	"github.com/locum/locum/internal/run"
-	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/run/confine"
 )
 
 // Command is the hidden argument with which the extension starts locum. The version of its protocol follows.
@@ -82,7 +83,7 @@ func (h *host) handle(ctx context.Context, req wire.Request) (any, error) {
 	switch req.Method {
 	case "hello":
 		models, _, _ := h.Provider.Models(ctx, pi.Cwd, engine.CacheOnly) // bad settings are reported where they stop something
-		return map[string]any{"inside": sandbox.Inside(), "models": models}, nil
+		return map[string]any{"inside": confine.Inside(), "models": models}, nil
 	case "start":
 		return h.start(pi, p), nil
 	case "tool":
@@ -93,7 +94,7 @@ func (h *host) handle(ctx context.Context, req wire.Request) (any, error) {
 	case "complete":
 		q := delegation.Question(pi.Cwd, "")
 		q.Freshness = engine.CacheOnly
-		_, list, _ := h.Core.Models(ctx, q) // the keywords need no list
+		_, list, _ := catalog.Models(ctx, h.Core, q) // the keywords need no list
 		return grammar.Complete(p.Text, list), nil
 	case "models":
 		models, _, err := h.Provider.Models(ctx, pi.Cwd, engine.Fresh)

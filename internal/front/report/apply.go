@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/front/term"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/util/text"
 )
 
 // Applied says what an apply did.
-func Applied(a run.Applied, s term.Style) string {
+func Applied(a apply.Result, s term.Style) string {
 	ids := strings.Join(a.IDs, " + ")
 	line := s.Good("✓ applied "+ids) + " to " + text.Name(a.Project) + ": " + text.List(a.Written, 8) + reinstall(a.Reinstall)
 	if len(a.Written) == 0 {

@@ -60,7 +60,7 @@ func Run(r record.Result, o Options) string {
 // Headline is a run's status on one line.
 func Headline(r record.Result, s term.Style) string {
 	facts := []string{"run " + r.ID, r.Engine}
-	if r.Engine == "none" {
+	if r.Engine == record.NoEngine {
 		facts[1] = r.Title
 	}
 	for _, fact := range []string{r.Model, r.Role} {
@@ -81,6 +81,8 @@ func Status(r record.Result, s term.Style) string {
 	switch {
 	case r.Status.Live():
 		return s.Accent("… " + status)
+	case r.Reason().Kind == record.OptionalCheckFailed:
+		return s.Warn("? " + status + ", a check failed")
 	case r.Status == record.PatchReady && r.Verified:
 		return s.Good("✓ " + status + ", verified")
 	case r.Status == record.PatchReady:

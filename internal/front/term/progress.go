@@ -3,7 +3,6 @@ package term
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,10 +16,12 @@ func Progress(w io.Writer) (watch func(record.Event), stop func()) {
 	if !style.on {
 		var last string
 		return func(e record.Event) {
-			// A step's own counter would fill a log.
-			if step, _, _ := strings.Cut(e.Text, " ("); (e.Kind == record.Step || e.Kind == record.Notice) && step != last {
-				last = step
-				fmt.Fprintln(w, "locum:", text.Line(e.Text, 200))
+			// A copy's own counter would fill a log.
+			counting := e.Stage == record.Copy && e.Total > 0
+			doing := e.Activity()
+			if (e.FromCore() || e.Kind == record.Notice) && !counting && doing != last {
+				last = doing
+				fmt.Fprintln(w, "locum:", text.Line(doing, 200))
 			}
 		}, func() {}
 	}
@@ -39,7 +40,7 @@ func Progress(w io.Writer) (watch func(record.Event), stop func()) {
 		if e.Kind == record.Edit {
 			touched[e.Path] = true
 		}
-		if doing := text.Line(e.Activity(), 80); e.Kind == record.Step {
+		if doing := text.Line(e.Activity(), 80); e.FromCore() {
 			step, activity = doing, ""
 		} else if doing != "" {
 			activity = doing

@@ -27,15 +27,19 @@ type DelegateArgs struct {
 // Request translates the arguments of a call in dir.
 func (s Set) Request(ctx context.Context, dir string, a DelegateArgs) (record.Request, error) {
 	req := record.Request{
-		Dir: dir, Task: a.Task, Engine: a.Engine, Model: a.Model, Role: a.Role, Scope: a.Scope, Checks: a.Checks,
-		ReadOnly: a.ReadOnly != nil && *a.ReadOnly, On: a.On, Branch: a.Branch, FromModel: true,
+		Dir: dir, Task: a.Task, Scope: a.Scope, ReadOnly: a.ReadOnly != nil && *a.ReadOnly, On: a.On,
+		Delegate: record.Delegate{Engine: a.Engine, Model: a.Model, Role: a.Role},
+		Checking: record.Checking{Checks: a.Checks},
+		Delivery: record.Delivery{Branch: a.Branch},
+		Origin:   record.Origin{FromModel: true},
 	}
 	if a.Continue == "" {
 		return req, nil
 	}
 	earlier, err := s.find(ctx, dir, a.Continue)
+	req.Continue = earlier.ID
 	// A role keeps its own limits, and some models fill in every argument.
-	req.Continue, req.Writable = earlier.ID, a.ReadOnly != nil && !*a.ReadOnly && earlier.Role == ""
+	req.Writable = a.ReadOnly != nil && !*a.ReadOnly && earlier.Role == ""
 	return req, err
 }
 
@@ -83,7 +87,7 @@ func (s Set) waitTool() Tool {
 		Description: "Wait up to 45 s for a run and return its verdict. While it is queued or running, call again.",
 		Schema:      schema(idProperty, "id"),
 		ReadOnly:    true, Idempotent: true,
-		Call: s.byID(func(ctx context.Context, call Call, r record.Result) (Result, error) {
+		Call: byID(s.find, func(ctx context.Context, call Call, r record.Result) (Result, error) {
 			return s.Await(ctx, r, s.Patience, call.Progress)
 		}),
 	}
@@ -95,10 +99,10 @@ func (s Set) cancelTool() Tool {
 		Description: "Stop a run. Its partial patch is kept, and it can be continued.",
 		Schema:      schema(idProperty, "id"),
 		Idempotent:  true,
-		Call: s.byID(func(ctx context.Context, _ Call, r record.Result) (Result, error) {
+		Call: byID(s.find, func(ctx context.Context, _ Call, r record.Result) (Result, error) {
 			ctx, cancel := context.WithTimeout(ctx, s.Patience)
 			defer cancel()
-			return unlessLive(s.Core.Cancel(ctx, r.ID))
+			return unlessLive(s.Core.Ledger.Cancel(ctx, r.ID))
 		}),
 	}
 }
@@ -111,7 +115,7 @@ func (s Set) Await(ctx context.Context, r record.Result, limit time.Duration, pr
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if progress == nil {
-		return unlessLive(s.Core.Wait(ctx, r.ID, nil))
+		return unlessLive(s.Core.Ledger.Wait(ctx, r.ID, nil))
 	}
 	var latest atomic.Value
 	latest.Store(cmp.Or(r.Activity, string(r.Status)))
@@ -120,7 +124,7 @@ func (s Set) Await(ctx context.Context, r record.Result, limit time.Duration, pr
 		defer close(reported)
 		pulse(ctx, func() string { return "run " + r.ID + ": " + latest.Load().(string) }, progress)
 	}()
-	ended, err := s.Core.Wait(ctx, r.ID, func(e record.Event) {
+	ended, err := s.Core.Ledger.Wait(ctx, r.ID, func(e record.Event) {
 		if doing := text.Line(e.Activity(), 120); doing != "" {
 			latest.Store(doing)
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/locum/locum/internal/check/godot"
+	"github.com/locum/locum/internal/op/game"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -50,20 +51,20 @@ func (s Set) callGodot(ctx context.Context, call Call) (Result, error) {
 	var r godot.Report
 	switch strings.ReplaceAll(strings.ToLower(args.Action), "-", "_") {
 	case "project_info":
-		info, err := s.Core.GodotInfo(ctx, call.Dir)
+		info, err := game.Info(ctx, s.Core, call.Dir)
 		return Result{Text: info.Text(), Data: info}, err
 	case "headless":
 		// Short enough for a hang to be reported before a host gives up.
 		req.Timeout = s.Patience
-		r, err = s.Core.Headless(ctx, req)
+		r, err = game.Headless(ctx, s.Core, req)
 	case "start":
 		patient, cancel := context.WithTimeout(ctx, s.Patience)
 		defer cancel()
-		r, err = s.Core.StartGame(patient, req)
+		r, err = game.Start(patient, req)
 	case "debug_output":
-		r, err = s.Core.GameReport(call.Dir)
+		r, err = game.Report(s.Core, call.Dir)
 	case "stop":
-		r, err = s.Core.StopGame(ctx, call.Dir)
+		r, err = game.Stop(ctx, s.Core, call.Dir)
 		r.Output = ""
 		return Result{Text: r.Ending(), Data: r}, err
 	default:

@@ -10,8 +10,9 @@ import (
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -32,10 +33,7 @@ func (s Set) diffTool() Tool {
 			if err := Decode(call.Args, &args); err != nil {
 				return Result{}, err
 			}
-			r, err := s.find(ctx, call.Dir, args.ID)
-			if err == nil {
-				err = run.HasPatch(r)
-			}
+			r, err := s.FindPatch(ctx, call.Dir, args.ID)
 			if err != nil {
 				return Result{}, err
 			}
@@ -99,8 +97,8 @@ func (s Set) applyTool() Tool {
 			"It merges with later edits, and writes nothing if they conflict.",
 		Schema:      schema(idProperty, "id"),
 		Destructive: true, Idempotent: true,
-		Call: s.byID(func(ctx context.Context, call Call, r record.Result) (Result, error) {
-			applied, err := s.Core.Apply(ctx, run.ApplyRequest{Dir: call.Dir, Refs: []string{r.ID}}, nil)
+		Call: byID(s.FindPatch, func(ctx context.Context, call Call, r record.Result) (Result, error) {
+			applied, err := apply.Run(ctx, s.Core, apply.Request{Dir: call.Dir, Refs: []string{r.ID}}, nil)
 			if err != nil {
 				return Result{}, err
 			}
@@ -123,7 +121,7 @@ func (s Set) runsTool() Tool {
 			if err := Decode(call.Args, &struct{}{}); err != nil {
 				return Result{}, err
 			}
-			list, err := s.Core.List(ctx, run.ListOptions{Dir: call.Dir, Limit: 15})
+			list, err := s.Core.Ledger.List(ctx, ledger.ListOptions{Dir: call.Dir, Limit: 15})
 			if err != nil {
 				return Result{}, err
 			}

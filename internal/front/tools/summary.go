@@ -6,7 +6,6 @@ import (
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -40,11 +39,12 @@ type summary struct {
 }
 
 type checkSummary struct {
-	Command     string `json:"command"`
-	Passed      bool   `json:"passed"`
-	ExitCode    int    `json:"exit_code"`
-	FailsOnBase bool   `json:"fails_on_base,omitempty"`
-	Excerpt     string `json:"excerpt,omitempty"`
+	Command     string         `json:"command"`
+	Passed      bool           `json:"passed"`
+	ExitCode    int            `json:"exit_code"`
+	FailsOnBase bool           `json:"fails_on_base,omitempty"`
+	Excerpt     string         `json:"excerpt,omitempty"`
+	ChosenBy    record.Chooser `json:"chosen_by,omitempty"`
 }
 
 // Summary is a run as a tool reports it: short, inert, and pointing to the bundle for the rest.
@@ -56,7 +56,7 @@ func Summary(r record.Result) Result {
 		ChangedPaths: firstRows(r.ChangedPaths, text.Name),
 		Warnings:     firstRows(r.Warnings, func(w string) string { return text.Line(w, 600) }),
 		Checks: firstRows(r.Checks, func(c record.Check) checkSummary {
-			return checkSummary{text.Line(c.Command, 200), c.Passed, c.ExitCode, c.FailsOnBase, text.Clip(text.Inert(c.Excerpt), excerptBytes)}
+			return checkSummary{text.Line(c.Command, 200), c.Passed, c.ExitCode, c.FailsOnBase, text.Clip(text.Inert(c.Excerpt), excerptBytes), c.ChosenBy}
 		}),
 		Findings: firstRows(r.Findings, func(f record.Finding) record.Finding {
 			f.File, f.Message = text.Name(f.File), text.Line(f.Message, 400)
@@ -95,7 +95,7 @@ func next(r record.Result) string {
 		step = "This run did not pass, and nothing was applied. Tell the user, or call delegate with continue " + r.ID + "."
 	}
 	if len(r.Answer) > answerBytes {
-		step += " The whole answer is in " + filepath.Join(r.Bundle, store.AnswerFile) + "."
+		step += " The whole answer is in " + filepath.Join(r.Bundle, record.AnswerFile) + "."
 	}
 	return step
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 )
 
 // Tool is one thing that a model can call.
@@ -101,16 +102,41 @@ func schema(properties string, required ...string) json.RawMessage {
 
 const idProperty = `"id": {"type": "string", "description": "Run id, or \"last\""}`
 
+// errNoID is the answer to a call that needs a run and names none.
+var errNoID = errors.New("id is required: the runs tool lists them")
+
 // find returns the run that a call names. It must be of the host's project.
 func (s Set) find(ctx context.Context, dir, id string) (record.Result, error) {
 	if id == "" {
-		return record.Result{}, fmt.Errorf("id is required: the runs tool lists them")
+		return record.Result{}, errNoID
 	}
-	return s.Core.GetHere(ctx, dir, id)
+	r, err := s.Core.Ledger.Get(ctx, dir, id)
+	if err != nil {
+		return r, err
+	}
+	return r, ledger.Here(dir, r)
 }
 
+// FindPatch returns the run whose patch a call names. It must be of the host's project, and must have a patch.
+func (s Set) FindPatch(ctx context.Context, dir, id string) (record.Result, error) {
+	if id == "" {
+		return record.Result{}, errNoID
+	}
+	r, err := s.Core.Ledger.GetPatch(ctx, dir, id)
+	if err != nil {
+		return r, err
+	}
+	if err := ledger.Here(dir, r); err != nil {
+		return r, err
+	}
+	return r, ledger.HasPatch(r)
+}
+
+// finder is find or FindPatch.
+type finder func(ctx context.Context, dir, id string) (record.Result, error)
+
 // byID is the Call of a tool whose one argument is a run.
-func (s Set) byID(do func(context.Context, Call, record.Result) (Result, error)) func(context.Context, Call) (Result, error) {
+func byID(find finder, do func(context.Context, Call, record.Result) (Result, error)) func(context.Context, Call) (Result, error) {
 	return func(ctx context.Context, call Call) (Result, error) {
 		var args struct {
 			ID string `json:"id"`
@@ -118,7 +144,7 @@ func (s Set) byID(do func(context.Context, Call, record.Result) (Result, error))
 		if err := Decode(call.Args, &args); err != nil {
 			return Result{}, err
 		}
-		r, err := s.find(ctx, call.Dir, args.ID)
+		r, err := find(ctx, call.Dir, args.ID)
 		if err != nil {
 			return Result{}, err
 		}

@@ -20,12 +20,14 @@ import (
 	"github.com/locum/locum/integrations/pi"
 	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/config/role"
+	"github.com/locum/locum/internal/op/game"
 	"github.com/locum/locum/internal/op/install"
 	"github.com/locum/locum/internal/op/install/owned"
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // Request asks for a folder to be published.
@@ -59,7 +61,7 @@ func Publish(ctx context.Context, core *run.Core, req Request) (Result, error) {
 	r := Result{Dir: dirs.Real(req.Dir), Warnings: []string{}, Next: "locum-build"}
 	empty, err := inspect(r.Dir)
 	if err != nil {
-		return r, &run.UsageError{Err: err}
+		return r, usage.Wrap(err)
 	}
 	before, err := role.ReadPublished(r.Dir)
 	if err != nil {
@@ -109,7 +111,7 @@ func inspect(dir string) (empty bool, err error) {
 
 // findGodot words which Godot the project gets. A project that exists is refused without one, unless forced.
 func (r *Result) findGodot(ctx context.Context, core *run.Core, force bool) (string, error) {
-	info, err := core.GodotInfo(ctx, r.Dir)
+	info, err := game.Info(ctx, core, r.Dir)
 	if err != nil {
 		return "", err
 	}

@@ -47,7 +47,7 @@ func (t *team) withhold() {
 		}
 		gone := runs(ancestors(judge.needs))
 		t.accepted = slices.DeleteFunc(t.accepted, func(m *member) bool {
-			out := m.pending() && slices.ContainsFunc(append(t.core.Beneath(m.row.Run.ID), m.row.Run.ID), func(id string) bool { return slices.Contains(gone, id) })
+			out := m.pending() && slices.ContainsFunc(append(t.core.Ledger.Beneath(*m.row.Run), m.row.Run.ID), func(id string) bool { return slices.Contains(gone, id) })
 			if out {
 				t.change(func() { m.row.Note = "left out, since " + judge.task.ID + " found against the work" })
 			}
@@ -64,7 +64,7 @@ func (t *team) combineRequest(missing []string) record.Request {
 	task := "Judge the changes in the reference material as one piece of work. The files in your working directory have them all. " +
 		"Look above all at the places where they meet. Together they are to achieve:\n\n" + req.Task
 	if len(missing) > 0 {
-		req.Apply, req.Branch, req.BranchName = false, false, ""
+		req.Delivery = record.Delivery{}
 		req.Warnings = []string{"this is only part of the team's work, without: " + text.List(missing, 10)}
 		task += "\n\nThese tasks are known to be missing, so judge only what is there: " + text.List(missing, TaskLimit)
 	}
@@ -78,7 +78,7 @@ func (t *team) combineRequest(missing []string) record.Request {
 	req.Review = &review
 	// The same work keeps its verdict: asking again until a review passes would prove nothing.
 	if id := t.earlier[work].Review; id != "" {
-		if r, err := t.core.Store.Result(id); err == nil && (r.Status.Passed() || r.Status == record.Rejected) {
+		if r, err := t.core.Ledger.Stored(id); err == nil && (r.Status.Passed() || r.Status == record.Rejected) {
 			req.Reviewed = id
 		}
 	}

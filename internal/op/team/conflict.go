@@ -38,15 +38,18 @@ func (t *team) touching(paths []string) []*member {
 
 // rivals are the accepted members that changed the same files as m, unseen by it.
 func (t *team) rivals(m *member) []*member {
-	seen := t.core.Beneath(m.row.Run.ID)
+	seen := t.core.Ledger.Beneath(*m.row.Run)
 	return only(t.touching(m.row.Run.ChangedPaths), func(a *member) bool { return !slices.Contains(seen, a.row.Run.ID) })
 }
 
 // try lays patches on the user's files, in a run that is then thrown away.
 func (t *team) try(ctx context.Context, patches []string) (fit bool, conflicts []string) {
-	r, err := t.core.Check(ctx, record.Request{Dir: t.Run.Dir, Combine: patches, NoCheck: true}, nil)
+	request := record.Request{Dir: t.Run.Dir}
+	request.Combine = patches
+	request.SkipChecks = true
+	r, err := t.core.Check(ctx, request, nil)
 	if err == nil {
-		_, _ = t.core.Discard(context.WithoutCancel(ctx), t.Run.Dir, r.ID) // else gc takes it
+		_, _ = t.core.Ledger.Discard(context.WithoutCancel(ctx), t.Run.Dir, r.ID) // else gc takes it
 	}
 	return err == nil && r.Status.Passed(), r.Conflicts
 }

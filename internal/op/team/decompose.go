@@ -28,7 +28,7 @@ func (t *team) decompose(ctx context.Context) error {
 	}
 	// What would stop any plan must do so before this one is paid for.
 	anyPlan := Plan{Tasks: []Task{{Outline: Outline{ID: "any", Task: req.Task}}}}
-	if err := cmp.Or(t.core.Preflight(ctx, req), t.core.Preflight(ctx, t.taskRequest(anyPlan.Tasks[0])), t.preflight(ctx, anyPlan)); err != nil {
+	if err := cmp.Or(t.core.Planner.Preflight(ctx, req), t.core.Planner.Preflight(ctx, t.taskRequest(anyPlan.Tasks[0])), t.preflight(ctx, anyPlan)); err != nil {
 		return err
 	}
 	row := &Row{ID: "(plan)"}

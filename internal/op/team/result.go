@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -90,7 +89,7 @@ func (t *team) fail(status record.Status, reason string) {
 }
 
 // begin marks a row as running, and returns the watcher that keeps it up to date.
-func (t *team) begin(row *Row) run.Watcher {
+func (t *team) begin(row *Row) record.Watcher {
 	t.change(func() { row.Status, row.Began, row.Activity, row.Reused = record.Running, time.Now(), "", false })
 	return func(e record.Event) {
 		if doing := text.Line(e.Activity(), 80); doing != "" {

@@ -50,13 +50,13 @@ func (t *team) resume(ctx context.Context) {
 
 // holds reports whether an earlier run of m built on the work that is accepted now, and on no other.
 func (t *team) holds(m *member, r record.Result) bool {
-	if first, err := t.core.Store.Result(r.Thread); err == nil {
+	if first, err := t.core.Ledger.Stored(r.Thread); err == nil {
 		r.Started = first.Started
 	}
 	accepted := runs(t.accepted)
 	return len(t.unmet(m)) == 0 &&
 		!slices.ContainsFunc(m.needs, func(n *member) bool { return n.row.Run.Ended.After(r.Started) }) &&
-		!slices.ContainsFunc(t.core.Beneath(r.ID), func(id string) bool { return !slices.Contains(accepted, id) })
+		!slices.ContainsFunc(t.core.Ledger.Beneath(r), func(id string) bool { return !slices.Contains(accepted, id) })
 }
 
 // unfinished returns an earlier run of m that was cut short with part of the work done.
@@ -67,5 +67,5 @@ func (t *team) unfinished(m *member, req record.Request) (record.Result, bool) {
 		record.QuotaExhausted, record.AuthRequired, record.Denied, record.Error,
 	}
 	r, ok := t.before(m)
-	return r, ok && slices.Contains(cutShort, r.Status) && r.Patch != nil && r.Engine != "command" && req.Command == "" && t.holds(m, r)
+	return r, ok && slices.Contains(cutShort, r.Status) && r.Patch != nil && r.Engine != record.CommandEngine && req.Command == "" && t.holds(m, r)
 }

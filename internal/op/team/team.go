@@ -22,6 +22,8 @@ import (
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // Request asks for a team.
@@ -98,7 +100,7 @@ func Run(ctx context.Context, core *run.Core, req Request, watch func(Result)) (
 func (t *team) open(ctx context.Context) (*flock.Flock, error) {
 	project, err := workspace.Find(t.Run.Dir)
 	if err != nil {
-		return nil, &run.UsageError{Err: err}
+		return nil, usage.Wrap(err)
 	}
 	t.Run.Dir, t.Run.Task = filepath.Join(project.Root, project.Sub), strings.TrimSpace(t.Run.Task)
 	settings, err := t.core.Settings(t.Run.Dir)
@@ -110,22 +112,22 @@ func (t *team) open(ctx context.Context) (*flock.Flock, error) {
 			return nil, err
 		}
 	} else if t.Run.Task == "" {
-		return nil, run.Usagef("the goal is empty: say what the team is to do, or give it a plan with --plan")
+		return nil, usage.Errorf("the goal is empty: say what the team is to do, or give it a plan with --plan")
 	}
 	t.key = digest(t.Run.Dir, cmp.Or(t.Run.Task, t.result.Plan))[:12]
-	stored := filepath.Join(t.core.Store.Project(project.Root), "teams", t.key+".yaml")
+	stored := filepath.Join(t.core.Ledger.Store.Project(project.Root), "teams", t.key+".yaml")
 	if _, err := os.Stat(stored); err == nil && t.PlanFile == "" && !t.Fresh {
 		if err := t.read(stored); err != nil {
-			return nil, run.Usagef("%w (edit that file, or plan again with --fresh)", err)
+			return nil, usage.Errorf("%w (edit that file, or plan again with --fresh)", err)
 		}
 	}
 	t.result.Goal, t.result.Plan = t.Run.Task, cmp.Or(t.result.Plan, stored)
-	if err := cmp.Or(t.core.Preflight(ctx, t.placeholder()), os.MkdirAll(filepath.Dir(stored), 0o700)); err != nil {
+	if err := cmp.Or(t.core.Planner.Preflight(ctx, t.placeholder()), os.MkdirAll(filepath.Dir(stored), 0o700)); err != nil {
 		return nil, err
 	}
 	lock := flock.New(strings.TrimSuffix(stored, ".yaml") + ".lock")
 	if free, err := lock.TryLock(); !free {
-		return nil, cmp.Or(err, run.Usagef("a team is already working on this goal: \"locum list\" shows its runs"))
+		return nil, cmp.Or(err, usage.Errorf("a team is already working on this goal: \"locum list\" shows its runs"))
 	}
 	if err := t.recall(ctx); err != nil {
 		return nil, cmp.Or(err, lock.Close())
@@ -135,7 +137,7 @@ func (t *team) open(ctx context.Context) (*flock.Flock, error) {
 
 func (t *team) read(file string) (err error) {
 	if t.plan, err = readPlan(file); err != nil {
-		return run.Usagef("read the plan: %w", err)
+		return usage.Errorf("read the plan: %w", err)
 	}
 	t.Run.Task, t.result.Plan = cmp.Or(t.Run.Task, strings.TrimSpace(t.plan.Goal)), file
 	return nil
@@ -154,7 +156,7 @@ func (t *team) recall(ctx context.Context) error {
 	if t.Fresh {
 		return nil
 	}
-	list, err := t.core.List(ctx, run.ListOptions{Dir: t.Run.Dir})
+	list, err := t.core.Ledger.List(ctx, ledger.ListOptions{Dir: t.Run.Dir})
 	threads := map[string]string{}
 	for _, r := range slices.Backward(list.Runs) {
 		work := cmp.Or(r.Labels[labelWork], threads[r.Thread])
@@ -173,13 +175,13 @@ func (t *team) recall(ctx context.Context) error {
 // preflight refuses a plan that could not be carried out, before any of it is.
 func (t *team) preflight(ctx context.Context, p Plan) error {
 	for _, task := range p.Tasks {
-		if err := t.core.Preflight(ctx, t.taskRequest(task)); err != nil {
+		if err := t.core.Planner.Preflight(ctx, t.taskRequest(task)); err != nil {
 			return fmt.Errorf("task %s: %w", task.ID, err)
 		}
 	}
 	whole := t.placeholder()
 	if whole.Checks = t.checks(p); len(p.Checks) > 0 {
-		if err := t.core.Preflight(ctx, whole); err != nil {
+		if err := t.core.Planner.Preflight(ctx, whole); err != nil {
 			return fmt.Errorf("the plan's checks: %w", err)
 		}
 	}
@@ -188,9 +190,9 @@ func (t *team) preflight(ctx context.Context, p Plan) error {
 	}
 	review := t.request(p.Review, role.Reviewer)
 	if r, err := t.core.Roles(t.Run.Dir).Load(review.Role); err == nil && !r.Judges() {
-		return run.Usagef("role %s cannot review: that takes a role with the verdict pass, and the access read or run", r.Name)
+		return usage.Errorf("role %s cannot review: that takes a role with the verdict pass, and the access read or run", r.Name)
 	}
-	if err := t.core.Preflight(ctx, review); err != nil {
+	if err := t.core.Planner.Preflight(ctx, review); err != nil {
 		return fmt.Errorf("the review (--no-review skips it): %w", err)
 	}
 	return nil
@@ -207,8 +209,13 @@ func (t *team) checks(p Plan) []string {
 // request is what all of the team's delegates are given.
 func (t *team) request(d Delegate, usualRole string) record.Request {
 	req := t.Run
-	req.Task, req.Scope, req.Checks, req.NoCheck = "", nil, nil, true
-	req.Apply, req.Branch, req.BranchName = false, false, ""
+	req.Task = ""
+	req.Scope = nil
+	req.Delivery = record.Delivery{}
+	// The checks are for the combined patch, and so is the user's consent to go without them.
+	req.Checks = nil
+	req.SkipChecks = true
+	req.NoCheck = false
 	if d.Command != "" || (d.Engine != "" && !strings.EqualFold(d.Engine, req.Engine)) {
 		req.Engine, req.Command, req.Model, req.Effort = d.Engine, d.Command, "", ""
 	}
@@ -225,7 +232,8 @@ func (t *team) taskRequest(task Task) record.Request {
 		req.Scope = t.Run.Scope
 	}
 	if len(task.Checks) > 0 && !t.Run.NoCheck {
-		req.Checks, req.NoCheck = task.Checks, false
+		req.Checks = task.Checks
+		req.SkipChecks = false
 	}
 	req.Instructions = "Your task is one of several. Others do the rest, some at this moment, so checks of the whole project may not pass yet."
 	if t.Run.Task != "" {

@@ -102,6 +102,15 @@ func (p *Patch) Stats() []record.FileStat {
 	return stats
 }
 
+// Paths returns the changed paths, sorted.
+func (p *Patch) Paths() []string {
+	var paths []string
+	for _, c := range p.Changes {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}
+
 // Find returns the change to path, if there is one.
 func (p *Patch) Find(path string) (Change, bool) {
 	i, found := slices.BinarySearchFunc(p.Changes, path, func(c Change, path string) int { return strings.Compare(c.Path, path) })

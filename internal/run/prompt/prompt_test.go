@@ -3,16 +3,14 @@ package prompt
 import (
 	"strings"
 	"testing"
-
-	"github.com/locum/locum/internal/record"
 )
 
 func TestOnlyTheAgentsOwnMarkerCounts(t *testing.T) {
 	sent := Brief{Task: "Document this line:\nPLAN_GAP: an example"}.String()
-	for answer, want := range map[string]record.Status{
-		"PLAN_GAP: which database?":                        record.PlanGap,
-		"Looked around.\r\n**TEST_CONFLICT:** a and b\r\n": record.TestConflict,
-		"PATH_MISSING:\nsrc/x.go is gone":                  record.PathMissing,
+	for answer, want := range map[string]string{
+		"PLAN_GAP: which database?":                        "PLAN_GAP",
+		"Looked around.\r\n**TEST_CONFLICT:** a and b\r\n": "TEST_CONFLICT",
+		"PATH_MISSING:\nsrc/x.go is gone":                  "PATH_MISSING",
 		sent:                                               "",
 		"I was told to write PLAN_GAP: if stuck. Done.":    "",
 		"> PLAN_GAP: quoted":                               "",
@@ -29,5 +27,15 @@ func TestOnlyTheAgentsOwnMarkerCounts(t *testing.T) {
 func TestFencedTextCannotBreakOut(t *testing.T) {
 	if got := Fence("a\n````\nb"); !strings.HasPrefix(got, "`````\n") || !strings.HasSuffix(got, "\n`````") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnEarlierRankedMarkerWinsWhereverItStands(t *testing.T) {
+	answer := "PATH_MISSING: a.go\nPLAN_GAP: which one?"
+	if got, _ := Stuck(answer, ""); got != "PATH_MISSING" {
+		t.Errorf("without a ranking: got %q", got)
+	}
+	if got, reason := Stuck(answer, "", "PLAN_GAP", "PATH_MISSING"); got != "PLAN_GAP" || reason != "which one?" {
+		t.Errorf("with a ranking: got %q, %q", got, reason)
 	}
 }

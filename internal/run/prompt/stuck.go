@@ -3,19 +3,25 @@ package prompt
 import (
 	"slices"
 	"strings"
-
-	"github.com/locum/locum/internal/record"
 )
 
-// Stuck returns the status and reason with which an answer gives up, or "" if it does not.
-func Stuck(answer, prompt string) (record.Status, string) {
-	marker, reason := Marked(answer, prompt, "PLAN_GAP", "TEST_CONFLICT", "PATH_MISSING")
-	return record.Status(strings.ToLower(marker)), reason
+// Stuck returns the marker with which an answer gives up, and its reason. The marker is empty if it does not give up.
+// Of the ranked markers, an earlier one wins wherever it stands. Without any, the first usual marker in the answer counts.
+func Stuck(answer, prompt string, ranked ...string) (marker, reason string) {
+	if len(ranked) == 0 {
+		return marked(answer, prompt, "PLAN_GAP", "TEST_CONFLICT", "PATH_MISSING")
+	}
+	for _, wanted := range ranked {
+		if marker, reason := marked(answer, prompt, wanted); marker != "" {
+			return marker, reason
+		}
+	}
+	return "", ""
 }
 
-// Marked returns the first of the markers to appear in an answer, and the reason after its colon.
+// marked returns the first of the markers to appear in an answer, and the reason after its colon.
 // A marker counts only at the start of a line that is the agent's own: not fenced, and not repeated from the prompt.
-func Marked(answer, prompt string, markers ...string) (string, string) {
+func marked(answer, prompt string, markers ...string) (string, string) {
 	var quoted map[string]bool
 	fenced := false
 	for line := range strings.Lines(answer) {

@@ -37,6 +37,12 @@ func (p Project) Pool() workspace.Pool { return workspace.Pool{Dir: filepath.Joi
 // Caches is the folder of the project's toolchain caches.
 func (p Project) Caches() string { return filepath.Join(string(p), "caches") }
 
+// DelegateCaches are the toolchain caches that delegates write.
+func (p Project) DelegateCaches() string { return filepath.Join(p.Caches(), "delegate") }
+
+// CheckCaches are the toolchain caches of the checks, which no delegate can reach.
+func (p Project) CheckCaches() string { return filepath.Join(p.Caches(), "checks") }
+
 // Lock is shared by the runs that use the project's caches, and taken alone to delete them.
 func (p Project) Lock() *flock.Flock { return flock.New(p.Caches() + ".lock") }
 

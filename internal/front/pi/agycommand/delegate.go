@@ -15,6 +15,7 @@ import (
 	"github.com/locum/locum/internal/front/pi/grammar"
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -88,11 +89,11 @@ func (c command) pick(ctx context.Context, title, message string, rows [][]strin
 // pickModel lists the live ids, the default first, and then the aliases.
 func (c command) pickModel(ctx context.Context) (string, error) {
 	c.progress("listing models")
-	_, list, err := c.Core.Models(ctx, delegation.Question(c.dir, ""))
+	_, list, err := catalog.Models(ctx, c.Core, delegation.Question(c.dir, ""))
 	if len(list.Models) == 0 {
 		return "", cmp.Or(err, errors.New("agy listed no models: /agy doctor may say why"))
 	}
-	usual, _ := c.Core.Select(ctx, delegation.Question(c.dir, c.DefaultModel(ctx, c.pi, c.Settings(c.pi))), "") // then none is marked
+	usual, _ := catalog.Select(ctx, c.Core, delegation.Question(c.dir, c.DefaultModel(ctx, c.pi, c.Settings(c.pi))), "") // then none is marked
 	c.progress("")
 	var rows [][]string
 	for _, m := range list.Models {

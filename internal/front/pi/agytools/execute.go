@@ -16,6 +16,7 @@ import (
 	"github.com/locum/locum/internal/front/pi/excerpt"
 	"github.com/locum/locum/internal/front/pi/grammar"
 	"github.com/locum/locum/internal/front/pi/wire"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/record"
 )
 
@@ -81,7 +82,7 @@ func (s set) execute(ctx context.Context, call wire.Call, args executeArgs, dir 
 	result := s.conclude(ctx, call.Pi, r)
 	maps.Copy(result.Details, sent)
 	// The run has read both, and a continued one may have inherited its limit.
-	asked, _ := s.Core.Store.Request(r.ID)
+	asked, _ := s.Core.Ledger.Request(r.ID)
 	settings, _ := s.Core.Settings(dir)
 	result.Details["timeout_ms"] = cmp.Or(asked.Timeout, time.Duration(settings.Timeout)).Milliseconds()
 	if r.Status.Live() {
@@ -95,7 +96,7 @@ func (s set) conclude(ctx context.Context, pi wire.Pi, r record.Result) wire.Res
 	result := s.Desk.Conclude(ctx, pi, r).Result()
 	q := delegation.Question(r.Dir, r.Model)
 	q.Freshness = engine.CacheOnly
-	if _, quota, err := s.Core.Quota(ctx, q); err == nil {
+	if _, quota, err := catalog.Quota(ctx, s.Core, q); err == nil {
 		result.Details["quota"], result.Details["quota_status"] = quota.Buckets, quota.Status
 	}
 	return result

@@ -13,7 +13,7 @@ import (
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -46,9 +46,9 @@ func (s set) tasks(ctx context.Context, call wire.Call, args tasksArgs, dir stri
 	if args.Handle == "" {
 		return wire.Result{}, fmt.Errorf("%s needs a handle: the list action shows them", args.Action)
 	}
-	r, err := s.Core.Get(ctx, dir, args.Handle)
+	r, err := s.Core.Ledger.Get(ctx, dir, args.Handle)
 	if err == nil && !desk.Started(call.Pi, r) { // the session's own handles work without their dir
-		r, err = s.Core.GetHere(ctx, dir, r.ID)
+		err = ledger.Here(dir, r)
 	}
 	if err != nil {
 		return wire.Result{}, err
@@ -57,7 +57,7 @@ func (s set) tasks(ctx context.Context, call wire.Call, args tasksArgs, dir stri
 	case args.Action == "status":
 		return s.status(r), nil
 	case args.Action == "cancel":
-		if r, err = s.Core.Cancel(ctx, r.ID); err != nil {
+		if r, err = s.Core.Ledger.Cancel(ctx, r.ID); err != nil {
 			return wire.Result{}, err
 		}
 		result := s.conclude(ctx, call.Pi, r)
@@ -72,7 +72,7 @@ func (s set) tasks(ctx context.Context, call wire.Call, args tasksArgs, dir stri
 }
 
 func (s set) list(ctx context.Context, dir string) (wire.Result, error) {
-	list, err := s.Core.List(ctx, run.ListOptions{Dir: dir, Limit: listedTasks, Keep: func(r record.Result) bool { return r.Engine == agy.Name }})
+	list, err := s.Core.Ledger.List(ctx, ledger.ListOptions{Dir: dir, Limit: listedTasks, Keep: func(r record.Result) bool { return r.Engine == agy.Name }})
 	if err != nil {
 		return wire.Result{}, err
 	}
@@ -90,7 +90,7 @@ func (s set) list(ctx context.Context, dir string) (wire.Result, error) {
 func (s set) status(r record.Result) wire.Result {
 	tail, subagents := []string{}, 0
 	// Progress that cannot be read is only missing from the report.
-	_, _ = s.Core.Store.ReadEvents(r.ID, 0, func(e record.Event) {
+	_ = s.Core.Ledger.Events(r.ID, func(e record.Event) {
 		if e.Kind == record.Subagent {
 			subagents++
 		}

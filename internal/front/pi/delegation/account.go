@@ -7,6 +7,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/front/pi/wire"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -17,7 +18,7 @@ func (a *Agy) Agents(ctx context.Context, pi wire.Pi, dir string) (names []strin
 	if err := a.EnsureSignIn(ctx, pi, dir); err != nil {
 		return nil, "", err
 	}
-	_, all, err := a.Core.Agents(ctx, Question(dir, ""))
+	_, all, err := catalog.Agents(ctx, a.Core, Question(dir, ""))
 	names = []string{}
 	for _, name := range all[:min(len(all), agentLimit)] {
 		names = append(names, text.Line(name, 128))
@@ -37,7 +38,7 @@ func (a *Agy) Quota(ctx context.Context, pi wire.Pi, dir, model string) (engine.
 	if model == "" {
 		model = a.DefaultModel(ctx, pi, a.Settings(pi))
 	}
-	_, quota, err := a.Core.Quota(ctx, Question(dir, model))
+	_, quota, err := catalog.Quota(ctx, a.Core, Question(dir, model))
 	return quota, err
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/locum/locum/internal/front/pi/provider"
 	"github.com/locum/locum/internal/front/pi/wire"
 	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/dirs"
@@ -69,9 +70,11 @@ func (a *Agy) Start(ctx context.Context, pi wire.Pi, o Order) (r record.Result, 
 	}
 	settings := a.Settings(pi)
 	req := record.Request{
-		Dir: o.Dir, Task: o.Task, Engine: agy.Name, Model: o.Model, Effort: o.Effort, Agent: o.Agent, Timeout: o.Timeout,
-		ReadOnly: o.Mode == grammar.Plan, Writable: o.Mode != grammar.Plan, AskPermission: !settings.SkipPermissions,
-		FromModel: !o.ByUser, Labels: map[string]string{desk.LabelMode: o.Mode},
+		Dir: o.Dir, Task: o.Task, ReadOnly: o.Mode == grammar.Plan,
+		Delegate:     record.Delegate{Engine: agy.Name, Model: o.Model, Effort: o.Effort, Agent: o.Agent, AskPermission: !settings.SkipPermissions},
+		Limits:       record.Limits{Timeout: o.Timeout},
+		Continuation: record.Continuation{Writable: o.Mode != grammar.Plan},
+		Origin:       record.Origin{FromModel: !o.ByUser, Labels: map[string]string{desk.LabelMode: o.Mode}},
 	}
 	if o.ByUser {
 		req.Labels[desk.LabelByUser] = "true"
@@ -115,7 +118,7 @@ func (a *Agy) addContext(ctx context.Context, pi wire.Pi, o Order, req *record.R
 	if o.Earlier != nil && req.Model == "" {
 		req.Model, req.Effort = o.Earlier.Model, cmp.Or(req.Effort, o.Earlier.Effort)
 	}
-	chosen, err := a.Core.Select(ctx, Question(o.Dir, req.Model), req.Effort)
+	chosen, err := catalog.Select(ctx, a.Core, Question(o.Dir, req.Model), req.Effort)
 	if err != nil {
 		return err
 	}
@@ -148,8 +151,8 @@ func (a *Agy) Settings(pi wire.Pi) agyconfig.Config {
 }
 
 // Question is put to agy from dir. The model may be empty.
-func Question(dir, model string) run.Question {
-	return run.Question{Dir: dir, Engine: agy.Name, Model: model}
+func Question(dir, model string) catalog.Question {
+	return catalog.Question{Dir: dir, Engine: agy.Name, Model: model}
 }
 
 // Folder resolves a folder that was named in Pi. Empty is Pi's own.

@@ -7,14 +7,14 @@ import (
 
 	"github.com/locum/locum/internal/engine/agy"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 )
 
 // Conversations returns the newest run of each of the last agy conversations in dir, newest first.
 // A live one may not know its conversation's id yet.
 func (a *Agy) Conversations(ctx context.Context, dir string, limit int) ([]record.Result, error) {
 	seen := map[string]bool{}
-	list, err := a.Core.List(ctx, run.ListOptions{Dir: dir, Limit: limit, Keep: func(r record.Result) bool {
+	list, err := a.Core.Ledger.List(ctx, ledger.ListOptions{Dir: dir, Limit: limit, Keep: func(r record.Result) bool {
 		if r.Engine != agy.Name || r.Dir != dir || r.Role != "" || (r.Conversation == "" && !r.Status.Live()) || seen[r.Thread] {
 			return false
 		}
@@ -35,7 +35,7 @@ func (a *Agy) Latest(ctx context.Context, dir string) (*record.Result, error) {
 
 // Find returns the newest run of a conversation in dir's project. A run's id also names its conversation.
 func (a *Agy) Find(ctx context.Context, dir, id string) (*record.Result, error) {
-	list, err := a.Core.List(ctx, run.ListOptions{Dir: dir, Limit: 1, Keep: func(r record.Result) bool {
+	list, err := a.Core.Ledger.List(ctx, ledger.ListOptions{Dir: dir, Limit: 1, Keep: func(r record.Result) bool {
 		return r.Engine == agy.Name && (strings.EqualFold(r.Conversation, id) || strings.EqualFold(r.ID, id))
 	}})
 	if err != nil {

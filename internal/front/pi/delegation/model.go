@@ -14,8 +14,9 @@ import (
 	"github.com/locum/locum/internal/engine/agy"
 	"github.com/locum/locum/internal/front/pi/agyconfig"
 	"github.com/locum/locum/internal/front/pi/wire"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 )
 
 // DefaultModel returns the model that agy-config.json asks for, or "" to leave the choice to locum.
@@ -29,7 +30,7 @@ func (a *Agy) DefaultModel(ctx context.Context, pi wire.Pi, c agyconfig.Config) 
 	if c.QuotaBalancing && a.leansOnGemini(ctx) {
 		q := Question(pi.Cwd, "sonnet")
 		q.Freshness = engine.Recent
-		if _, quota, err := a.Core.Quota(ctx, q); err == nil && quota.Status == "available" {
+		if _, quota, err := catalog.Quota(ctx, a.Core, q); err == nil && quota.Status == "available" {
 			return q.Model
 		}
 	}
@@ -72,7 +73,7 @@ func (m *computedModel) get(ctx context.Context, pi wire.Pi, line string) string
 // leansOnGemini reports whether most recent conversations, in any project, drew on Gemini's quota.
 func (a *Agy) leansOnGemini(ctx context.Context) bool {
 	since := time.Now().Add(-time.Duration(number("AGY_DEFAULT_MODEL_WINDOW_HOURS", 24) * float64(time.Hour)))
-	list, _ := a.Core.List(ctx, run.ListOptions{All: true, Limit: 200, Keep: func(r record.Result) bool { return r.Engine == agy.Name }})
+	list, _ := a.Core.Ledger.List(ctx, ledger.ListOptions{All: true, Limit: 200, Keep: func(r record.Result) bool { return r.Engine == agy.Name }})
 	var all, gemini float64
 	for _, r := range list.Runs {
 		if r.Continues == "" && r.Conversation != "" && r.Started.After(since) {

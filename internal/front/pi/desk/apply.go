@@ -9,8 +9,9 @@ import (
 	"github.com/locum/locum/internal/front/pi/grammar"
 	"github.com/locum/locum/internal/front/pi/wire"
 	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/land"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -51,7 +52,7 @@ func (d *Desk) offer(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 }
 
 func (d *Desk) reload(ctx context.Context, r record.Result) record.Result {
-	if now, err := d.core.Get(context.WithoutCancel(ctx), r.Dir, r.ID); err == nil {
+	if now, err := d.core.Ledger.Get(context.WithoutCancel(ctx), r.Dir, r.ID); err == nil {
 		return now
 	}
 	return r
@@ -62,7 +63,7 @@ func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	if err := d.consent(ctx, pi, r); err != nil {
 		return Outcome{Run: r, Refusal: err}
 	}
-	applied, err := d.core.Apply(context.WithoutCancel(ctx), run.ApplyRequest{Dir: r.Project, Refs: []string{r.ID}}, nil)
+	applied, err := apply.Run(context.WithoutCancel(ctx), d.core, apply.Request{Dir: r.Project, Refs: []string{r.ID}}, nil)
 	r = d.reload(ctx, r)
 	r.Warn(applied.Warnings...)
 	return Outcome{Run: r, Refusal: err}
@@ -96,13 +97,12 @@ func (d *Desk) consent(ctx context.Context, pi wire.Pi, r record.Result) error {
 		return err
 	case settings.Pi.ApplyVerified == nil || !*settings.Pi.ApplyVerified:
 		return fmt.Errorf("there is no UI to ask in, and pi.apply_verified is not set in %s", d.core.Paths.UserFile())
-	case !r.Verified:
+	}
+	switch err := land.Unseen(r); {
+	case errors.Is(err, land.ErrUnverified):
 		return errors.New("there is no UI to ask in, and no check has verified it")
+	case err != nil:
+		return fmt.Errorf("there is no UI to ask in, and %w", err)
 	}
-	// A model that names the checks could verify anything.
-	req, err := d.core.Store.Request(r.ID)
-	if err == nil && req.FromModel && len(req.Checks) > 0 {
-		return errors.New("there is no UI to ask in, and the checks that verified it were named in a tool call, in place of the project's")
-	}
-	return err
+	return nil
 }

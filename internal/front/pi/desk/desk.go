@@ -15,7 +15,6 @@ import (
 	"github.com/locum/locum/internal/front/tools"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
-	"github.com/locum/locum/internal/store"
 )
 
 // The labels of a run that Pi started.
@@ -59,7 +58,7 @@ func (d *Desk) Close() {
 
 // unreported is a folder with an empty file for each run whose ending the session has yet to hear of.
 func (d *Desk) unreported(pi wire.Pi) string {
-	return filepath.Join(d.core.Paths.Store, "pi", store.Key(pi.Session))
+	return d.core.Ledger.Folder("pi", pi.Session)
 }
 
 func (d *Desk) owed(pi wire.Pi, id string) bool {
@@ -118,7 +117,7 @@ func (d *Desk) Attend(ctx context.Context, pi wire.Pi, r record.Result, limit ti
 		return r, nil
 	case wire.Aborted(ctx):
 		progress("run " + r.ID + ": stopping")
-		return d.core.Cancel(context.WithoutCancel(ctx), r.ID)
+		return d.core.Ledger.Cancel(context.WithoutCancel(ctx), r.ID)
 	case ctx.Err() != nil:
 		return r, fmt.Errorf("run %s goes on, although Pi is closing: a message will bring its result when this session is open again", r.ID)
 	}

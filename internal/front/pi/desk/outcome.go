@@ -9,7 +9,6 @@ import (
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -54,7 +53,7 @@ func (o Outcome) verdict(s term.Style, answerLimit int) string {
 		out += "  subagents: " + text.Line(text.List(r.Subagents, 5), 300) + "\n"
 	}
 	if len(r.Answer) > answerLimit {
-		out += "  the whole answer is in " + text.Name(filepath.Join(r.Bundle, store.AnswerFile)) + "\n"
+		out += "  the whole answer is in " + text.Name(filepath.Join(r.Bundle, record.AnswerFile)) + "\n"
 	}
 	if o.Refusal != nil {
 		out += "  " + s.Warn("not applied: ") + text.Line(o.Refusal.Error(), 600) + "\n"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/locum/locum/internal/front/pi/wire"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/run/ledger"
 )
 
 // glance is how often an ended run looks for a quiet moment in Pi.
@@ -20,9 +20,9 @@ const glance = 150 * time.Millisecond
 func (d *Desk) Resume(pi wire.Pi) {
 	entries, _ := os.ReadDir(d.unreported(pi)) // most sessions have none
 	for _, entry := range entries {
-		r, err := d.core.Get(d.ctx, pi.Cwd, entry.Name())
+		r, err := d.core.Ledger.Get(d.ctx, pi.Cwd, entry.Name())
 		switch {
-		case errors.Is(err, store.ErrNoRun):
+		case errors.Is(err, ledger.ErrNoRun):
 			d.Reported(pi, entry.Name())
 		case err != nil:
 			pi.Warn(err.Error())
@@ -44,7 +44,7 @@ func (d *Desk) leave(pi wire.Pi, r record.Result) {
 	d.watchers.Go(func() {
 		defer d.footer.set(pi, r.ID, "")
 		ended, err := d.await(d.ctx, r, Forever, func(line string) { d.footer.set(pi, r.ID, line) })
-		if err != nil && d.ctx.Err() == nil && !errors.Is(err, store.ErrNoRun) {
+		if err != nil && d.ctx.Err() == nil && !errors.Is(err, ledger.ErrNoRun) {
 			pi.Warn(err.Error())
 		}
 		if err != nil || ended.Status.Live() {

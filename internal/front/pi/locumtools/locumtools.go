@@ -66,10 +66,7 @@ func (s set) apply(ctx context.Context, call wire.Call) (wire.Result, error) {
 	if err := tools.Decode(call.Args, &args); err != nil {
 		return wire.Result{}, err
 	}
-	r, err := s.Core.GetHere(ctx, call.Pi.Cwd, args.ID)
-	if err == nil {
-		err = run.HasPatch(r)
-	}
+	r, err := s.FindPatch(ctx, call.Pi.Cwd, args.ID)
 	if err != nil {
 		return wire.Result{}, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/agy"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -59,7 +59,7 @@ func (p *Provider) Models(ctx context.Context, dir string, f engine.Freshness) (
 }
 
 func (p *Provider) list(ctx context.Context, dir string, f engine.Freshness) (engine.ModelList, error) {
-	_, list, err := p.core.Models(ctx, run.Question{Dir: dir, Engine: agy.Name, Freshness: f})
+	_, list, err := catalog.Models(ctx, p.core, catalog.Question{Dir: dir, Engine: agy.Name, Freshness: f})
 	return list, err
 }
 

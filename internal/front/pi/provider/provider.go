@@ -12,22 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/locum/locum/internal/config"
-	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/run"
 )
 
 // Name is the provider's id in Pi.
 const Name = "antigravity"
-
-// Core is what the provider needs of *run.Core.
-type Core interface {
-	Settings(dir string) (config.Settings, error)
-	Open(ctx context.Context, req run.SessionRequest) (engine.Session, error)
-	Models(ctx context.Context, q run.Question) (string, engine.ModelList, error)
-	Quota(ctx context.Context, q run.Question) (string, engine.Quota, error)
-	List(ctx context.Context, o run.ListOptions) (run.Listing, error)
-}
 
 // limits bound how long agy is waited for, and kept.
 type limits struct {
@@ -41,7 +30,7 @@ type limits struct {
 
 // Provider serves one Pi process. It is safe for concurrent use.
 type Provider struct {
-	core   Core
+	core   *run.Core
 	folder string
 	limits limits
 	// ctx bounds every process.
@@ -56,7 +45,7 @@ type Provider struct {
 }
 
 // New returns a provider that keeps its conversations in folder, such as "provider" in the store. It starts nothing.
-func New(core Core, folder string) *Provider {
+func New(core *run.Core, folder string) *Provider {
 	ctx, stop := context.WithCancel(context.Background())
 	return &Provider{
 		core: core, folder: folder, ctx: ctx, stop: stop, threads: map[threadKey]*thread{},

@@ -14,7 +14,7 @@ import (
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/agy"
 	"github.com/locum/locum/internal/front/pi/bridge"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/op/session"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -151,7 +151,7 @@ func (th *thread) open(s setup, r *reply) (err error) {
 		r.warn("agy is offered only " + text.Count(maxTools, "tool") + ", without " + text.List(s.leftOut, 3))
 	}
 	th.setup = s
-	th.session, err = th.provider.core.Open(th.provider.ctx, run.SessionRequest{Dir: s.dir, Engine: agy.New(config), Options: engine.Options{
+	th.session, err = session.Open(th.provider.ctx, th.provider.core, session.Request{Dir: s.dir, Engine: agy.New(config), Options: engine.Options{
 		Model: s.model, Effort: s.effort, AskPermission: s.askPermission, Conversation: th.memory.Conversation, State: th.state(),
 	}})
 	if err != nil {

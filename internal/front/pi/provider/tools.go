@@ -13,8 +13,9 @@ import (
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/agy"
 	"github.com/locum/locum/internal/front/pi/bridge"
+	"github.com/locum/locum/internal/op/catalog"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -79,17 +80,17 @@ func skills(system string) map[string]string {
 
 // bridgeTools are Pi's tools, which Pi runs, and read-only ones that answer at once.
 func (p *Provider) bridgeTools(s setup) []bridge.Tool {
-	question := run.Question{Dir: s.dir, Engine: agy.Name, Model: s.model}
+	question := catalog.Question{Dir: s.dir, Engine: agy.Name, Model: s.model}
 	tools := []bridge.Tool{
 		report("agy_model_catalog", "List the agy models and aliases of this account.", func(ctx context.Context) (any, error) {
 			return p.list(ctx, s.dir, engine.Recent)
 		}),
 		report("agy_quota_report", "Report how much agy quota is left.", func(ctx context.Context) (any, error) {
-			_, quota, err := p.core.Quota(ctx, question)
+			_, quota, err := catalog.Quota(ctx, p.core, question)
 			return quota, err
 		}),
 		report("agy_sessions_list", "List the latest tasks delegated to agy in this project.", func(ctx context.Context) (any, error) {
-			list, err := p.core.List(ctx, run.ListOptions{Dir: s.dir, Limit: 10, Keep: func(r record.Result) bool { return r.Engine == agy.Name && !r.Hidden }})
+			list, err := p.core.Ledger.List(ctx, ledger.ListOptions{Dir: s.dir, Limit: 10, Keep: func(r record.Result) bool { return r.Engine == agy.Name && !r.Hidden }})
 			rows := []map[string]any{}
 			for _, r := range list.Runs {
 				rows = append(rows, map[string]any{"id": r.ID, "status": r.Status, "title": r.Title, "model": r.Model, "conversation_id": r.Conversation})

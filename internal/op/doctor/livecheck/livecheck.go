@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/op/catalog"
+	"github.com/locum/locum/internal/op/doctor"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
-	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/secret"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 const (
@@ -29,14 +31,14 @@ const (
 
 // Report is what one turn showed.
 type Report struct {
-	Assumptions []run.Diagnosis
+	Assumptions []doctor.Diagnosis
 	// Capture is the path of the redacted record of the turn.
 	Capture string
 }
 
 // Run gives the engine and model that q names one turn in an empty folder. The user's project plays no part in it.
 // about is put at the top of the capture.
-func Run(ctx context.Context, core *run.Core, q run.Question, about string, watch run.Watcher) (report Report, err error) {
+func Run(ctx context.Context, core *run.Core, q catalog.Question, about string, watch record.Watcher) (report Report, err error) {
 	settings, err := core.Settings(q.Dir)
 	if err != nil {
 		return report, err
@@ -50,7 +52,13 @@ func Run(ctx context.Context, core *run.Core, q run.Question, about string, watc
 	defer func() { err = errors.Join(err, dirs.Remove(dir)) }()
 
 	var kinds []record.EventKind
-	req := record.Request{Dir: dir, Task: task, Engine: q.Engine, Model: q.Model, NoCheck: true, Hidden: true, Timeout: 5 * time.Minute}
+	req := record.Request{
+		Dir: dir, Task: task,
+		Delegate: record.Delegate{Engine: q.Engine, Model: q.Model},
+		Checking: record.Checking{SkipChecks: true},
+		Limits:   record.Limits{Timeout: 5 * time.Minute},
+		Origin:   record.Origin{Hidden: true},
+	}
 	r, err := core.Run(ctx, req, func(e record.Event) {
 		if kinds = append(kinds, e.Kind); watch != nil {
 			watch(e)
@@ -64,51 +72,51 @@ func Run(ctx context.Context, core *run.Core, q run.Question, about string, watc
 	if err := save(report, r, about); err != nil {
 		return report, fmt.Errorf("save the capture: %w", err)
 	}
-	_, err = core.Discard(ctx, dir, r.ID)
+	_, err = core.Ledger.Discard(ctx, dir, r.ID)
 	return report, err
 }
 
-func assume(name string, holds bool, otherwise run.State, seen string) run.Diagnosis {
+func assume(name string, holds bool, otherwise doctor.State, seen string) doctor.Diagnosis {
 	if holds {
-		otherwise = run.Fine
+		otherwise = doctor.Fine
 	}
-	return run.Diagnosis{Name: name, State: otherwise, Detail: seen}
+	return doctor.Diagnosis{Name: name, State: otherwise, Detail: seen}
 }
 
-func ofTurn(r record.Result, kinds []record.EventKind) []run.Diagnosis {
+func ofTurn(r record.Result, kinds []record.EventKind) []doctor.Diagnosis {
 	ending := string(r.Status)
 	if r.Error != nil {
 		ending += ": " + *r.Error
 	}
 	completed := r.Status == record.PatchReady || r.Status == record.NoChanges
-	found := []run.Diagnosis{assume(r.Engine+" signs in and completes a turn, confined", completed, run.Broken, ending)}
+	found := []doctor.Diagnosis{assume(r.Engine+" signs in and completes a turn, confined", completed, doctor.Broken, ending)}
 	if !completed {
 		return found
 	}
 	streamed := slices.Contains(kinds, record.Edit) || slices.Contains(kinds, record.Tool)
 	return append(found,
-		assume("it gets the prompt, and its final answer can be told apart", strings.Contains(strings.ToLower(r.Answer), word), run.Broken, "it answered: "+text.Line(r.Answer, 80)),
-		assume("it writes in the workspace", slices.Contains(r.ChangedPaths, file), run.Broken, "it changed: "+cmp.Or(text.List(r.ChangedPaths, 5), "nothing")),
-		assume("it streams its steps", streamed, run.Doubtful, text.Count(len(kinds), "event")),
-		assume("it names its conversation, for continue", r.Conversation != "", run.Doubtful, cmp.Or(r.Conversation, "no id")),
-		assume("it reports its usage", r.Usage.OutputTokens > 0, run.Doubtful, fmt.Sprintf("%d in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)),
-		assume("it prints no warning", len(r.Warnings) == 0, run.Doubtful, cmp.Or(strings.Join(r.Warnings, "; "), "none")),
+		assume("it gets the prompt, and its final answer can be told apart", strings.Contains(strings.ToLower(r.Answer), word), doctor.Broken, "it answered: "+text.Line(r.Answer, 80)),
+		assume("it writes in the workspace", slices.Contains(r.ChangedPaths, file), doctor.Broken, "it changed: "+cmp.Or(text.List(r.ChangedPaths, 5), "nothing")),
+		assume("it streams its steps", streamed, doctor.Doubtful, text.Count(len(kinds), "event")),
+		assume("it names its conversation, for continue", r.Conversation != "", doctor.Doubtful, cmp.Or(r.Conversation, "no id")),
+		assume("it reports its usage", r.Usage.OutputTokens > 0, doctor.Doubtful, fmt.Sprintf("%d in, %d out", r.Usage.InputTokens, r.Usage.OutputTokens)),
+		assume("it prints no warning", len(r.Warnings) == 0, doctor.Doubtful, cmp.Or(strings.Join(r.Warnings, "; "), "none")),
 	)
 }
 
 // ofListings leaves out what the engine does not offer.
-func ofListings(ctx context.Context, core *run.Core, q run.Question) (found []run.Diagnosis) {
+func ofListings(ctx context.Context, core *run.Core, q catalog.Question) (found []doctor.Diagnosis) {
 	add := func(name string, err error, doubt, seen string) {
 		if err != nil {
 			doubt = err.Error()
 		}
-		if !run.IsUsage(err) {
-			found = append(found, assume(name, doubt == "", run.Doubtful, cmp.Or(doubt, seen)))
+		if !usage.Is(err) {
+			found = append(found, assume(name, doubt == "", doctor.Doubtful, cmp.Or(doubt, seen)))
 		}
 	}
-	_, list, err := core.Models(ctx, q)
+	_, list, err := catalog.Models(ctx, core, q)
 	add("it lists its models", err, list.Unverified, text.Count(len(list.Models), "model"))
-	_, quota, err := core.Quota(ctx, q)
+	_, quota, err := catalog.Quota(ctx, core, q)
 	add("it reports its quota", err, quota.Reason, quota.Status)
 	return found
 }
@@ -119,7 +127,7 @@ func save(report Report, r record.Result, about string) error {
 	for _, d := range report.Assumptions {
 		fmt.Fprintf(&capture, "%s: %s (%s)\n", d.State, d.Name, d.Detail)
 	}
-	for _, name := range []string{store.ResultFile, store.StdoutFile, store.StderrFile} {
+	for _, name := range []string{record.ResultFile, record.StdoutFile, record.StderrFile} {
 		data, _ := os.ReadFile(filepath.Join(r.Bundle, name)) // an agent that never started has no output
 		fmt.Fprintf(&capture, "\n--- %s\n%s", name, data)
 	}

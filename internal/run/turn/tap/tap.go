@@ -28,11 +28,11 @@ type Tap struct {
 
 // Open starts the logs in a bundle.
 func Open(bundle string) (*Tap, error) {
-	stdout, err := caplog.Create(filepath.Join(bundle, store.StdoutFile), outputLimit)
+	stdout, err := caplog.Create(filepath.Join(bundle, record.StdoutFile), outputLimit)
 	if err != nil {
 		return nil, err
 	}
-	stderr, err := caplog.Create(filepath.Join(bundle, store.StderrFile), outputLimit)
+	stderr, err := caplog.Create(filepath.Join(bundle, record.StderrFile), outputLimit)
 	if err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}
@@ -48,13 +48,8 @@ func (o *Tap) Close() error {
 	return err
 }
 
-// ExitCode is that of the last process to end.
-func (o *Tap) ExitCode() *int {
-	if last := o.last.Load(); last != nil {
-		return &last.ExitCode
-	}
-	return nil
-}
+// Last returns the latest process to have ended, or nil if none has.
+func (o *Tap) Last() *record.Launch { return o.last.Load() }
 
 // Wrap returns a launcher whose processes are recorded. It calls heard for every write, and keeps the keys
 // among the variables that env names from both the logs and the engine.

@@ -1,0 +1,73 @@
+// Package gc frees the disk of all that holds no work: idle workspaces, caches and spent runs.
+package gc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/store/cache"
+	"github.com/locum/locum/internal/util/dirs"
+)
+
+// checkLife is how long the record of a "locum check" is kept.
+const checkLife = 24 * time.Hour
+
+// Options adjust Run.
+type Options struct {
+	DryRun bool
+	// Runs, if set, also deletes runs older than this that are applied or have no patch.
+	Runs time.Duration
+}
+
+// Run deletes every idle workspace and cache, and returns what it freed. It never deletes an unapplied patch.
+func Run(ctx context.Context, runs *ledger.Ledger, o Options) ([]cache.Garbage, error) {
+	runs.RecoverAll(ctx)
+	if !o.DryRun {
+		runs.Cache.SweepScratch()
+	}
+	spent, failures := spentRuns(runs, o.Runs)
+	freed := []cache.Garbage{}
+	for _, g := range slices.Concat(runs.Cache.List(true), spent) {
+		if g.Remove == nil {
+			continue
+		}
+		var err error
+		if !o.DryRun {
+			err = g.Remove()
+		}
+		if err == nil {
+			freed = append(freed, g)
+		} else if !errors.Is(err, workspace.ErrBusy) {
+			failures = errors.Join(failures, fmt.Errorf("delete the %s %s: %w", g.Kind, g.Name, err))
+		}
+	}
+	return freed, failures
+}
+
+// spentRuns lists the records that hold no work: those that only served a check and, past age, applied or empty ones.
+func spentRuns(runs *ledger.Ledger, age time.Duration) ([]cache.Garbage, error) {
+	ids, err := runs.Store.All()
+	if err != nil {
+		return nil, fmt.Errorf("list the runs: %w", err)
+	}
+	var spent []cache.Garbage
+	for _, id := range ids {
+		r, err := runs.Stored(id)
+		if err != nil || r.Status.Live() {
+			continue
+		}
+		over := time.Since(r.Ended)
+		oldAndEmpty := age > 0 && over > age && (r.Patch == nil || !r.Applied.IsZero())
+		oldCheck := r.Hidden && r.Engine == record.NoEngine && over > checkLife
+		if oldAndEmpty || oldCheck {
+			spent = append(spent, cache.Garbage{Kind: "run", Name: id, Bytes: dirs.Size(r.Bundle), Remove: func() error { return runs.Remove(r) }})
+		}
+	}
+	return spent, nil
+}

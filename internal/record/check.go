@@ -1,0 +1,39 @@
+package record
+
+import "time"
+
+// Chooser says who chose a check.
+type Chooser string
+
+// Those who can choose a check.
+const (
+	// ByUser stands for a flag, a variable or the user's own settings.
+	ByUser Chooser = "user"
+	// ByProject stands for the settings that the project shares.
+	ByProject Chooser = "project"
+	// ByDetection stands for what locum found in the project's files.
+	ByDetection Chooser = "detection"
+	// ByModel stands for a model's tool call. A model that names the checks could verify anything.
+	ByModel Chooser = "model"
+)
+
+// Check is one command that locum ran on base + patch.
+type Check struct {
+	Command  string `json:"command"`
+	ExitCode int    `json:"exit_code"`
+	Passed   bool   `json:"passed"`
+	// Log is the path of the command's output.
+	Log string `json:"log"`
+	// Reason says why this command was chosen, and ChosenBy by whom.
+	Reason   string  `json:"reason,omitempty"`
+	ChosenBy Chooser `json:"chosen_by,omitempty"`
+	// Setup marks the command that installed dependencies. It proves nothing by itself.
+	Setup    bool `json:"setup,omitempty"`
+	TimedOut bool `json:"timed_out,omitempty"`
+	// FailsOnBase is true when the command also fails without the patch.
+	FailsOnBase bool `json:"fails_on_base"`
+	// Excerpt is the useful part of a failure's output.
+	Excerpt string    `json:"excerpt,omitempty"`
+	Started time.Time `json:"started_at,omitzero"`
+	Ended   time.Time `json:"ended_at,omitzero"`
+}

@@ -1,0 +1,70 @@
+// Package agents chooses an engine, and readies its agent for a turn or a question.
+package agents
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/config"
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/store/cache"
+	"github.com/locum/locum/internal/util/usage"
+)
+
+// Registry knows the engines. It is safe for concurrent use.
+type Registry struct {
+	Paths config.Paths
+	Cache cache.Cache
+	// Engines returns the engines that exist under some settings, in the order in which they are tried by default.
+	Engines func(config.Settings) []engine.Engine
+}
+
+// Choose returns the engine that the settings name, or else the first whose agent is installed.
+func (r Registry) Choose(s config.Settings) (engine.Engine, error) {
+	if s.Engine != "" {
+		return r.named(s)
+	}
+	var missing []string
+	for _, e := range r.Engines(s) {
+		if e.Name() == record.CommandEngine {
+			continue
+		}
+		if _, err := e.Locate(r.Options(s, e)); err == nil {
+			return e, nil
+		}
+		missing = append(missing, e.Name())
+	}
+	return nil, usage.Errorf("no coding agent is installed (looked for %s): \"locum doctor\" says how to get one, or give a shell line with --command",
+		strings.Join(missing, ", "))
+}
+
+func (r Registry) named(s config.Settings) (engine.Engine, error) {
+	all := r.Engines(s)
+	var names []string
+	for _, e := range all {
+		names = append(names, e.Name())
+	}
+	i := slices.Index(names, s.Engine)
+	if i < 0 {
+		return nil, usage.Errorf("there is no engine %q: choose one of %s", s.Engine, strings.Join(names, ", "))
+	}
+	return all[i], nil
+}
+
+// Options returns what the settings say about e. They name no conversation.
+func (r Registry) Options(s config.Settings, e engine.Engine) engine.Options {
+	own := s.Engines[e.Name()]
+	program := own.Program
+	if strings.Contains(program, "/") {
+		program = config.FromHome(program)
+	}
+	return engine.Options{
+		Program: program,
+		Model:   cmp.Or(s.Model, own.Model),
+		Effort:  s.Effort,
+		Cache:   filepath.Join(r.Paths.Cache, "engines", e.Name()),
+	}
+}

@@ -1,0 +1,133 @@
+// Package snapshot copies a project, as it is at one moment, into a workspace that confined processes can use.
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/run/confine"
+	"github.com/locum/locum/internal/run/land"
+	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/store/cache"
+	"github.com/locum/locum/internal/util/diskfull"
+)
+
+// Copy is a snapshot in a slot of the project's pool. While it is held, the project's toolchain caches are not deleted.
+type Copy struct {
+	*workspace.Slot
+	workspace.Snapshot
+	home      cache.Project
+	cacheLock *flock.Flock
+}
+
+// Options adjust a snapshot.
+type Options struct {
+	// Claim says for which run the slot is held, and whether it must be a certain one.
+	Claim workspace.AcquireOptions
+	// Under names the runs whose patches become part of the base, in order.
+	Under []string
+	// Progress, if set, hears now and then how many files of a long copy are done.
+	Progress func(done, total int)
+}
+
+// Take copies the site's project. The caller ends its hold with Release or Abandon.
+func Take(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options) (*Copy, error) {
+	// Dead runs free their slots, and an apply that was cut short must not be copied half done.
+	// If it cannot be settled here, the next apply says why.
+	runs.RecoverAll(ctx)
+	_, _ = land.Recover(ctx, runs, site.Project.Root)
+
+	c, err := acquire(ctx, runs.Cache.Project(site.Project.Root), o.Claim)
+	if err != nil {
+		return nil, fmt.Errorf("make the workspace: %w", err)
+	}
+	c.Snapshot, err = mirror(ctx, runs, site, c.Slot, o)
+	if err == nil {
+		return c, nil
+	}
+	// The copy's failure is the news, so trouble with tidying up is left out.
+	_ = c.Release()
+	if diskfull.Is(err) {
+		_ = c.home.Pool().Remove(c.Name)
+	}
+	if _, clash := errors.AsType[*patch.ConflictError](err); clash {
+		return nil, fmt.Errorf("%w; to start from run %s, first have its delegate merge your edits with \"locum continue\"", err, strings.Join(o.Under, " + "))
+	}
+	return nil, err
+}
+
+// Use calls use with a copy that belongs to no run, and throws away what it changes there.
+func Use(ctx context.Context, runs *ledger.Ledger, site confine.Site, under []string, use func(confine.Workspace) error) error {
+	defer runs.Trim(site.Settings)
+	c, err := Take(ctx, runs, site, Options{Under: under})
+	if err != nil {
+		return diskfull.Explain(err)
+	}
+	return errors.Join(use(c.Workspace()), c.Release())
+}
+
+func acquire(ctx context.Context, home cache.Project, claim workspace.AcquireOptions) (*Copy, error) {
+	if err := os.MkdirAll(string(home), 0o700); err != nil {
+		return nil, err
+	}
+	cacheLock := home.Lock()
+	if err := cacheLock.RLock(); err != nil {
+		return nil, err
+	}
+	slot, err := home.Pool().Acquire(ctx, claim)
+	if err != nil {
+		return nil, errors.Join(err, cacheLock.Close())
+	}
+	return &Copy{Slot: slot, home: home, cacheLock: cacheLock}, nil
+}
+
+func mirror(ctx context.Context, runs *ledger.Ledger, site confine.Site, slot *workspace.Slot, o Options) (workspace.Snapshot, error) {
+	root := site.Project.Root
+	noApplies, err := runs.Store.HoldApplies(ctx, root)
+	if err != nil {
+		return workspace.Snapshot{}, fmt.Errorf("wait for an apply: %w", err)
+	}
+	defer noApplies.Close()
+	under, err := runs.Stack(runs.Unlanded(root, o.Under), time.Now())
+	if err != nil {
+		return workspace.Snapshot{}, err
+	}
+	return slot.Mirror(ctx, site.Project, workspace.MirrorOptions{
+		Include: site.Include, Relocated: site.Enforcer.Relocates(), Progress: o.Progress, Under: under,
+	})
+}
+
+// Workspace describes the copy for a sandbox policy.
+func (c *Copy) Workspace() confine.Workspace {
+	return confine.Workspace{
+		Tree: c.Tree, Lock: c.Lock, Read: c.Read,
+		DelegateCaches: c.home.DelegateCaches(), CheckCaches: c.home.CheckCaches(),
+	}
+}
+
+// Peek lists how the copy differs from the base. It borrows a folder in scratch, and keeps none of the files' content.
+func (c *Copy) Peek(ctx context.Context, scratch string) (*patch.Patch, error) {
+	dir := filepath.Join(scratch, "discarded")
+	defer os.RemoveAll(dir)
+	captured, err := c.Capture(ctx, dir)
+	return captured.Patch, err
+}
+
+// Release frees the slot for another run. Call it only once the patch is safe.
+func (c *Copy) Release() error {
+	// The lock's time says when the caches were last used.
+	now := time.Now()
+	return errors.Join(c.Slot.Release(), os.Chtimes(c.cacheLock.Path(), now, now), c.cacheLock.Close())
+}
+
+// Abandon lets go as a crash would. The slot stays claimed, so that recovery can save the work in it.
+func (c *Copy) Abandon() error { return errors.Join(c.Slot.Abandon(), c.cacheLock.Close()) }

@@ -1,0 +1,87 @@
+package run
+
+import (
+	"context"
+
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/run/snapshot"
+	"github.com/locum/locum/internal/run/turn"
+	"github.com/locum/locum/internal/run/verify"
+)
+
+// start readies all that the first attempt needs. The snapshot comes before the queue, so that later edits cannot reach the run.
+func (j *job) start(ctx context.Context) error {
+	if !j.plan.Combines() {
+		if err := j.readyDelegate(); err != nil {
+			return err
+		}
+	}
+	if err := j.takeSnapshot(ctx); err != nil {
+		return err
+	}
+	if err := j.chooseChecks(); err != nil {
+		return err
+	}
+	return j.queue(ctx)
+}
+
+// readyDelegate finds out, before anything is copied, whether the agent can start at all.
+func (j *job) readyDelegate() (err error) {
+	header := j.story.header
+	options := j.plan.Options
+	options.State = j.core.Ledger.Store.State(header.Thread, header.Engine)
+	setup := turn.Setup{
+		Agents: j.core.Agents, Site: j.plan.Site, Engine: j.plan.Engine, Bundle: header.Bundle,
+		Timeout: j.plan.Limits.Timeout, Silence: j.plan.Limits.Silence, Emit: j.supervisor.emit,
+	}
+	j.delegate, err = turn.New(setup, options, j.plan.Request.Images)
+	return err
+}
+
+func (j *job) takeSnapshot(ctx context.Context) error {
+	options := snapshot.Options{
+		Claim: workspace.AcquireOptions{Owner: j.story.header.ID},
+		Under: j.plan.Request.On,
+		Progress: func(done, total int) {
+			j.supervisor.emit(record.Event{Kind: record.StageEvent, Stage: record.Copy, Count: done, Total: total})
+		},
+	}
+	stage := record.Copy
+	if j.story.earlier != nil && j.delegate != nil && j.delegate.NeedsSameWorkspace() {
+		// The conversation resumes only in its own workspace, so this snapshot alone has to wait.
+		if err := j.awaitEarlier(ctx); err != nil {
+			return err
+		}
+		options.Claim.Name = j.story.earlier.Workspace
+		stage = record.AwaitWorkspace
+	}
+	j.supervisor.emit(record.Begin(stage))
+	taken, err := snapshot.Take(ctx, j.core.Ledger, j.plan.Site, options)
+	if err != nil {
+		return err
+	}
+	j.copy = taken
+	j.story.workspace = taken.Name
+	j.story.baseCommit = taken.Head
+	j.story.warn(taken.Warnings...)
+	return nil
+}
+
+// chooseChecks settles the checks from the base, before the delegate can influence them.
+func (j *job) chooseChecks() error {
+	checks, err := verify.Choose(j.plan.Site, j.copy.Tree, j.plan.Checks...)
+	if j.plan.Request.Unchecked() {
+		// Even without checks, the plan says which files a patch should not touch unnoticed.
+		checks.Checks = nil
+		checks.Notes = nil
+	} else if err != nil {
+		return err
+	}
+	j.story.warn(checks.Notes...)
+	j.verifier = &verify.Verifier{
+		Site: j.plan.Site, Copy: j.copy, Plan: checks, Bundle: j.story.header.Bundle,
+		Timeout: j.plan.Limits.CheckTimeout, Emit: j.supervisor.emit,
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/locum/locum/internal/config/role"
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/run/plan"
+	"github.com/locum/locum/internal/run/turn"
+	"github.com/locum/locum/internal/run/verdict"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// story is what has happened in a run so far. Stages add to it, and the result is derived from it.
+type story struct {
+	// header is what was known when the run was published.
+	header record.Result
+	// earlier is the run that this one continues, or nil.
+	earlier *record.Result
+	queued  bool
+
+	workspace, baseCommit string
+	// judged are the sorted paths of the work that a judge was shown.
+	judged  []string
+	carried carried
+	// attempts are oldest first. Each after the first is a repair.
+	attempts []*attempt
+	// review is the run that reviewed a combined patch, or nil.
+	review *record.Result
+	// warnings hold for the whole run. Those about one patch are in its attempt.
+	warnings []string
+}
+
+// attempt is one try at the task. Its stages fill it in, in the order of its fields.
+type attempt struct {
+	// turn is zero in a run that only combines patches.
+	turn turn.Result
+	// work is nil until it has been captured.
+	work     *work
+	report   role.Report
+	evidence verdict.Evidence
+	verdict  verdict.Verdict
+	// warnings are about this attempt's patch, so a repair leaves them behind.
+	warnings []string
+}
+
+// newHeader returns what is known about a run from its plan alone.
+func newHeader(p plan.Plan) record.Result {
+	request := p.Request
+	r := record.Result{
+		Status: record.Running, Engine: record.NoEngine, Role: p.Role.Name, Agent: request.Agent, Title: title(p),
+		Confinement: string(p.Site.Enforcer), Project: p.Site.Project.Root, Dir: request.Dir, Started: time.Now().UTC(),
+		AnswerOnly: !p.Combines() && !p.Policy.WantsChange, Hidden: request.Hidden, Labels: request.Labels,
+	}
+	if !p.Combines() {
+		r.Engine = p.Engine.Name()
+	}
+	if p.Earlier != nil {
+		r.Continues = p.Earlier.ID
+		r.Thread = p.Earlier.Thread
+	}
+	r.Warn(request.Warnings...)
+	if p.Site.Unconfined() {
+		r.Warn("confinement is off: nothing kept this run from your files")
+	}
+	return r
+}
+
+// title says on one line what a run is for.
+func title(p plan.Plan) string {
+	task := text.Line(p.Request.Task, 200)
+	switch {
+	case task != "":
+		return task
+	case p.Earlier != nil:
+		return p.Earlier.Title
+	case p.Combines():
+		return "combine " + text.List(p.Request.Combine, 10)
+	case p.Role.Judges():
+		return "judge " + cmp.Or(text.List(p.Request.On, 10), "your changes")
+	default:
+		return text.Line(p.Request.Command, 200)
+	}
+}
+
+func (s *story) warn(warnings ...string) { s.warnings = append(s.warnings, warnings...) }
+
+func (s *story) newAttempt() *attempt {
+	a := &attempt{}
+	s.attempts = append(s.attempts, a)
+	return a
+}
+
+// repairs counts the attempts after the first.
+func (s *story) repairs() int { return max(len(s.attempts)-1, 0) }
+
+// latest returns the newest attempt, or an empty one before the first.
+func (s *story) latest() *attempt {
+	if len(s.attempts) == 0 {
+		return &attempt{}
+	}
+	return s.attempts[len(s.attempts)-1]
+}
+
+// work returns the newest work that the bundle holds, or nil.
+func (s *story) work() *work {
+	for _, a := range slices.Backward(s.attempts) {
+		if a.work != nil {
+			return a.work
+		}
+	}
+	return s.carried.work
+}
+
+// evidence is what the run's verdict rests on.
+func (s *story) evidence() verdict.Evidence {
+	evidence := s.latest().evidence
+	evidence.Review = s.review
+	return evidence
+}
+
+// result derives the live result from the story. The options name the model and the conversation.
+func (s *story) result(agent engine.Options) record.Result {
+	r := s.header
+	if s.queued {
+		r.Status = record.Queued
+	}
+	r.Workspace = s.workspace
+	r.BaseCommit = s.baseCommit
+	r.Carries = s.carried.from
+	r.Inherited = s.carried.paths
+	r.Clashes = s.carried.clashes
+	r.Warnings = slices.Clone(r.Warnings)
+	r.Warn(s.warnings...)
+	r = s.withTurns(r, agent)
+	if w := s.work(); w != nil {
+		r = ledger.WithPatch(r, w.delivered)
+		r.Reinstall = w.reinstall
+		r.Warn(w.warnings...)
+	}
+
+	latest := s.latest()
+	r.Checks = latest.evidence.Checks
+	r.OutOfScope = latest.evidence.Work.OutOfScope
+	r.Commits = latest.evidence.Work.Commits
+	r.Verdict = latest.report.Verdict
+	r.Findings = latest.report.Findings
+	r.Warn(latest.warnings...)
+	for _, a := range s.attempts[:s.repairs()] {
+		r.Repairs = append(r.Repairs, a.evidence.Checks)
+	}
+	if s.review != nil {
+		r.Review = s.review.ID
+		r.Verdict = s.review.Verdict
+		r.Findings = s.review.Findings
+		r.Warn(s.review.Warnings...)
+	}
+	return r
+}
+
+// withTurns adds what the delegate's turns said. The answer is the last one's, and what they spent adds up.
+func (s *story) withTurns(r record.Result, agent engine.Options) record.Result {
+	if r.Engine == record.NoEngine {
+		return r
+	}
+	r.Model = agent.Model
+	r.Effort = agent.Effort
+	r.Conversation = agent.Conversation
+	r.Attempts = len(s.attempts)
+	for _, a := range s.attempts {
+		r.Model = cmp.Or(r.Model, a.turn.Model)
+		r.Answer = a.turn.Answer
+		r.ExitCode = a.turn.ExitCode
+		r.DeniedActions = a.turn.DeniedActions
+		r.Usage = r.Usage.Plus(a.turn.Usage)
+		r.Subagents = slices.Concat(r.Subagents, a.turn.Subagents)
+		r.Warn(a.turn.Warnings...)
+	}
+	return r
+}

@@ -1,0 +1,173 @@
+// Package verdict is locum's only judge. It is pure: a policy and the evidence give a status, its reasons,
+// and whether a repair could help.
+package verdict
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/locum/locum/internal/record"
+)
+
+// Verdict is how an attempt ended.
+type Verdict struct {
+	Status record.Status
+	// Verified is true when the checks have shown that the patch works.
+	Verified bool
+	// Reasons say why the status is not better, the gravest first.
+	Reasons []record.Reason
+	// Repairable is true when handing the failure back to the delegate could mend it.
+	Repairable bool
+}
+
+// Judge gives an attempt its verdict. A later step can make the verdict of an earlier one worse, but never better.
+func Judge(p Policy, e Evidence) Verdict {
+	if v, failed := judgeTurn(p, e); failed {
+		return v
+	}
+	v, failed := judgeWork(p, e.Work)
+	if !failed {
+		v = judgeChecks(p, e)
+	}
+	v = judgeReport(p, e, v)
+	if !v.Status.Passed() {
+		return v
+	}
+	if p.Provenance && !e.Agent.Genuine(true) {
+		return fail(record.FallbackSuspected, record.Reason{Kind: record.NoProvenance})
+	}
+	if e.Review != nil && !e.Review.Status.Passed() {
+		return failReview(*e.Review)
+	}
+	return v
+}
+
+// WorthChecking reports whether running the checks could still change the verdict.
+func WorthChecking(p Policy, e Evidence) bool {
+	_, turnFailed := judgeTurn(p, e)
+	_, workFailed := judgeWork(p, e.Work)
+	return !turnFailed && !workFailed
+}
+
+func fail(status record.Status, reason record.Reason) Verdict {
+	return Verdict{Status: status, Reasons: []record.Reason{reason}}
+}
+
+// judgeTurn fails an attempt whose delegate did not see its turn through.
+func judgeTurn(p Policy, e Evidence) (v Verdict, failed bool) {
+	agent := e.Agent
+	triedToWrite := p.ReadOnly && p.NoWriteAttempts && len(agent.Writes) > 0
+	wrote := fail(record.OutOfScope, record.Reason{Kind: record.TriedToWrite, Names: agent.Writes})
+	exitedBadly := agent.Process != nil && !agent.Process.Stopped && agent.Process.ExitCode != 0
+
+	switch {
+	case e.Stop != nil && e.Stop.Status == record.Denied && triedToWrite:
+		return wrote, true
+	case e.Stop != nil:
+		return fail(stopStatus(*e.Stop), e.Stop.Reason), true
+	case p.CleanExit && exitedBadly:
+		code := strconv.Itoa(agent.Process.ExitCode)
+		return fail(record.Error, record.Reason{Kind: record.UncleanExit, Detail: code}), true
+	case agent.Marker != "":
+		// Each marker is the name of a status, in capitals.
+		status := record.Status(strings.ToLower(agent.Marker))
+		return fail(status, record.Reason{Kind: record.GaveUp, Names: []string{agent.Marker}, Detail: agent.MarkerReason}), true
+	case triedToWrite:
+		return wrote, true
+	case len(e.Work.Unresolved) > 0:
+		return fail(record.Error, record.Reason{Kind: record.ConflictMarkers, Names: e.Work.Unresolved}), true
+	}
+	return Verdict{}, false
+}
+
+func stopStatus(s Stop) record.Status {
+	switch s.Kind {
+	case record.AgentFailed:
+		return s.Status
+	case record.OutOfTime:
+		return record.Timeout
+	case record.FellSilent:
+		return record.NoOutput
+	case record.WasCancelled:
+		return record.Cancelled
+	case record.SupervisorDied:
+		return record.Interrupted
+	case record.NothingToJudge:
+		return record.NoChanges
+	default:
+		return record.Error
+	}
+}
+
+// judgeWork fails work that no check could save. None of it is sent for repair, since a second turn would only hide it.
+func judgeWork(p Policy, w Work) (v Verdict, failed bool) {
+	switch {
+	case len(w.Commits) > 0:
+		return fail(record.ChecksFailed, record.Reason{Kind: record.Committed, Names: w.Commits}), true
+	case len(w.OutOfScope) > 0:
+		return fail(record.OutOfScope, record.Reason{Kind: record.LeftScope, Names: w.OutOfScope}), true
+	case !w.Changed && p.WantsChange && !p.AllowEmpty:
+		return fail(record.NoChanges, record.Reason{Kind: record.ChangedNothing}), true
+	}
+	return Verdict{}, false
+}
+
+func judgeChecks(p Policy, e Evidence) Verdict {
+	var failed []string
+	for _, c := range e.Checks {
+		if !c.Passed {
+			failed = append(failed, c.Command)
+		}
+	}
+	passing := record.Success
+	if e.Work.Changed {
+		passing = record.PatchReady
+	}
+	switch {
+	case len(failed) > 0 && p.Advisory:
+		return Verdict{Status: passing, Reasons: []record.Reason{{Kind: record.OptionalCheckFailed, Names: failed}}}
+	case len(failed) > 0:
+		v := fail(record.ChecksFailed, record.Reason{Kind: record.CheckFailed, Names: failed})
+		v.Repairable = p.WantsChange
+		return v
+	case len(e.Checks) == 0 && p.MustVerify:
+		return fail(record.ChecksFailed, record.Reason{Kind: record.CheckRequired})
+	}
+	return Verdict{Status: passing, Verified: len(e.Checks) > 0}
+}
+
+// judgeReport lets a role's report fail a run. No report makes a failed run pass.
+func judgeReport(p Policy, e Evidence, v Verdict) Verdict {
+	if p.Report == "" {
+		return v
+	}
+	// A judge's own finding says more than the failed checks that it was asked about.
+	heard := v.Status.Passed() || (v.Status == record.ChecksFailed && p.Judges)
+	// A worker's pass comes from its checks, and a script says that it is done by exiting with 0.
+	implied := p.Report == OwnWork && (v.Verified || p.Scripted)
+
+	switch report := e.Report; {
+	case report.Against != "" && heard:
+		return fail(record.Rejected, record.Reason{Kind: record.FoundAgainst, Detail: report.Against})
+	case !v.Status.Passed():
+		return v
+	case len(e.Work.Altered) > 0:
+		return fail(record.OutOfScope, record.Reason{Kind: record.AlteredJudgedWork, Names: e.Work.Altered})
+	case report.Unclear:
+		return fail(record.NoOutput, record.Reason{Kind: record.UnclearVerdict})
+	case !report.Given && p.Report == TeamPlan:
+		return fail(record.NoOutput, record.Reason{Kind: record.NoPlan})
+	case !report.Given && !implied:
+		return fail(record.NoOutput, record.Reason{Kind: record.NoVerdict})
+	}
+	return v
+}
+
+// failReview gives a combined patch the status of the review that did not pass it.
+func failReview(review record.Result) Verdict {
+	reason := record.Reason{Kind: record.ReviewFailed, Names: []string{review.ID}}
+	if review.Error != nil {
+		reason.Detail = *review.Error
+	}
+	return fail(review.Status, reason)
+}

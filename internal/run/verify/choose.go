@@ -1,0 +1,62 @@
+package verify
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/locum/locum/internal/check"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/confine"
+)
+
+// Source is one request's wish for checks. With no commands, it wants the configured ones, or else the detected ones.
+type Source struct {
+	// Dir is the folder in which the commands were typed.
+	Dir      string
+	Commands []string
+	ChosenBy record.Chooser
+}
+
+// Choose plans the checks of all the sources from tree, which is the project or a copy of it that no delegate has touched.
+func Choose(site confine.Site, tree string, sources ...Source) (check.Plan, error) {
+	var all check.Plan
+	for i, source := range sources {
+		plan, err := chooseFor(site, tree, source)
+		if err != nil {
+			return plan, err
+		}
+		if i == 0 {
+			all = plan
+			continue
+		}
+		for _, c := range plan.Checks {
+			same := func(have check.Check) bool { return have.Command == c.Command && have.Dir == c.Dir }
+			if !slices.ContainsFunc(all.Checks, same) {
+				all.Checks = append(all.Checks, c)
+			}
+		}
+	}
+	return all, nil
+}
+
+func chooseFor(site confine.Site, tree string, source Source) (check.Plan, error) {
+	configured := site.Settings.Checks
+	if len(source.Commands) == 0 && len(configured.Commands) > 0 {
+		given := check.Given{Commands: configured.Commands, Reason: "set by " + configured.Source, ChosenBy: record.ByUser, Setup: configured.Setup}
+		if configured.FromProject {
+			given.ChosenBy = record.ByProject
+		}
+		// A configured line is written for the project's root, wherever the run starts.
+		return check.Resolve(tree, ".", given)
+	}
+	given := check.Given{Commands: source.Commands, Reason: "you asked for it", ChosenBy: source.ChosenBy, Setup: configured.Setup}
+	if source.ChosenBy == record.ByModel {
+		given.Reason = "a model's tool call named it"
+	}
+	from, err := filepath.Rel(site.Project.Root, source.Dir)
+	if err != nil {
+		return check.Plan{}, fmt.Errorf("find the checks' folder: %w", err)
+	}
+	return check.Resolve(tree, from, given)
+}
