@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"time"
 
 	"github.com/locum/locum/internal/record"
@@ -16,10 +15,27 @@ import (
 // maxLog bounds the output that is kept of one check.
 const maxLog = 4 << 20
 
-// Run runs c through l, whose directory is the project's root, and keeps its output, capped, in the file log.
-// A command that runs out of time is a failed check, and a timeout of zero means none.
+// RunOptions say where a check runs, and what is kept of it.
+type RunOptions struct {
+	// Tree is the real path of the workspace.
+	Tree string
+	// Log is the file that gets the output, capped.
+	Log string
+	// Timeout bounds the check. Zero means no bound.
+	Timeout time.Duration
+	// Reports are globs, relative to Tree, of the JUnit XML files that the check is said to write.
+	Reports []string
+}
+
+// Run runs c through l, whose directory is the project's root. A command that runs out of time is a failed check.
 // An error means that the check says nothing about the code: it could not be started, ctx ended, or the log failed.
-func Run(ctx context.Context, l launch.Launcher, c Check, log string, timeout time.Duration) (record.Check, error) {
+// If ctx ended, the trial has the tests that were reported until then.
+func Run(ctx context.Context, l launch.Launcher, c Check, o RunOptions) (record.Trial, error) {
+	ran, err := runCommand(ctx, l, c, o.Log, o.Timeout)
+	return record.Trial{Check: ran}, err
+}
+
+func runCommand(ctx context.Context, l launch.Launcher, c Check, log string, timeout time.Duration) (record.Check, error) {
 	result := record.Check{Command: c.Command, Reason: c.Reason, ChosenBy: c.ChosenBy, Log: log, Started: time.Now().UTC()}
 	out, err := caplog.Create(log, maxLog)
 	if err != nil {
@@ -60,16 +76,4 @@ func Run(ctx context.Context, l launch.Launcher, c Check, log string, timeout ti
 	}
 	result.Excerpt = excerpt(string(output))
 	return result, nil
-}
-
-// command is the process that runs c from the project's root.
-func (c Check) command() launch.Command {
-	line := c.Command
-	if dir := path.Clean(c.Dir); dir != "." {
-		line = "cd " + text.ShellWord("./"+dir) + " || exit\n" + line
-	}
-	command := launch.Shell(line)
-	// CI keeps test runners out of watch mode, and package managers from asking questions.
-	command.Env = []string{"CI=true"}
-	return command
 }

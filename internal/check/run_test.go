@@ -32,7 +32,7 @@ func run(ctx context.Context, t *testing.T, c Check, timeout time.Duration) (rec
 	box, err := sandbox.New(sandbox.Off, sandbox.Policy{Workspace: tree{"-it's $here/marker": ""}.write(t, t.TempDir())})
 	must(t, err)
 	defer box.Close()
-	return Run(ctx, box, c, filepath.Join(t.TempDir(), "log"), timeout)
+	return runCommand(ctx, box, c, filepath.Join(t.TempDir(), "log"), timeout)
 }
 
 func TestRun(t *testing.T) {

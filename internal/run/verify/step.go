@@ -43,7 +43,8 @@ func (v *Verifier) run(ctx context.Context, s step) (ran record.Check, hints []s
 
 	confined := s.Check
 	confined.Command = box.Rewrite(s.Command)
-	ran, err = check.Run(ctx, box, confined, filepath.Join(logs, s.log), v.Timeout)
+	trial, err := check.Run(ctx, box, confined, check.RunOptions{Tree: v.Copy.Tree, Log: filepath.Join(logs, s.log), Timeout: v.Timeout})
+	ran = trial.Check
 	ran.Command = s.Command
 	ran.Setup = s.setup
 	if err != nil || ran.Passed {
