@@ -19,12 +19,16 @@ uname uniq wc which xargs yes`
 // companions are what a tool starts by name.
 var companions = map[string][]string{
 	"pi": {"node"}, "codex": {"node"}, "gemini": {"node"}, "conformance": {"node"}, "npm": {"node"}, "pnpm": {"node"},
+	"jest": {"node"}, "vitest": {"node"}, "mocha": {"node"}, "npx": {"node"},
 	"cargo": {"rustc", "rustdoc", "cc"}, "cc": {"as", "ld"}, "gcc": {"as", "ld"},
 	"pytest": {"python3"}, "uv": {"python3"},
 }
 
 // pinned tools count only in the version that scripts/fetch installs.
-var pinned = map[string]bool{"pi": true, "claude": true, "codex": true, "gemini": true, "opencode": true, "conformance": true}
+var pinned = map[string]bool{
+	"pi": true, "claude": true, "codex": true, "gemini": true, "opencode": true, "conformance": true,
+	"jest": true, "vitest": true, "mocha": true, "bun": true,
+}
 
 // Tool returns the path of a program that works in an empty environment: "locum", "agy" (the fake), one that
 // scripts/fetch installed, or one on PATH. If there is none it skips the test, or fails it when CI is set.
@@ -41,7 +45,7 @@ func Tool(t testing.TB, name string) string {
 }
 
 func find(name string) string {
-	dirs := []string{cacheDir("hosts", "node_modules", ".bin")}
+	dirs := []string{cacheDir("hosts", "node_modules", ".bin"), cacheDir("runners", "node_modules", ".bin")}
 	if !pinned[name] {
 		dirs = append(dirs, cacheDir("bin"), rustBin())
 		dirs = append(dirs, filepath.SplitList(os.Getenv("PATH"))...)
