@@ -50,7 +50,7 @@ func Resolve(root, sub string, g Given) (Plan, error) {
 }
 
 func resolve(top folder, sub string, g Given) (Plan, error) {
-	pl := Plan{top: top, setup: strings.TrimSpace(g.Setup), detected: len(g.Commands) == 0}
+	pl := Plan{top: top, setup: strings.TrimSpace(g.Setup), detected: len(g.Commands) == 0, guards: newGuards()}
 	start := top.in(sub)
 	if filepath.IsAbs(sub) || !filepath.IsLocal(start.dir) {
 		return pl, fmt.Errorf("%s is not a folder inside the project", text.Name(sub))
@@ -67,7 +67,7 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		}
 	}
 	for _, c := range pl.Checks {
-		pl.guards.follow(top.in(c.Dir), c.Command)
+		pl.guards.followCheck(top.in(c.Dir), c.Command)
 	}
 	pl.guards.follow(top, pl.setup)
 	return pl, nil

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,28 @@ type guards struct {
 	followed     map[string]bool
 	// inTest is true while a test script is being followed.
 	inTest bool
+	// examining is true in a script that looks at what its commands print.
+	examining bool
+	// judges are the files that are sourced, or started for their exit code alone.
+	judges map[string]bool
+	// awaited is true for the paths that the check lines themselves spell out, and that the base lacks.
+	awaited map[string]bool
+	// targets holds the names of the make targets in use, by the path of each file of their Makefile.
+	targets map[string][]string
+	// vacant are the paths at which a new file or folder would make a target in use look up to date.
+	vacant map[string]bool
+}
+
+func newGuards() guards {
+	return guards{
+		files:    map[string]bool{},
+		scripts:  map[string][]string{},
+		followed: map[string]bool{},
+		judges:   map[string]bool{},
+		awaited:  map[string]bool{},
+		targets:  map[string][]string{},
+		vacant:   map[string]bool{},
+	}
 }
 
 var (
@@ -40,11 +63,42 @@ var (
 	leadingFolder = text.Pattern(`^.*[$}][^/]*/`)
 )
 
+// examinesOutput matches a script that compares or searches what a command prints.
+var examinesOutput = text.Pattern(`[^|]\|\s*(e?grep|diff|cmp)\b|(\[|\btest)\s+"?\$+\(|\b(diff|cmp)\b.*<\(|>.*&&\s*(e?grep|diff|cmp)\b`)
+
+// followCheck notes the paths that a check's own line names, and follows it.
+func (g *guards) followCheck(f folder, line string) {
+	at := f
+	for _, words := range commands(line) {
+		if words[0] == "cd" && len(words) > 1 {
+			at = at.in(words[1])
+			continue
+		}
+		for i := range words {
+			name := at.name(fileWord(words, i))
+			_, err := os.Lstat(filepath.Join(f.root, name))
+			g.awaited[name] = err != nil
+		}
+	}
+	g.follow(f, line)
+}
+
+// fileWord returns the path that one of a command's words would name, if it names a file.
+func fileWord(words []string, i int) string {
+	word, _, _ := strings.Cut(words[i], "::") // pytest names a case as file::case.
+	word = leadingFolder().ReplaceAllString(word[strings.IndexByte(word, '=')+1:], "")
+	if i > 0 && (words[i-1] == "-m" || words[i-1] == "unittest" && !strings.HasSuffix(word, ".py")) {
+		return strings.ReplaceAll(word, ".", "/") + ".py"
+	}
+	return word
+}
+
 // follow notes what a shell script that runs in f names, and follows the scripts and recipes that it starts.
 func (g *guards) follow(f folder, script string) {
-	if g.files == nil {
-		g.files, g.scripts, g.followed = map[string]bool{}, map[string][]string{}, map[string]bool{}
-	}
+	outer := g.examining
+	g.examining = outer || examinesOutput().MatchString(script)
+	defer func() { g.examining = outer }()
+
 	for _, words := range commands(script) {
 		for len(words) > 1 && prefixes().MatchString(words[0]) {
 			words = words[1:]
@@ -83,18 +137,18 @@ func (g *guards) once(file, part string) bool {
 }
 
 func (g *guards) followFiles(f folder, words []string) {
-	for i, word := range words {
-		word, _, _ = strings.Cut(word, "::") // pytest's file::case
-		word = leadingFolder().ReplaceAllString(word[strings.IndexByte(word, '=')+1:], "")
-		if i > 0 && words[i-1] == "-m" {
-			word = strings.ReplaceAll(word, ".", "/") + ".py"
-		}
+	sourced := words[0] == "." || words[0] == "source"
+	for i := range words {
+		word := fileWord(words, i)
 		file := f.first(word, word+".js")
 		// What a test script starts is the code under test, unless it is sourced or named like a part of the checks.
-		if file == "" || g.inTest && words[0] != "." && words[0] != "source" && !tooling().MatchString(f.name(file)) {
+		if file == "" || g.inTest && !sourced && !tooling().MatchString(f.name(file)) {
 			continue
 		}
 		g.files[f.name(file)] = true
+		if sourced || !g.inTest && !g.examining {
+			g.judges[f.name(file)] = true
+		}
 		if i > 0 && path.Ext(file) != ".sh" || !g.once(f.name(file), "") {
 			continue
 		}
@@ -112,6 +166,7 @@ func (g *guards) followFiles(f folder, words []string) {
 // followGodot notes the file that can name a project's Godot, and that Godot if it is a file of the project.
 func (g *guards) followGodot(f folder) {
 	g.files[f.name(godot.SettingsFile)] = true
+	g.judges[f.name(godot.SettingsFile)] = true
 	root := filepath.Join(f.root, f.dir)
 	program, _ := godot.Project{Root: root}.Locate("") // what is not found is no file to guard
 	if rel, err := filepath.Rel(root, program.Path); err == nil && program.Shared {
@@ -144,6 +199,17 @@ func (g *guards) followMake(f folder, args []string) {
 	// A new file under an earlier name would take the Makefile's place.
 	for _, name := range slices.Concat(names, files) {
 		g.files[f.name(name)] = true
+	}
+	inUse := reachedTargets(rules, targets)
+	for _, name := range files {
+		g.targets[f.name(name)] = append(g.targets[f.name(name)], inUse...)
+	}
+	for _, target := range inUse {
+		_, err := os.Lstat(filepath.Join(f.root, f.name(target)))
+		isPhony := rules[".PHONY"] != nil && slices.Contains(rules[".PHONY"].needs, target)
+		if err != nil && !isPhony && path.Ext(target) == "" {
+			g.vacant[f.name(target)] = true
+		}
 	}
 	g.followRecipes(f, file, rules, targets)
 }

@@ -49,7 +49,7 @@ func justRecipes(content string) map[string]*recipe {
 }
 
 // makeRules returns the targets of a Makefile and of the files that it includes by name, and the names of all those files.
-// The first target is also listed under "".
+// The rule named "" needs the first target.
 func makeRules(f folder, file string) (rules map[string]*recipe, files []string, err error) {
 	rules, files = map[string]*recipe{}, []string{file}
 	for i := 0; i < len(files) && i < maxIncludes; i++ {
@@ -82,10 +82,35 @@ func addRule(rules map[string]*recipe, targets []string, rest string) (added []*
 		}
 		r := rules[target]
 		if rules[""] == nil && target[0] != '.' {
-			rules[""] = r
+			rules[""] = &recipe{needs: []string{target}}
 		}
-		r.needs, r.lines = append(r.needs, strings.Fields(needs)...), append(r.lines, inline)
+		r.needs = append(r.needs, strings.Fields(needs)...)
+		r.lines = append(r.lines, inline)
 		added = append(added, r)
 	}
 	return added
 }
+
+// reachedTargets returns the targets that make considers when it is asked for goals.
+// Besides the goals, a target is listed only if it is named like a check, since the rest build the code.
+func reachedTargets(rules map[string]*recipe, goals []string) []string {
+	if slices.Equal(goals, []string{""}) && rules[""] != nil {
+		goals = rules[""].needs
+	}
+	var reached []string
+	seen := map[string]bool{}
+	for queue := slices.Clone(goals); len(queue) > 0; queue = queue[1:] {
+		target := queue[0]
+		if seen[target] || rules[target] == nil {
+			continue
+		}
+		seen[target] = true
+		queue = append(queue, rules[target].needs...)
+		if slices.Contains(goals, target) || checkTarget().MatchString(target) {
+			reached = append(reached, target)
+		}
+	}
+	return reached
+}
+
+var checkTarget = text.Pattern(`(?i)(^|[^a-z])((unit)?tests?|specs?|checks?|lint|vet|verify|unit|integration|e2e|smoke|ci)($|[^a-z])`)
