@@ -41,10 +41,10 @@ func TestGo(t *testing.T) {
 		if same := passes(w, "echo // fine >> app.go", "app.go"); strings.Contains(logs(w, same), "(cached)") {
 			t.Errorf("an earlier pass was repeated:\n%s", logs(w, same))
 		}
+		fails(w, "sed -i.old 's/+ 1/+ 2/' app.go; rm app.go.old")
 		if again := passes(w, "echo // fine >> app.go", "app.go", "--check", "go build -x ./..."); strings.Contains(logs(w, again), "dep@v1.0.0/one.go") {
 			t.Errorf("the dependency was compiled again:\n%s", logs(w, again))
 		}
-		fails(w, "sed -i.old 's/+ 1/+ 2/' app.go; rm app.go.old")
 		passes(w, `printf 'package app\nimport _ "example.com/more"\n' > more.go; go get example.com/more`, "go.mod go.sum more.go", "--check", "go build ./...")
 		r.downloadedOnce(archive)
 	})

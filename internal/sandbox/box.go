@@ -83,7 +83,7 @@ func (b *Box) furnish() error {
 	b.env = inherit(usualVariables+toolchain.Variables, p.Env)
 	tools, err := toolchain.Prepare(b.env, toolchain.Places{
 		Project: p.Project, Workspace: p.Workspace, Root: b.root, Sub: p.Sub, Cache: p.Cache, Temp: b.temp,
-		ReadOnly: p.ReadOnly, Offline: b.offline(),
+		CacheRoot: p.cacheRoot(b.enforcer), Pass: p.PassCache != "", ReadOnly: p.ReadOnly, Offline: b.offline(),
 	})
 	if err != nil {
 		return fmt.Errorf("prepare the toolchains' caches: %w", err)

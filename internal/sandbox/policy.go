@@ -26,6 +26,9 @@ type Policy struct {
 	Read, Write []string
 	// Cache is a writable folder that keeps the toolchains' caches between runs. Empty means throw them away.
 	Cache string
+	// PassCache is set when Cache serves one pass of the checks. It is an empty folder, at which processes see Cache
+	// where the enforcer can mount it, because compilers reuse their work only at the same path.
+	PassCache string
 	// Env names variables to pass beyond the allowlist. A final * matches any ending.
 	Env []string
 	// Set gives variables a value. Unlike the user's own, it makes nothing that it names readable.
@@ -42,7 +45,7 @@ type Policy struct {
 
 // settle returns p with real paths for its folders, or says why it cannot be enforced.
 func (p Policy) settle() (Policy, error) {
-	for _, path := range []*string{&p.Project, &p.Workspace, &p.Cache} {
+	for _, path := range []*string{&p.Project, &p.Workspace, &p.Cache, &p.PassCache} {
 		if *path != "" {
 			*path = dirs.Real(absolute(*path))
 		}
@@ -69,6 +72,14 @@ func (p Policy) settle() (Policy, error) {
 		}
 	}
 	return p, nil
+}
+
+// cacheRoot returns the path at which processes see Cache.
+func (p Policy) cacheRoot(e Enforcer) string {
+	if p.PassCache == "" || e.Relocates() {
+		return p.Cache
+	}
+	return p.PassCache
 }
 
 func absolute(path string) string {

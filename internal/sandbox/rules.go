@@ -63,7 +63,11 @@ func newRules(e Enforcer, p Policy, temp string) rules {
 
 	r.Set(view.Rule{Path: temp, Access: view.Read})
 	r.Set(view.Rule{Path: filepath.Join(temp, "tmp"), Access: view.Write})
-	r.Set(view.Rule{Path: p.Cache, Access: view.Write})
+	cache := view.Rule{Path: p.cacheRoot(e), Access: view.Write}
+	if cache.Path != p.Cache {
+		cache.Source = p.Cache
+	}
+	r.Set(cache)
 	r.except(p)
 
 	workspace := view.Rule{Path: p.Workspace, Access: view.Write}

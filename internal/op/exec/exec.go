@@ -40,7 +40,11 @@ func Run(ctx context.Context, core *run.Core, request Request) (int, error) {
 	site := asked.Site
 	under := lists.Union(asked.Request.On, asked.Request.Combine)
 	code := 0
-	err = snapshot.Use(ctx, core.Ledger, site, under, func(w confine.Workspace) error {
+	use := snapshot.Use
+	if request.AsCheck {
+		use = snapshot.UsePass
+	}
+	err = use(ctx, core.Ledger, site, under, func(w confine.Workspace) error {
 		box, err := site.Open(site.ForCommand(w, request.ReadOnly, request.AsCheck))
 		if err != nil {
 			return err

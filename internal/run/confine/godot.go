@@ -32,7 +32,7 @@ func (s Site) LocateGodot(game godot.Project) (godot.Program, error) {
 
 // ForGodotVersion is the policy for asking a Godot outside the project for its version, in an empty folder.
 func (s Site) ForGodotVersion(program godot.Program) sandbox.Policy {
-	return withProgram(s.asCheck(s.base(), ""), program)
+	return withProgram(s.asCheck(s.base(), PassCaches{}), program)
 }
 
 // withGodot settles from the live project which Godot a workspace runs, so that no patch can choose another.

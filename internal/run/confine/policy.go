@@ -19,8 +19,18 @@ type Workspace struct {
 	Lock *os.File
 	// Read holds paths outside Tree that its private .git reads.
 	Read []string
-	// DelegateCaches and CheckCaches are the folders for each side's toolchain caches.
-	DelegateCaches, CheckCaches string
+	// DelegateCaches is the folder for the delegates' toolchain caches.
+	DelegateCaches string
+	// CheckCaches are set only during a pass.
+	CheckCaches PassCaches
+}
+
+// PassCaches are the toolchain caches of one pass of the checks.
+type PassCaches struct {
+	// Dir is their folder, and MountPoint is where processes see it if the enforcer can arrange that.
+	Dir, MountPoint string
+	// Lock stays open until the last confined process has ended.
+	Lock *os.File
 }
 
 // Agent is an agent that is ready to start, as a policy needs to know it.
@@ -60,6 +70,14 @@ func (s Site) ForCheck(w Workspace) sandbox.Policy {
 func (s Site) ForSetup(w Workspace) sandbox.Policy {
 	p := s.ForCheck(w)
 	p.Loopback = false
+	return p
+}
+
+// ForInspection is the policy for looking at what a delegate left in w. It has a check's limits, but belongs to no pass.
+func (s Site) ForInspection(w Workspace) sandbox.Policy {
+	p := s.ForCheck(w)
+	p.Cache = w.DelegateCaches
+	p.PassCache = ""
 	return p
 }
 
@@ -129,10 +147,14 @@ func (s Site) withAgent(p sandbox.Policy, a Agent) sandbox.Policy {
 
 // asCheck takes model credentials and the network out of a policy, and adds the variables that are meant for checks.
 // With no folder for caches, they are thrown away.
-func (s Site) asCheck(p sandbox.Policy, caches string) sandbox.Policy {
+func (s Site) asCheck(p sandbox.Policy, caches PassCaches) sandbox.Policy {
 	harmless := slices.DeleteFunc(sandbox.Named(p.Env), secret.OpensModel)
 	p.Env = slices.Concat(harmless, s.Settings.CheckEnv)
-	p.Cache = caches
+	p.Cache = caches.Dir
+	p.PassCache = caches.MountPoint
+	if caches.Lock != nil {
+		p.Hold = append(p.Hold, caches.Lock)
+	}
 	p.Loopback = s.Settings.Checks.Network != "host"
 	return p
 }

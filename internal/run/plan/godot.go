@@ -27,7 +27,7 @@ func (p Planner) TryGodot(ctx context.Context, site confine.Site, game godot.Pro
 	}
 	// Only a Godot that lies in the project needs a copy of it.
 	if dirs.Within(site.Project.Root, program.Path) {
-		err = snapshot.Use(ctx, p.Ledger, site, nil, func(w confine.Workspace) error { return ask(site.ForCheck(w)) })
+		err = snapshot.UsePass(ctx, p.Ledger, site, nil, func(w confine.Workspace) error { return ask(site.ForCheck(w)) })
 	} else {
 		err = ask(site.ForGodotVersion(program))
 	}

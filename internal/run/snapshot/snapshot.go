@@ -27,6 +27,8 @@ type Copy struct {
 	workspace.Snapshot
 	home      cache.Project
 	cacheLock *flock.Flock
+	// relocated says that processes see the copy at its own path, and patched that its base holds other runs' patches.
+	relocated, patched bool
 }
 
 // Options adjust a snapshot.
@@ -50,7 +52,7 @@ func Take(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options
 	if err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}
-	c.Snapshot, err = mirror(ctx, runs, site, c.Slot, o)
+	err = c.mirror(ctx, runs, site, o)
 	if err == nil {
 		return c, nil
 	}
@@ -67,12 +69,29 @@ func Take(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options
 
 // Use calls use with a copy that belongs to no run, and throws away what it changes there.
 func Use(ctx context.Context, runs *ledger.Ledger, site confine.Site, under []string, use func(confine.Workspace) error) error {
+	return useCopy(ctx, runs, site, under, func(c *Copy) error { return use(c.Workspace()) })
+}
+
+// UsePass is Use for a check. What use writes in the checks' caches is thrown away too.
+func UsePass(ctx context.Context, runs *ledger.Ledger, site confine.Site, under []string, use func(confine.Workspace) error) error {
+	return useCopy(ctx, runs, site, under, func(c *Copy) error {
+		pass, err := c.BeginPass(ctx)
+		if err != nil {
+			return err
+		}
+		err = use(pass.Workspace())
+		return errors.Join(err, pass.End(false))
+	})
+}
+
+func useCopy(ctx context.Context, runs *ledger.Ledger, site confine.Site, under []string, use func(*Copy) error) error {
 	defer runs.Trim(site.Settings)
 	c, err := Take(ctx, runs, site, Options{Under: under})
 	if err != nil {
 		return diskfull.Explain(err)
 	}
-	return errors.Join(use(c.Workspace()), c.Release())
+	err = use(c)
+	return errors.Join(err, c.Release())
 }
 
 func acquire(ctx context.Context, home cache.Project, claim workspace.AcquireOptions) (*Copy, error) {
@@ -90,28 +109,28 @@ func acquire(ctx context.Context, home cache.Project, claim workspace.AcquireOpt
 	return &Copy{Slot: slot, home: home, cacheLock: cacheLock}, nil
 }
 
-func mirror(ctx context.Context, runs *ledger.Ledger, site confine.Site, slot *workspace.Slot, o Options) (workspace.Snapshot, error) {
+func (c *Copy) mirror(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options) error {
 	root := site.Project.Root
 	noApplies, err := runs.Store.HoldApplies(ctx, root)
 	if err != nil {
-		return workspace.Snapshot{}, fmt.Errorf("wait for an apply: %w", err)
+		return fmt.Errorf("wait for an apply: %w", err)
 	}
 	defer noApplies.Close()
 	under, err := runs.Stack(runs.Unlanded(root, o.Under), time.Now())
 	if err != nil {
-		return workspace.Snapshot{}, err
+		return err
 	}
-	return slot.Mirror(ctx, site.Project, workspace.MirrorOptions{
-		Include: site.Include, Relocated: site.Enforcer.Relocates(), Progress: o.Progress, Under: under,
+	c.relocated = site.Enforcer.Relocates()
+	c.patched = len(under) > 0
+	c.Snapshot, err = c.Mirror(ctx, site.Project, workspace.MirrorOptions{
+		Include: site.Include, Relocated: c.relocated, Progress: o.Progress, Under: under,
 	})
+	return err
 }
 
-// Workspace describes the copy for a sandbox policy.
+// Workspace describes the copy for a sandbox policy. Checks take theirs from a Pass, or else start with empty caches.
 func (c *Copy) Workspace() confine.Workspace {
-	return confine.Workspace{
-		Tree: c.Tree, Lock: c.Lock, Read: c.Read,
-		DelegateCaches: c.home.DelegateCaches(), CheckCaches: c.home.CheckCaches(),
-	}
+	return confine.Workspace{Tree: c.Tree, Lock: c.Lock, Read: c.Read, DelegateCaches: c.home.DelegateCaches()}
 }
 
 // Peek lists how the copy differs from the base. It borrows a folder in scratch, and keeps none of the files' content.

@@ -10,7 +10,7 @@ import (
 
 // Commits lists the commits that the delegate made in its workspace. git runs confined, since the delegate had its .git.
 func (v *Verifier) Commits(ctx context.Context) ([]string, error) {
-	box, err := v.Site.Open(v.Site.ForCheck(v.Copy.Workspace()))
+	box, err := v.Site.Open(v.Site.ForInspection(v.Copy.Workspace()))
 	if err != nil {
 		return nil, err
 	}

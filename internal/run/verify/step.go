@@ -27,9 +27,9 @@ type step struct {
 // run runs a step in the workspace as it stands. For a failure it also returns the exceptions that seem to be called for.
 func (v *Verifier) run(ctx context.Context, s step) (ran record.Check, hints []string, err error) {
 	v.Emit(record.Event{Kind: record.CheckEvent, Pass: s.pass, Text: s.Command})
-	policy := v.Site.ForCheck(v.Copy.Workspace())
+	policy := v.Site.ForCheck(v.pass.Workspace())
 	if s.setup {
-		policy = v.Site.ForSetup(v.Copy.Workspace())
+		policy = v.Site.ForSetup(v.pass.Workspace())
 	}
 	box, err := v.Site.Open(policy)
 	if err != nil {

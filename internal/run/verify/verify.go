@@ -28,6 +28,8 @@ type Verifier struct {
 
 	// failsOnBase remembers, by a check's place in the plan, whether it fails without any patch.
 	failsOnBase map[int]bool
+	// pass is the one that is under way.
+	pass *snapshot.Pass
 }
 
 // Result is what the checks showed about one patch.
@@ -44,6 +46,7 @@ func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 	if err := v.reset(ctx, p); err != nil {
 		return result, err
 	}
+	defer func() { _ = v.pass.End(false) }()
 	// Only now is a lockfile in the tree sure to be the project's, and not an ignored leftover.
 	setup, _ := v.Plan.Setup(p)
 	for i, c := range slices.Concat(setup, v.Plan.Checks) {
@@ -66,9 +69,17 @@ func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 }
 
 func (v *Verifier) reset(ctx context.Context, p *patch.Patch) error {
+	if v.pass != nil {
+		_ = v.pass.End(false)
+	}
 	if err := v.Copy.Reset(ctx, p); err != nil {
 		return fmt.Errorf("ready the workspace for checks: %w", err)
 	}
+	pass, err := v.Copy.BeginPass(ctx)
+	if err != nil {
+		return err
+	}
+	v.pass = pass
 	return nil
 }
 
@@ -104,5 +115,7 @@ func (v *Verifier) compareWithBase(ctx context.Context, p *patch.Patch, result R
 			result.Warnings = append(result.Warnings, "the check already fails on the base, without this patch: "+text.Line(ran.Command, 200))
 		}
 	}
+	// Caches that cannot be kept only make a later pass slower.
+	_ = v.pass.End(onBase)
 	return result, nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (s *setup) golang() {
-	file := orEnv("GOENV", native("Application Support/go/env", xdg("CONFIG", ".config", "go/env")))
+	file := goSettingsFile()
 	s.pin("GOENV", file)
 	saved := settings(file)
 	setting := func(name string) string { return orEnv(name, saved[name]) }
@@ -50,6 +50,10 @@ func (s *setup) golang() {
 		s.goToolchains(modules)
 		s.lend(loan{from: cmp.Or(setting("GOBIN"), filepath.Join(gopath, "bin")), to: "go/bin", all: "*"})
 	}
+}
+
+func goSettingsFile() string {
+	return orEnv("GOENV", native("Application Support/go/env", xdg("CONFIG", ".config", "go/env")))
 }
 
 // shippedGoSettings are the defaults of the go on PATH, which distributions change.

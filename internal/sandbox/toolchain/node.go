@@ -18,7 +18,7 @@ import (
 )
 
 func (s *setup) node() {
-	rc := orEnv("npm_config_userconfig", orEnv("NPM_CONFIG_USERCONFIG", home(".npmrc")))
+	rc := npmSettingsFile()
 	s.npmrc(rc)
 	saved := settings(rc)
 	setting := func(name string) string {
@@ -80,6 +80,10 @@ func (s *setup) node() {
 	}
 }
 
+func npmSettingsFile() string {
+	return orEnv("npm_config_userconfig", orEnv("NPM_CONFIG_USERCONFIG", home(".npmrc")))
+}
+
 // npmrc gives npm the user's registries and proxies without their tokens.
 func (s *setup) npmrc(rc string) {
 	data, err := os.ReadFile(rc)
@@ -130,7 +134,7 @@ func (s *setup) pnpmStore(configured string) {
 		old := s.read(name)
 		text := storeDir.ReplaceAllFunc(old, func(line []byte) []byte {
 			parts := storeDir.FindSubmatch(line)
-			return fmt.Append(nil, string(parts[1]), strconv.Quote(filepath.Join(s.Cache, "pnpm/store", string(parts[2]))))
+			return fmt.Append(nil, string(parts[1]), strconv.Quote(filepath.Join(s.CacheRoot, "pnpm/store", string(parts[2]))))
 		})
 		if !bytes.Equal(text, old) {
 			_ = replace(s.tree, name, bytes.NewReader(text))

@@ -47,8 +47,12 @@ func (s *setup) rust() {
 //
 // Cargo trusts mtimes, which only means something for one tree whose every change makes a file newer. So each
 // workspace has its own folder, and the workspace's lock keeps it to one run at a time.
+// Passes need no such care, since KeptTime makes what they inherit older than every source.
 func (s *setup) cargoBuildDir() {
 	dir := fmt.Sprintf("cargo-build/%.8x", sha256.Sum256([]byte(s.Workspace)))
+	if s.Pass {
+		dir = "cargo-build/pass"
+	}
 	s.own("CARGO_BUILD_BUILD_DIR", dir)
 
 	// Many tests look for the project's programs beside their own executable.

@@ -42,6 +42,10 @@ type Places struct {
 	Project string
 	// Cache is writable and lasts. Temp is read-only to processes, and is removed with the box.
 	Cache, Temp string
+	// CacheRoot is where processes see Cache. Empty means at its own path.
+	CacheRoot string
+	// Pass says that Cache serves one pass of the checks, and that the times of its files come from KeptTime.
+	Pass bool
 	// ReadOnly says that the workspace must not change, and Offline that processes have no network.
 	ReadOnly, Offline bool
 }
@@ -67,6 +71,7 @@ type setup struct {
 // Prepare adds the toolchains' settings to env, which holds what the process inherits, and stocks their caches.
 func Prepare(env map[string]string, p Places) (Result, error) {
 	s := &setup{Places: p, env: env}
+	s.CacheRoot = cmp.Or(p.CacheRoot, p.Cache)
 	var err error
 	if s.cache, err = os.OpenRoot(p.Cache); err != nil {
 		return Result{}, err
@@ -133,7 +138,7 @@ func (s *setup) read(name string) []byte {
 }
 
 // own points a variable at a folder in the box's cache.
-func (s *setup) own(name, dir string) { s.set(name, filepath.Join(s.Cache, dir)) }
+func (s *setup) own(name, dir string) { s.set(name, filepath.Join(s.CacheRoot, dir)) }
 
 // set replaces a variable, in whichever letter case the user has it.
 func (s *setup) set(name, value string) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/store"
+	"github.com/locum/locum/internal/store/cache/lane"
 	"github.com/locum/locum/internal/util/dirs"
 )
 
@@ -41,7 +42,11 @@ func (p Project) Caches() string { return filepath.Join(string(p), "caches") }
 func (p Project) DelegateCaches() string { return filepath.Join(p.Caches(), "delegate") }
 
 // CheckCaches are the toolchain caches of the checks, which no delegate can reach.
-func (p Project) CheckCaches() string { return filepath.Join(p.Caches(), "checks") }
+func (p Project) CheckCaches() lane.Set { return lane.Set{Dir: filepath.Join(p.Caches(), "passes")} }
+
+// DropOldCheckCaches deletes the caches that earlier versions let every patch's checks write. Nothing reads them,
+// so a failure only leaves the space taken.
+func (p Project) DropOldCheckCaches() { _ = dirs.Remove(filepath.Join(p.Caches(), "checks")) }
 
 // Lock is shared by the runs that use the project's caches, and taken alone to delete them.
 func (p Project) Lock() *flock.Flock { return flock.New(p.Caches() + ".lock") }
