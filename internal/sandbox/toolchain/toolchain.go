@@ -88,6 +88,7 @@ func Prepare(env map[string]string, p Places) (Result, error) {
 	s.node()
 	s.python()
 	s.rust()
+	s.java()
 	return s.Result, nil
 }
 
