@@ -43,7 +43,8 @@ func (a *app) agyDelegate(cmd *cobra.Command, args []string) error {
 		a.parsed = false
 		return err
 	}
-	a.dir, a.json = cmp.Or(flags.Get("-C", "--directory"), a.dir), flags.Has("--json")
+	a.dir = cmp.Or(flags.Get("-C", "--directory"), a.dir)
+	a.json = flags.Has("--json")
 	// The wrapper's callers expect nothing on stderr.
 	a.quiet = flags.Has("-q", "--quiet") || !term.IsTerminal(a.Err) || !flags.Launches()
 	if err := a.open(); err != nil {
@@ -59,8 +60,5 @@ func (a *app) agyDelegate(cmd *cobra.Command, args []string) error {
 	if out.Note != nil {
 		a.note("locum: %s", text.Inert(out.Note.Error()))
 	}
-	if err := a.print(out.Result, out.Projection); err != nil || out.Passed {
-		return err
-	}
-	return exitFailed
+	return a.printOutcome(out.Result, out.Projection, out.Passed)
 }

@@ -52,7 +52,8 @@ With several runs this proves that they work together. The runs' own verdicts do
 		Args:              needsID,
 		ValidArgsFunction: a.completeIDs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			req.Dir, req.Combine = a.dir, args
+			req.Dir = a.dir
+			req.Combine = args
 			watch, stop := a.progress()
 			r, err := a.core.Check(cmd.Context(), req, watch)
 			stop()
@@ -77,10 +78,10 @@ func (a *app) discardCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for _, ref := range args {
 				id, err := a.core.Ledger.Discard(cmd.Context(), a.dir, ref)
-				if err == nil {
-					err = a.print(map[string]any{"id": id, "discarded": true}, "discarded "+id+"\n")
-				}
 				if err != nil {
+					return err
+				}
+				if err := a.print(map[string]any{"id": id, "discarded": true}, "discarded "+id+"\n"); err != nil {
 					return err
 				}
 			}

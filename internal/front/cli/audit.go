@@ -60,21 +60,21 @@ Claude did itself, and verify each bundle that it names.`,
 // auditTargets takes an argument for a run before it takes it for a path, since a project may have a folder named "last".
 func (a *app) auditTargets(ctx context.Context, args []string) (bundles, transcripts []string, err error) {
 	for _, arg := range args {
-		path := config.Expand(a.dir, arg)
-		info, missing := os.Stat(path)
 		if bundle := agywrap.Find(a.core, a.dir, arg); bundle != "" {
 			bundles = append(bundles, bundle)
 			continue
 		}
+		path := config.Expand(a.dir, arg)
+		info, statErr := os.Stat(path)
 		_, err := a.core.Ledger.Get(ctx, a.dir, arg)
 		// A run's bundle is found whatever has become of the record in it.
 		id, _ := a.core.Ledger.Resolve(a.dir, arg)
 		switch {
 		case id != "":
 			bundles = append(bundles, a.core.Ledger.Bundle(id))
-		case missing == nil && info.IsDir():
+		case statErr == nil && info.IsDir():
 			bundles = append(bundles, path)
-		case missing == nil:
+		case statErr == nil:
 			transcripts = append(transcripts, path)
 		case errors.Is(err, ledger.ErrNoRun):
 			return nil, nil, fmt.Errorf("%w, and there is no such file or folder", err)
@@ -85,17 +85,19 @@ func (a *app) auditTargets(ctx context.Context, args []string) (bundles, transcr
 	return bundles, transcripts, nil
 }
 
-func (a *app) auditBundles(ctx context.Context, bundles []string) (err error) {
+// auditBundles reports on every bundle, and fails if any is not intact.
+func (a *app) auditBundles(ctx context.Context, bundles []string) error {
+	var outcome error
 	for _, dir := range bundles {
 		found := audit.Bundle(ctx, a.core, dir)
 		if err := a.print(found, a.auditWording(found)); err != nil {
 			return err
 		}
 		if !found.Passed {
-			err = exitFailed
+			outcome = exitFailed
 		}
 	}
-	return err
+	return outcome
 }
 
 func (a *app) auditWording(found *evidence.Audit) string {
@@ -117,7 +119,8 @@ func (a *app) auditWording(found *evidence.Audit) string {
 	if found.Anchored {
 		lines = append(lines, "the digest is the one in locum's store")
 	}
-	return strings.Join(append(lines, s.Dim("These are hashes, not signatures: they do not show who wrote the bundle.")), "\n  ") + "\n"
+	lines = append(lines, s.Dim("These are hashes, not signatures: they do not show who wrote the bundle."))
+	return strings.Join(lines, "\n  ") + "\n"
 }
 
 func (a *app) auditTranscripts(ctx context.Context, paths []string, output string) error {
@@ -126,16 +129,22 @@ func (a *app) auditTranscripts(ctx context.Context, paths []string, output strin
 		return err
 	}
 	var compact, indented bytes.Buffer
-	if err := errors.Join(term.JSON(&compact, suite), json.Indent(&indented, compact.Bytes(), "", "  ")); err != nil {
-		return err
+	if err := term.JSON(&compact, suite); err != nil {
+		return fmt.Errorf("encode the audit: %w", err)
+	}
+	if err := json.Indent(&indented, compact.Bytes(), "", "  "); err != nil {
+		return fmt.Errorf("indent the audit: %w", err)
 	}
 	if output == "" {
 		_, err = indented.WriteTo(a.Out)
 	} else {
 		err = os.WriteFile(config.Expand(a.dir, output), indented.Bytes(), 0o600)
 	}
-	if err != nil || suite.Passed {
-		return err
+	if err != nil {
+		return fmt.Errorf("write the audit: %w", err)
 	}
-	return exitFailed
+	if !suite.Passed {
+		return exitFailed
+	}
+	return nil
 }

@@ -18,11 +18,16 @@ func (a *app) question(cmd *cobra.Command, ask func(context.Context, catalog.Que
 	q := catalog.Question{Freshness: engine.Fresh}
 	a.addEngineFlag(cmd, &q.Engine)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if q.Dir = a.dir; len(args) > 0 {
+		q.Dir = a.dir
+		if len(args) > 0 {
 			q.Model = args[0]
 		}
 		name, err := ask(cmd.Context(), q)
-		if failure, ok := errors.AsType[*engine.Failure](err); ok && failure.Status == record.AuthRequired && a.askSignIn(cmd.Context(), name) {
+		failure, ok := errors.AsType[*engine.Failure](err)
+		if !ok || failure.Status != record.AuthRequired {
+			return err
+		}
+		if a.askSignIn(cmd.Context(), name) {
 			_, err = ask(cmd.Context(), q)
 		}
 		return err

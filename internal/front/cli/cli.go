@@ -49,9 +49,9 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // The exit codes, beside 0.
 const (
-	exitFailed   exitCode = 1
-	exitUsage    exitCode = 2
-	exitStillRun exitCode = 3
+	exitFailed     exitCode = 1
+	exitUsage      exitCode = 2
+	exitStillGoing exitCode = 3
 )
 
 // Main runs one command line and returns its exit code.
@@ -98,7 +98,8 @@ func (a *app) root() *cobra.Command {
 The delegate works in a confined copy of your project as it is now. locum runs the
 project's checks on the result itself, and nothing reaches your files until you apply it.
 
-An ID is a run's full id, a unique prefix, or "last" for this project's newest run.`,
+An ID is a run's full id, a unique prefix, or "last" for this project's newest run.
+For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		Example: `  locum run "fix the failing test"
   locum diff last
   locum apply last`,
@@ -163,15 +164,18 @@ An ID is a run's full id, a unique prefix, or "last" for this project's newest r
 	return root
 }
 
-func (a *app) open() (err error) {
+// open readies the folder and the core, once the arguments have been parsed.
+func (a *app) open() error {
 	a.parsed = true
 	if os.Getenv("LOCUM_DEBUG") == "1" {
 		slog.SetDefault(slog.New(slog.NewTextHandler(a.Err, &slog.HandlerOptions{Level: slog.LevelDebug})))
 	}
 	// A host's settings hold -C ~/src with no shell to expand it.
-	if a.dir, err = filepath.Abs(config.Expand(".", a.dir)); err != nil {
+	dir, err := filepath.Abs(config.Expand(".", a.dir))
+	if err != nil {
 		return usage.Errorf("find the current folder: %w", err)
 	}
+	a.dir = dir
 	if info, err := os.Stat(a.dir); err != nil || !info.IsDir() {
 		return usage.Errorf("%s is not a folder: give -C one that exists", a.dir)
 	}

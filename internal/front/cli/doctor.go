@@ -32,22 +32,22 @@ The exit code is 1 if something would stop every run here, or every run of one r
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			found := doctor.Examine(cmd.Context(), a.core, a.dir)
-			summary, wording := map[string]any{"items": found}, report.Diagnoses(found, a.style())
+			summary := map[string]any{"items": found}
+			wording := report.Diagnoses(found, a.style())
 			if live {
 				turn, err := a.liveCheck(cmd.Context(), q, found)
 				if err != nil {
 					return err
 				}
 				found = slices.Concat(found, turn.Assumptions)
-				summary["assumptions"], summary["capture"] = turn.Assumptions, turn.Capture
-				wording += fmt.Sprintf("\n%s\nA redacted capture is in %s. Read it before you share it.\n", report.Diagnoses(turn.Assumptions, a.style()), text.Name(turn.Capture))
+				summary["assumptions"] = turn.Assumptions
+				summary["capture"] = turn.Capture
+				wording += "\n" + report.Diagnoses(turn.Assumptions, a.style())
+				wording += "\nA redacted capture is in " + text.Name(turn.Capture) + ". Read it before you share it.\n"
 			}
 			ok := !slices.ContainsFunc(found, func(d doctor.Diagnosis) bool { return d.State == doctor.Broken })
 			summary["ok"] = ok
-			if err := a.print(summary, wording); err != nil || ok {
-				return err
-			}
-			return exitFailed
+			return a.printOutcome(summary, wording, ok)
 		},
 	}
 	cmd.Flags().BoolVar(&live, "live", false, "also spend one tiny turn on an engine")

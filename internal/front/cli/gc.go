@@ -39,7 +39,9 @@ disk_limit by itself. A patch that you have not applied is never deleted.`,
 				verb = "would free"
 			}
 			summary := map[string]any{"freed": freed, "bytes": total, "dry_run": o.DryRun}
-			return errors.Join(err, a.print(summary, fmt.Sprintf("%s%s %s\n", report.Table(rows), verb, humanize.Bytes(uint64(total)))))
+			wording := fmt.Sprintf("%s%s %s\n", report.Table(rows), verb, humanize.Bytes(uint64(total)))
+			// What was freed is reported even if something else could not be.
+			return errors.Join(err, a.print(summary, wording))
 		},
 	}
 	cmd.Flags().BoolVarP(&o.DryRun, "dry-run", "n", false, "only show what would be freed")

@@ -75,7 +75,8 @@ func (a *app) startGameCommand() *cobra.Command {
 func (a *app) sceneCommand(cmd *cobra.Command, req *godot.Request, do func(context.Context, godot.Request) (godot.Report, error)) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-			args, req.Args = args[:dash], args[dash:]
+			req.Args = args[dash:]
+			args = args[:dash]
 		}
 		if len(args) > 1 {
 			return errors.New("name one scene, and put -- before the game's arguments")
@@ -91,16 +92,9 @@ func (a *app) sceneCommand(cmd *cobra.Command, req *godot.Request, do func(conte
 		if err != nil {
 			return err
 		}
-		return a.godotVerdict(r, r.Text(r.Telling()))
+		return a.printOutcome(r, r.Text(r.Telling()), r.OK)
 	}
 	return cmd
-}
-
-func (a *app) godotVerdict(r godot.Report, wording string) error {
-	if err := a.print(r, wording); err != nil || r.OK {
-		return err
-	}
-	return exitFailed
 }
 
 func (a *app) debugOutputCommand() *cobra.Command {
@@ -114,7 +108,7 @@ func (a *app) debugOutputCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.godotVerdict(r, r.Text(len(r.Output)))
+			return a.printOutcome(r, r.Text(len(r.Output)), r.OK)
 		},
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +23,7 @@ HOST is one of ` + strings.Join(install.Names(), ", ") + `. Your other settings 
 "claude" also gets the plugin agy, and "skill" is any host that reads ~/.agents/skills.
 Run it again after you upgrade or move locum, and restart the host.`,
 		Example: "  locum install claude",
-	}, func(h install.Host) func(context.Context, *install.Job) error { return h.Install })
+	}, func(ctx context.Context, h install.Host, job *install.Job) error { return h.Install(ctx, job) })
 }
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -32,10 +31,11 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Use:     "uninstall HOST",
 		Short:   "Take locum out of a host; your runs stay",
 		Example: "  locum uninstall claude",
-	}, func(h install.Host) func(context.Context, *install.Job) error { return h.Uninstall })
+	}, func(ctx context.Context, h install.Host, job *install.Job) error { return h.Uninstall(ctx, job) })
 }
 
-func (a *app) hostCommand(cmd *cobra.Command, step func(install.Host) func(context.Context, *install.Job) error) *cobra.Command {
+// hostCommand completes a command that takes one host, and does a step for it.
+func (a *app) hostCommand(cmd *cobra.Command, step func(context.Context, install.Host, *install.Job) error) *cobra.Command {
 	cmd.ValidArgs = install.Names()
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
@@ -48,19 +48,26 @@ func (a *app) hostCommand(cmd *cobra.Command, step func(install.Host) func(conte
 		if err != nil {
 			return usage.Wrap(err)
 		}
-		job := &install.Job{Paths: a.core.Paths, Version: a.Version, Done: []string{}, Warnings: []string{}}
-		if job.Settings, err = a.core.Settings(a.dir); err != nil {
+		settings, err := a.core.Settings(a.dir)
+		if err != nil {
 			return err
 		}
-		if err = step(host)(cmd.Context(), job); err == nil && len(job.Done) == 0 {
+		job := &install.Job{Paths: a.core.Paths, Settings: settings, Version: a.Version, Done: []string{}, Warnings: []string{}}
+		err = step(cmd.Context(), host, job)
+		if err == nil && len(job.Done) == 0 {
 			job.Done = append(job.Done, "there was nothing to do")
 		}
-		var lines []string
-		for _, done := range job.Done {
-			lines = append(lines, a.style().Good("✓ ")+text.Name(done))
-		}
-		lines = slices.Concat(lines, report.Warnings(job.Warnings, len(job.Warnings), a.style()), []string{""})
-		return errors.Join(err, a.print(map[string]any{"host": host.Name, "done": job.Done, "warnings": job.Warnings}, strings.Join(lines, "\n")))
+		// What was done is reported even if a later part failed.
+		return errors.Join(err, a.printHostJob(host, job))
 	}
 	return cmd
+}
+
+func (a *app) printHostJob(host install.Host, job *install.Job) error {
+	var lines []string
+	for _, done := range job.Done {
+		lines = append(lines, a.style().Good("✓ ")+text.Name(done))
+	}
+	lines = append(lines, report.Warnings(job.Warnings, len(job.Warnings), a.style())...)
+	return a.print(map[string]any{"host": host.Name, "done": job.Done, "warnings": job.Warnings}, joinLines(lines))
 }

@@ -26,35 +26,56 @@ func (a *app) logsCommand() *cobra.Command {
 		Example:           "  locum logs last\n  locum logs last --follow\n  locum logs last --raw",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(anyRun, func(ctx context.Context, r record.Result) (err error) {
-			stdout, stderr := filepath.Join(r.Bundle, record.StdoutFile), filepath.Join(r.Bundle, record.StderrFile)
-			if raw && a.json {
-				return term.JSON(a.Out, map[string]string{"id": r.ID, "stdout": stdout, "stderr": stderr})
-			}
+		RunE: a.withRun(anyRun, func(ctx context.Context, r record.Result) error {
 			if raw {
-				return errors.Join(a.printLog("the delegate's stdout", stdout), a.printLog("the delegate's stderr", stderr))
+				return a.printRawOutput(r)
 			}
-			log := &eventPrinter{app: a}
-			if follow {
-				if r, err = a.core.Ledger.Wait(ctx, r.ID, log.print); r.Status.Live() {
-					err = nil
-				}
-			} else {
-				err = a.core.Ledger.Events(r.ID, log.print)
+			r, err := a.printEvents(ctx, r, follow)
+			if err != nil || a.json {
+				return err
 			}
-			log.endLine()
-			for _, c := range r.Checks {
-				if err == nil && !a.json {
-					err = a.printLog(fmt.Sprintf("%s (exit code %d)", text.Line(c.Command, 200), c.ExitCode), c.Log)
-				}
-			}
-			return err
+			return a.printCheckLogs(r.Checks)
 		}),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing until the run is over")
 	cmd.Flags().BoolVar(&raw, "raw", false, "show the delegate's own output instead")
 	cmd.MarkFlagsMutuallyExclusive("follow", "raw")
 	return cmd
+}
+
+// printRawOutput prints the delegate's own output, or with --json the paths of its files.
+func (a *app) printRawOutput(r record.Result) error {
+	stdout := filepath.Join(r.Bundle, record.StdoutFile)
+	stderr := filepath.Join(r.Bundle, record.StderrFile)
+	if a.json {
+		return term.JSON(a.Out, map[string]string{"id": r.ID, "stdout": stdout, "stderr": stderr})
+	}
+	return errors.Join(a.printLog("the delegate's stdout", stdout), a.printLog("the delegate's stderr", stderr))
+}
+
+// printEvents prints a run's events so far, or with follow until it is over. It returns the run as it then stands.
+func (a *app) printEvents(ctx context.Context, r record.Result, follow bool) (record.Result, error) {
+	printer := &eventPrinter{app: a}
+	defer printer.endLine()
+	if !follow {
+		return r, a.core.Ledger.Events(r.ID, printer.print)
+	}
+	r, err := a.core.Ledger.Wait(ctx, r.ID, printer.print)
+	if r.Status.Live() {
+		// The user stopped following, which is no failure.
+		return r, nil
+	}
+	return r, err
+}
+
+func (a *app) printCheckLogs(checks []record.Check) error {
+	for _, c := range checks {
+		title := fmt.Sprintf("%s (exit code %d)", text.Line(c.Command, 200), c.ExitCode)
+		if err := a.printLog(title, c.Log); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // eventPrinter prints events a line each, and lets the pieces of the agent's text run on.
@@ -66,7 +87,8 @@ type eventPrinter struct {
 func (p *eventPrinter) print(e record.Event) {
 	switch {
 	case p.json:
-		_ = term.JSON(p.Out, e) // a closed pipe ends the process
+		// A closed pipe ends the process, so no error needs handling.
+		_ = term.JSON(p.Out, e)
 	case e.Kind == record.Text && e.Text != "":
 		fmt.Fprint(p.Out, text.Inert(e.Text))
 		p.midLine = !strings.HasSuffix(e.Text, "\n")
@@ -83,16 +105,18 @@ func (p *eventPrinter) endLine() {
 	p.midLine = false
 }
 
+// printLog prints a file under a title, with its terminal escapes made harmless. A missing file prints nothing.
 func (a *app) printLog(title, path string) error {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("open the log: %w", err)
 	}
 	defer file.Close()
-	out, lines := bufio.NewWriter(a.Out), bufio.NewReader(file)
+	out := bufio.NewWriter(a.Out)
+	lines := bufio.NewReader(file)
 	fmt.Fprintln(out, a.style().Bold("── "+title))
 	for {
 		line, err := lines.ReadString('\n')
@@ -103,7 +127,7 @@ func (a *app) printLog(title, path string) error {
 			return out.Flush()
 		}
 		if err != nil {
-			return err
+			return fmt.Errorf("read the log: %w", err)
 		}
 	}
 }

@@ -1,19 +1,12 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run/land"
-	"github.com/locum/locum/internal/run/ledger"
-	"github.com/locum/locum/internal/util/text"
 )
 
 func (a *app) style() term.Style { return term.StyleFor(a.Out) }
@@ -27,11 +20,23 @@ func (a *app) print(value any, wording string) error {
 	return err
 }
 
+// printOutcome is print for a command that can fail. It returns exitFailed unless the command passed.
+func (a *app) printOutcome(value any, wording string, passed bool) error {
+	if err := a.print(value, wording); err != nil {
+		return err
+	}
+	if !passed {
+		return exitFailed
+	}
+	return nil
+}
+
 // note tells the user something that is not a result.
 func (a *app) note(format string, args ...any) {
 	fmt.Fprintln(a.Err, term.StyleFor(a.Err).Dim(fmt.Sprintf(format, args...)))
 }
 
+// progress shows a run's events on stderr until stop is called. With --quiet, watch is nil.
 func (a *app) progress() (watch record.Watcher, stop func()) {
 	if a.quiet {
 		return nil, func() {}
@@ -46,15 +51,10 @@ func (a *app) verdict(r record.Result) error {
 	if r.Patch == nil {
 		o.Answer = 64 << 10
 	}
-	if err := a.print(r.Whole(), report.Run(r, o)+a.next(r)); err != nil {
-		return err
-	}
-	if r.Error != nil {
-		return exitFailed
-	}
-	return nil
+	return a.printOutcome(r.Whole(), report.Run(r, o)+a.next(r), r.Error == nil)
 }
 
+// next suggests the commands that would follow a run, or returns "".
 func (a *app) next(r record.Result) string {
 	commands := report.Next(r)
 	if len(commands) == 0 || r.Hidden {
@@ -66,69 +66,10 @@ func (a *app) next(r record.Result) string {
 	return "\nNext: " + strings.Join(commands, a.style().Dim("  or  ")) + "\n"
 }
 
-// lookup is one of the ledger's ways to find the run that a reference names.
-type lookup func(runs *ledger.Ledger, ctx context.Context, dir, ref string) (record.Result, error)
-
-// The two meanings of "last": the newest run, and the newest with a patch.
-var (
-	anyRun       lookup = (*ledger.Ledger).Get
-	runWithPatch lookup = (*ledger.Ledger).GetPatch
-)
-
-// find returns the runs that the arguments name, or with none the last one.
-func (a *app) find(ctx context.Context, get lookup, refs []string) ([]record.Result, error) {
-	a.recoverApply(ctx)
-	if len(refs) == 0 {
-		refs = []string{"last"}
+// joinLines ends each line with a newline.
+func joinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
 	}
-	var runs []record.Result
-	for _, ref := range refs {
-		r, err := get(a.core.Ledger, ctx, a.dir, ref)
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, r)
-	}
-	return runs, nil
-}
-
-// withRun is the body of a command that takes one run.
-func (a *app) withRun(get lookup, do func(context.Context, record.Result) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		runs, err := a.find(cmd.Context(), get, args)
-		if err != nil {
-			return err
-		}
-		return do(cmd.Context(), runs[0])
-	}
-}
-
-// recoverApply finishes or rolls back an apply that was cut short, and says so.
-func (a *app) recoverApply(ctx context.Context) {
-	if note, err := land.Recover(ctx, a.core.Ledger, a.dir); err != nil {
-		a.note("locum: %s", text.Inert(err.Error()))
-	} else if note != "" {
-		a.note("locum: %s", note)
-	}
-}
-
-func (a *app) completeIDs(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	ids := []string{"last\tthis project's newest run"}
-	if a.open() == nil {
-		list, _ := a.core.Ledger.List(cmd.Context(), ledger.ListOptions{Dir: a.dir, Limit: 30}) // no runs to offer
-		for _, r := range list.Runs {
-			if !slices.Contains(args, r.ID) {
-				ids = append(ids, fmt.Sprintf("%s\t%s: %s", r.ID, r.Status, text.Line(r.Title, 50)))
-			}
-		}
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
-}
-
-// needsID is for commands that change something, which never guess the run.
-func needsID(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return fmt.Errorf("name a run: its id, or \"last\"")
-	}
-	return nil
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -33,7 +33,8 @@ Run it again to upgrade, or to restore what is missing. Your own files and edits
 			if !strings.EqualFold(agent, "pi") {
 				return usage.Errorf("only --agent pi can be published for: other agents get locum with \"locum install HOST\"")
 			}
-			if req.Dir = config.Expand(a.dir, args[0]); !noReview && term.IsTerminal(a.In) && term.IsTerminal(a.Err) {
+			req.Dir = config.Expand(a.dir, args[0])
+			if !noReview && term.IsTerminal(a.In) && term.IsTerminal(a.Err) {
 				req.Review = func(settings []string) bool { return a.reviewSettings(cmd.Context(), settings) }
 			}
 			r, err := publish.Publish(cmd.Context(), a.core, req)
@@ -45,8 +46,10 @@ Run it again to upgrade, or to restore what is missing. Your own files and edits
 				warnings = append(warnings, "kept your own "+text.List(r.Kept, 20)+": delete a file to get locum's")
 			}
 			next := "Next: " + a.style().Accent("pi --approve") + " in that folder, then " + a.style().Accent("/skill:"+r.Next)
-			lines := slices.Concat([]string{a.style().Good("✓ ") + r.Summary()}, report.Warnings(warnings, len(warnings), a.style()), []string{"", next, ""})
-			return a.print(r, strings.Join(lines, "\n"))
+			lines := []string{a.style().Good("✓ ") + r.Summary()}
+			lines = append(lines, report.Warnings(warnings, len(warnings), a.style())...)
+			lines = append(lines, "", next)
+			return a.print(r, joinLines(lines))
 		},
 	}
 	cmd.Flags().StringVar(&agent, "agent", "pi", "the `NAME` of the agent to publish for")
@@ -55,10 +58,12 @@ Run it again to upgrade, or to restore what is missing. Your own files and edits
 	return cmd
 }
 
+// reviewSettings shows the settings to a person at a terminal, and reports whether they agreed.
 func (a *app) reviewSettings(ctx context.Context, settings []string) bool {
 	for _, line := range settings {
 		fmt.Fprintln(a.Err, text.Name(line))
 	}
 	fmt.Fprint(a.Err, "\nPublish with these settings? [Y/n] ")
-	return slices.Contains([]string{"", "y", "yes"}, strings.ToLower(a.readLine(ctx))) && ctx.Err() == nil
+	answer := strings.ToLower(a.readLine(ctx))
+	return ctx.Err() == nil && slices.Contains([]string{"", "y", "yes"}, answer)
 }

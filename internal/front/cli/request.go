@@ -20,9 +20,13 @@ const unnamedBranch = "<new name>"
 // branchName is a string flag that help shows only in the form --branch[=...], since "--branch NAME" would take NAME for the task.
 type branchName string
 
-func (b *branchName) Set(name string) error { *b = branchName(name); return nil }
-func (b *branchName) String() string        { return string(*b) }
-func (b *branchName) Type() string          { return "" }
+func (b *branchName) Set(name string) error {
+	*b = branchName(name)
+	return nil
+}
+
+func (b *branchName) String() string { return string(*b) }
+func (b *branchName) Type() string   { return "" }
 
 // runFlags are the flags that run and continue share.
 type runFlags struct {
@@ -33,7 +37,8 @@ type runFlags struct {
 
 func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
 	a.addWorkFlags(cmd, r)
-	f, req := cmd.Flags(), &r.req
+	f := cmd.Flags()
+	req := &r.req
 	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
 	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
 	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")
@@ -45,7 +50,8 @@ func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
 
 // addWorkFlags adds the flags that a team takes too.
 func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
-	f, req := cmd.Flags(), &r.req
+	f := cmd.Flags()
+	req := &r.req
 	f.SortFlags = false
 	f.StringVar(&r.taskFile, "task-file", "", "read the task from `FILE`")
 	a.addEngineFlag(cmd, &req.Engine)
@@ -70,18 +76,21 @@ func (a *app) addEngineFlag(cmd *cobra.Command, engine *string) {
 	complete(cmd, "engine", a.engineNames)
 }
 
-func (a *app) engineNames() (names []string) {
+func (a *app) engineNames() []string {
 	// Completion runs before any command has opened the core.
-	if a.open() != nil {
+	if err := a.open(); err != nil {
 		return nil
 	}
-	settings, _ := a.core.Settings(a.dir) // the built-in engines need none
+	// Broken settings still leave the built-in engines.
+	settings, _ := a.core.Settings(a.dir)
+	var names []string
 	for _, e := range a.Engines(settings) {
 		names = append(names, e.Name())
 	}
 	return names
 }
 
+// complete has the shell offer values for a flag.
 func complete(cmd *cobra.Command, flag string, values func() []string) {
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -101,9 +110,10 @@ func addExceptionFlags(f *pflag.FlagSet, req *record.Exceptions) {
 }
 
 // request completes the flags' request with the task.
-func (a *app) request(cmd *cobra.Command, r *runFlags, words []string) (req record.Request, err error) {
-	req = r.req
-	req.Dir, req.Branch = a.dir, cmd.Flags().Changed("branch")
+func (a *app) request(cmd *cobra.Command, r *runFlags, words []string) (record.Request, error) {
+	req := r.req
+	req.Dir = a.dir
+	req.Branch = cmd.Flags().Changed("branch")
 	if req.BranchName == unnamedBranch {
 		req.BranchName = ""
 	}
@@ -112,6 +122,7 @@ func (a *app) request(cmd *cobra.Command, r *runFlags, words []string) (req reco
 	if cmd.Flags().Changed("command") && req.Engine == "" {
 		req.Engine = record.CommandEngine
 	}
+	var err error
 	req.Task, err = interruptibly(cmd.Context(), func() (string, error) { return a.task(r.taskFile, words) })
 	return req, err
 }

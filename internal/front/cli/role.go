@@ -7,13 +7,15 @@ import (
 )
 
 func (a *app) completeRoleFlags(cmd *cobra.Command) {
-	complete(cmd, "role", func() (names []string) {
-		if a.open() != nil {
+	complete(cmd, "role", func() []string {
+		if err := a.open(); err != nil {
 			return nil
 		}
 		library := a.core.Roles(a.dir)
+		var names []string
 		for _, name := range library.Names() {
-			r, _ := library.Load(name) // a broken role is offered too, and running it says what is wrong
+			// A broken role is offered too, and running it says what is wrong.
+			r, _ := library.Load(name)
 			names = append(names, name+"\t"+text.Line(r.Description, 80))
 		}
 		return names

@@ -57,7 +57,8 @@ TASK, the delegate is told to finish, or to fix the checks that failed.`,
 			if err != nil {
 				return err
 			}
-			if req.Continue = args[0]; req.Continue == "" {
+			req.Continue = args[0]
+			if req.Continue == "" {
 				return needsID(cmd, nil)
 			}
 			return a.delegate(cmd.Context(), req, flags.background)
@@ -67,19 +68,26 @@ TASK, the delegate is told to finish, or to fix the checks that failed.`,
 	return cmd
 }
 
+// delegate starts a run and prints how it stands. One that needs a sign-in starts again if the user chooses one.
 func (a *app) delegate(ctx context.Context, req record.Request, background bool) error {
 	r, err := a.start(ctx, req, background)
-	if err == nil && r.Status == record.AuthRequired && a.askSignIn(ctx, r.Engine) {
-		if _, err = a.core.Ledger.Discard(ctx, a.dir, r.ID); err == nil {
-			r, err = a.start(ctx, req, background)
-		}
+	if err != nil {
+		return err
 	}
+	if r.Status != record.AuthRequired || !a.askSignIn(ctx, r.Engine) {
+		return a.verdict(r)
+	}
+	if _, err := a.core.Ledger.Discard(ctx, a.dir, r.ID); err != nil {
+		return err
+	}
+	r, err = a.start(ctx, req, background)
 	if err != nil {
 		return err
 	}
 	return a.verdict(r)
 }
 
+// start runs a request to its end, or in the background only until its snapshot is taken.
 func (a *app) start(ctx context.Context, req record.Request, background bool) (record.Result, error) {
 	if background {
 		return a.core.Start(ctx, req)

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -83,17 +82,15 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: a.withRun(runWithPatch, func(_ context.Context, r record.Result) error {
-			if err := ledger.HasPatch(r); r.Status.Live() {
-				return err
-			} else if err != nil {
+			if err := ledger.HasPatch(r); err != nil {
+				if r.Status.Live() {
+					return err
+				}
 				a.note("%v", err)
 			}
 			if stat || a.json || r.Patch == nil {
-				var lines strings.Builder
-				for _, line := range report.Diffstat(r.Files, len(r.Files), a.style()) {
-					lines.WriteString(line + "\n")
-				}
-				return a.print(map[string]any{"id": r.ID, "patch": r.Patch, "files": append([]record.FileStat{}, r.Files...)}, lines.String())
+				summary := map[string]any{"id": r.ID, "patch": r.Patch, "files": append([]record.FileStat{}, r.Files...)}
+				return a.print(summary, joinLines(report.Diffstat(r.Files, len(r.Files), a.style())))
 			}
 			return a.showDiff(r.ID)
 		}),
@@ -102,14 +99,15 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 	return cmd
 }
 
+// showDiff pages a run's patch at a terminal, and elsewhere copies it byte for byte.
 func (a *app) showDiff(id string) error {
 	p, err := a.core.Ledger.Patch(id)
 	if err != nil {
-		return err
+		return fmt.Errorf("open the patch: %w", err)
 	}
 	diff, err := os.Open(p.DiffFile())
 	if err != nil {
-		return err
+		return fmt.Errorf("open the diff: %w", err)
 	}
 	defer diff.Close()
 	if !term.IsTerminal(a.Out) {

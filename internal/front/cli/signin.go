@@ -18,7 +18,8 @@ func (a *app) askSignIn(ctx context.Context, engine string) bool {
 	if err != nil || engine != agy.Name || settings.Agy.Auth != "" || !term.IsTerminal(a.In) || !term.IsTerminal(a.Err) {
 		return false
 	}
-	style, choices := term.StyleFor(a.Err), agy.AuthChoices()
+	style := term.StyleFor(a.Err)
+	choices := agy.AuthChoices()
 	fmt.Fprintf(a.Err, "%s\n\n%s\n\n", style.Bold("How should agy sign in?"), agy.AuthNotice)
 	for i, c := range choices {
 		fmt.Fprintf(a.Err, "  %d) %s %s\n", i+1, style.Accent(fmt.Sprintf("%-8s", c.Value)), c.Description)

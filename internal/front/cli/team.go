@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -37,7 +38,8 @@ exceptions go to every run. --scope, --check, --apply and --branch are for the c
   locum apply last`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if req.Run, err = a.request(cmd, &flags, args); err != nil {
+			req.Run, err = a.request(cmd, &flags, args)
+			if err != nil {
 				return err
 			}
 			return a.team(cmd.Context(), req)
@@ -52,43 +54,47 @@ exceptions go to every run. --scope, --check, --apply and --branch are for the c
 	return cmd
 }
 
+// team runs a team and prints its result. One that needs a sign-in starts again if the user chooses one.
 func (a *app) team(ctx context.Context, req team.Request) error {
 	r, err := a.startTeam(ctx, req)
 	rows := r.Rows()
-	if i := slices.IndexFunc(rows, func(row team.Row) bool { return row.Status == record.AuthRequired }); i >= 0 && a.askSignIn(ctx, rows[i].Run.Engine) {
+	signedOut := slices.IndexFunc(rows, func(row team.Row) bool { return row.Status == record.AuthRequired })
+	if signedOut >= 0 && a.askSignIn(ctx, rows[signedOut].Run.Engine) {
 		r, err = a.startTeam(ctx, req)
 	}
 	if err != nil {
 		return err
 	}
+
+	if r.PlanText != "" {
+		// Stdout holds the plan alone, so that it can be saved as a file.
+		for _, line := range report.Warnings(r.Warnings, len(r.Warnings), term.Style{}) {
+			a.note("locum: %s", line)
+		}
+		a.note("locum: the plan is in %s", text.Name(r.Plan))
+		return a.printOutcome(r, text.Inert(r.PlanText), r.Error == nil)
+	}
 	wording := report.Team(r, a.style())
 	if r.Combined != nil && r.Combined.Run != nil && r.Status != team.Incomplete {
 		wording += a.next(*r.Combined.Run)
 	}
-	if r.PlanText != "" {
-		wording = text.Inert(r.PlanText)
-		for _, line := range append(report.Warnings(r.Warnings, len(r.Warnings), term.Style{}), "the plan is in "+text.Name(r.Plan)) {
-			a.note("locum: %s", line)
-		}
-	}
-	if err := a.print(r, wording); err != nil || r.Error == nil {
-		return err
-	}
-	return exitFailed
+	return a.printOutcome(r, wording, r.Error == nil)
 }
 
+// startTeam runs a team, and shows its progress as a live table where it can, and otherwise as lines.
 func (a *app) startTeam(ctx context.Context, req team.Request) (team.Result, error) {
-	switch style := term.StyleFor(a.Err); {
-	case a.quiet:
+	if a.quiet {
 		return team.Run(ctx, a.core, req, nil)
-	case style == term.Style{}:
-		return team.Run(ctx, a.core, req, a.teamLines())
-	default:
-		var latest atomic.Pointer[team.Result]
-		latest.Store(&team.Result{})
-		defer term.Live(a.Err, func(spinner string) []string { return liveTable(latest.Load().Rows(), spinner, style) })()
-		return team.Run(ctx, a.core, req, func(r team.Result) { latest.Store(&r) })
 	}
+	style := term.StyleFor(a.Err)
+	if style == (term.Style{}) {
+		return team.Run(ctx, a.core, req, a.teamLines())
+	}
+	var latest atomic.Pointer[team.Result]
+	latest.Store(&team.Result{})
+	stop := term.Live(a.Err, func(spinner string) []string { return liveTable(latest.Load().Rows(), spinner, style) })
+	defer stop()
+	return team.Run(ctx, a.core, req, func(r team.Result) { latest.Store(&r) })
 }
 
 // teamLines prints a plain line whenever a step's status changes.
@@ -96,10 +102,14 @@ func (a *app) teamLines() func(team.Result) {
 	shown := map[string]record.Status{}
 	return func(r team.Result) {
 		for _, row := range r.Rows() {
-			if was := shown[row.ID]; was != row.Status && (was != "" || row.Status != team.Waiting) {
-				shown[row.ID] = row.Status
-				fmt.Fprintln(a.Err, strings.TrimSuffix(fmt.Sprintf("locum: %s: %s: %s", row.ID, row.Status, report.StepDetail(row)), ": "))
+			// Every step begins by waiting, which is no news.
+			was := cmp.Or(shown[row.ID], team.Waiting)
+			if row.Status == was {
+				continue
 			}
+			shown[row.ID] = row.Status
+			line := fmt.Sprintf("locum: %s: %s: %s", row.ID, row.Status, report.StepDetail(row))
+			fmt.Fprintln(a.Err, strings.TrimSuffix(line, ": "))
 		}
 	}
 }

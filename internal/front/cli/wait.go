@@ -35,35 +35,47 @@ The exit code is 0 if all passed, 3 if one is still going, and otherwise 1.`,
 				ctx, cancel = context.WithTimeout(ctx, time.Duration(timeout))
 				defer cancel()
 			}
-			var worst exitCode
-			for i, r := range runs {
-				if r.Status.Live() {
-					watch, stop := a.progress()
-					r, err = a.core.Ledger.Wait(ctx, r.ID, watch)
-					stop()
-					if r.Status.Live() {
-						worst = exitStillRun
-					} else if err != nil {
-						return err
-					}
-				}
-				if i > 0 && !a.json {
-					fmt.Fprintln(a.Out)
-				}
-				if err := a.verdict(r); errors.Is(err, exitFailed) {
-					worst = max(worst, exitFailed)
-				} else if err != nil {
-					return err
-				}
-			}
-			if worst != 0 {
-				return worst
-			}
-			return nil
+			return a.waitForAll(ctx, runs)
 		},
 	}
 	cmd.Flags().Var(&timeout, "timeout", "give up waiting after this long")
 	return cmd
+}
+
+// waitForAll prints each run's verdict in turn, and returns the highest of their exit codes.
+func (a *app) waitForAll(ctx context.Context, runs []record.Result) error {
+	var worst exitCode
+	for i, r := range runs {
+		r, err := a.waitFor(ctx, r)
+		if r.Status.Live() {
+			worst = exitStillGoing
+		} else if err != nil {
+			return err
+		}
+		if i > 0 && !a.json {
+			fmt.Fprintln(a.Out)
+		}
+		err = a.verdict(r)
+		if errors.Is(err, exitFailed) {
+			worst = max(worst, exitFailed)
+		} else if err != nil {
+			return err
+		}
+	}
+	if worst != 0 {
+		return worst
+	}
+	return nil
+}
+
+// waitFor shows a run's progress until it is over or ctx ends, and returns the run as it then stands.
+func (a *app) waitFor(ctx context.Context, r record.Result) (record.Result, error) {
+	if !r.Status.Live() {
+		return r, nil
+	}
+	watch, stop := a.progress()
+	defer stop()
+	return a.core.Ledger.Wait(ctx, r.ID, watch)
 }
 
 func (a *app) cancelCommand() *cobra.Command {
@@ -81,19 +93,29 @@ func (a *app) cancelCommand() *cobra.Command {
 			// A run that waits for another must hear first, or it would start as that one stops.
 			newest := slices.SortedFunc(slices.Values(runs), func(a, b record.Result) int { return b.Started.Compare(a.Started) })
 			for _, r := range newest {
-				_ = a.core.Ledger.AskToStop(r.ID) // the Cancel below would fail alike
+				// If this fails, so does the cancel below, which reports it.
+				_ = a.core.Ledger.AskToStop(r.ID)
 			}
 			for _, r := range runs {
-				if !r.Status.Live() {
-					a.note("run %s was already over", r.ID)
-				} else if r, err = a.core.Ledger.Cancel(cmd.Context(), r.ID); err != nil {
-					return err
-				}
-				if err := a.print(r.Whole(), report.Run(r, report.Options{Style: a.style(), Rows: 12})+a.next(r)); err != nil {
+				if err := a.cancel(cmd.Context(), r); err != nil {
 					return err
 				}
 			}
 			return nil
 		},
 	}
+}
+
+// cancel stops a run if it is still going, and prints how it ended.
+func (a *app) cancel(ctx context.Context, r record.Result) error {
+	if r.Status.Live() {
+		var err error
+		r, err = a.core.Ledger.Cancel(ctx, r.ID)
+		if err != nil {
+			return err
+		}
+	} else {
+		a.note("run %s was already over", r.ID)
+	}
+	return a.print(r.Whole(), report.Run(r, report.Options{Style: a.style(), Rows: 12})+a.next(r))
 }

@@ -1,7 +1,6 @@
 package team
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,21 +20,21 @@ const planTries = 2
 
 // decompose has a decomposer write the plan, and stores it. If that fails, the result says so.
 func (t *team) decompose(ctx context.Context) error {
-	req := t.request(Delegate{}, role.Decomposer)
-	req.Task = t.Run.Task
+	request := t.request(Delegate{}, role.Decomposer)
+	request.Task = t.Run.Task
 	if len(t.Run.Scope) > 0 {
-		req.Instructions = "The team may change only these paths: " + strings.Join(t.Run.Scope, ", ")
+		request.Instructions = "The team may change only these paths: " + strings.Join(t.Run.Scope, ", ")
 	}
-	// What would stop any plan must do so before this one is paid for.
-	anyPlan := Plan{Tasks: []Task{{Outline: Outline{ID: "any", Task: req.Task}}}}
-	if err := cmp.Or(t.core.Planner.Preflight(ctx, req), t.core.Planner.Preflight(ctx, t.taskRequest(anyPlan.Tasks[0])), t.preflight(ctx, anyPlan)); err != nil {
+	if err := t.preflightPlanning(ctx, request); err != nil {
 		return err
 	}
+
 	row := &Row{ID: "(plan)"}
 	t.change(func() { t.result.Planner = row })
 	for try := 1; ; try++ {
-		r, err := t.core.Run(ctx, req, t.begin(row))
-		if t.end(row, r, err); err != nil {
+		r, err := t.core.Run(ctx, request, t.begin(row))
+		t.end(row, r, err)
+		if err != nil {
 			return err
 		}
 		answered := r.Status.Passed() || (r.Status == record.NoOutput && r.Answer != "")
@@ -43,43 +42,60 @@ func (t *team) decompose(ctx context.Context) error {
 			t.fail(r.Status, "the decomposer made no plan: "+row.Reason())
 			return nil
 		}
-		if err = t.adopt(ctx, r.Answer); err == nil {
-			return t.store()
+		flaw := t.adopt(ctx, r.Answer)
+		if flaw == nil {
+			return t.storePlan()
 		}
 		if try == planTries {
-			t.fail(record.Error, fmt.Sprintf("the decomposer's plan cannot be used: %v (\"locum show %s\" has its answer)", err, r.ID))
+			t.fail(record.Error, fmt.Sprintf("the decomposer's plan cannot be used: %v (\"locum show %s\" has its answer)", flaw, r.ID))
 			return nil
 		}
-		req.Continue, req.Task = r.ID, fmt.Sprintf("Your plan cannot be used: %v\n\nGive the whole plan again, corrected.", err)
+		request.Continue = r.ID
+		request.Task = fmt.Sprintf("Your plan cannot be used: %v\n\nGive the whole plan again, corrected.", flaw)
 	}
 }
 
+// preflightPlanning finds what would stop the decomposer, or any plan of its, before that plan is paid for.
+func (t *team) preflightPlanning(ctx context.Context, decomposer record.Request) error {
+	if err := t.core.Planner.Preflight(ctx, decomposer); err != nil {
+		return err
+	}
+	// The task is tried alone first, so that an error does not name a task which the user never wrote.
+	anyTask := Task{Outline: Outline{ID: "any", Task: decomposer.Task}}
+	if err := t.core.Planner.Preflight(ctx, t.taskRequest(anyTask)); err != nil {
+		return err
+	}
+	return t.preflight(ctx, Plan{Tasks: []Task{anyTask}})
+}
+
+// adopt makes the plan in a decomposer's answer the team's. An error says what is wrong with it.
 func (t *team) adopt(ctx context.Context, answer string) error {
 	source := role.Plan(answer, "")
 	if source == "" {
 		return errors.New("there is no YAML block with a list of tasks")
 	}
 	plan, dropped, err := readProposal(source)
-	if err == nil {
-		err = t.preflight(ctx, plan)
-	}
 	if err != nil {
 		return err
 	}
-	if t.plan, t.plan.Goal = plan, t.Run.Task; len(dropped) > 0 {
-		t.change(func() {
-			t.result.Warnings = append(t.result.Warnings, "a decomposer sets only id, task, scope and after, so its plan was kept without: "+text.List(dropped, 10))
-		})
+	if err := t.preflight(ctx, plan); err != nil {
+		return err
+	}
+	plan.Goal = t.Run.Task
+	t.plan = plan
+	if len(dropped) > 0 {
+		warning := "a decomposer sets only id, task, scope and after, so its plan was kept without: " + text.List(dropped, 10)
+		t.change(func() { t.result.Warnings = append(t.result.Warnings, warning) })
 	}
 	return nil
 }
 
-// store writes the plan. One that it replaces may hold the user's edits, and is kept beside it.
-func (t *team) store() error {
+// storePlan writes the plan. One that it replaces may hold the user's edits, and is kept beside it.
+func (t *team) storePlan() error {
 	file := t.result.Plan
 	source, err := t.plan.YAML()
 	if err != nil {
-		return err
+		return fmt.Errorf("write out the plan: %w", err)
 	}
 	if err := os.Rename(file, file+".old"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("keep the earlier plan: %w", err)

@@ -59,7 +59,8 @@ func readPlan(path string) (Plan, error) {
 	if err := yamlfile.Read(path, &p); err != nil {
 		return p, err
 	}
-	if err := p.settle(); err != nil {
+	p.normalize()
+	if err := p.validate(); err != nil {
 		return p, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
@@ -87,39 +88,51 @@ func readProposal(source string) (p Plan, dropped []string, err error) {
 		maps.Copy(others, t.Others)
 	}
 	delete(others, "goal")
-	return p, slices.Sorted(maps.Keys(others)), p.settle()
+	p.normalize()
+	return p, slices.Sorted(maps.Keys(others)), p.validate()
 }
 
-// settle gives ids one spelling, and says what is wrong with the plan, if anything.
-func (p *Plan) settle() error {
-	switch n := len(p.Tasks); {
-	case n == 0:
-		return errors.New("the plan has no tasks: list them under tasks, each with an id and a task")
-	case n > TaskLimit:
-		return fmt.Errorf("the plan has %d tasks, and the limit is %d: merge some, or split the goal", n, TaskLimit)
-	}
+// normalize gives ids one spelling, and folds DependsOn into After.
+func (p *Plan) normalize() {
 	fold := func(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
-	after := map[string][]string{}
 	for i := range p.Tasks {
-		t := &p.Tasks[i]
-		t.ID, t.Task, t.After, t.DependsOn = fold(t.ID), strings.TrimSpace(t.Task), slices.Concat(t.After, t.DependsOn), nil
-		for n, id := range t.After {
-			t.After[n] = fold(id)
+		task := &p.Tasks[i]
+		task.ID = fold(task.ID)
+		task.Task = strings.TrimSpace(task.Task)
+		task.After = slices.Concat(task.After, task.DependsOn)
+		task.DependsOn = nil
+		for n, id := range task.After {
+			task.After[n] = fold(id)
 		}
-		switch _, taken := after[t.ID]; {
-		case !role.ValidName(t.ID):
-			return fmt.Errorf("task %d cannot have the id %q: give it one word of letters, digits and dashes", i+1, text.Line(t.ID, 80))
+	}
+}
+
+// validate says what is wrong with a normalized plan, if anything.
+func (p Plan) validate() error {
+	if len(p.Tasks) == 0 {
+		return errors.New("the plan has no tasks: list them under tasks, each with an id and a task")
+	}
+	if len(p.Tasks) > TaskLimit {
+		return fmt.Errorf("the plan has %d tasks, and the limit is %d: merge some, or split the goal", len(p.Tasks), TaskLimit)
+	}
+	after := map[string][]string{}
+	for i, task := range p.Tasks {
+		_, taken := after[task.ID]
+		switch {
+		case !role.ValidName(task.ID):
+			return fmt.Errorf("task %d cannot have the id %q: give it one word of letters, digits and dashes", i+1, text.Line(task.ID, 80))
 		case taken:
-			return fmt.Errorf("two tasks have the id %s: rename one", t.ID)
-		case t.Task == "" && t.Command == "" && t.Role == "":
-			return fmt.Errorf("task %s does not say what to do: give it a task", t.ID)
+			return fmt.Errorf("two tasks have the id %s: rename one", task.ID)
+		case task.Task == "" && task.Command == "" && task.Role == "":
+			return fmt.Errorf("task %s does not say what to do: give it a task", task.ID)
 		}
-		after[t.ID] = t.After
+		after[task.ID] = task.After
 	}
 	return p.checkOrder(after)
 }
 
-func (p *Plan) checkOrder(after map[string][]string) error {
+// checkOrder refuses a cycle, and a task that comes after one which does not exist. The map has each task's After by its id.
+func (p Plan) checkOrder(after map[string][]string) error {
 	sound := map[string]bool{}
 	var visit func(id string, path []string) error
 	visit = func(id string, path []string) error {
@@ -127,8 +140,9 @@ func (p *Plan) checkOrder(after map[string][]string) error {
 			return fmt.Errorf("tasks wait for each other in a cycle (%s after %s): remove one of those", strings.Join(path[i:], " after "), id)
 		}
 		for _, other := range after[id] {
-			if _, known := after[other]; !known {
-				return fmt.Errorf("task %s comes after %q, and no task has that id: use one of %s", id, text.Line(other, 80), text.List(slices.Sorted(maps.Keys(after)), 20))
+			if _, exists := after[other]; !exists {
+				known := text.List(slices.Sorted(maps.Keys(after)), 20)
+				return fmt.Errorf("task %s comes after %q, and no task has that id: use one of %s", id, text.Line(other, 80), known)
 			}
 			if !sound[other] {
 				if err := visit(other, append(path, id)); err != nil {

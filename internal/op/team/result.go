@@ -61,7 +61,8 @@ func (r Result) Rows() []Row {
 	if r.Planner != nil {
 		rows = append(rows, *r.Planner)
 	}
-	if rows = append(rows, r.Tasks...); r.Combined != nil {
+	rows = append(rows, r.Tasks...)
+	if r.Combined != nil {
 		rows = append(rows, *r.Combined)
 	}
 	return rows
@@ -71,26 +72,39 @@ func (r Result) Rows() []Row {
 func (t *team) change(edit func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if edit(); t.watch == nil {
-		return
+	edit()
+	if t.watch != nil {
+		t.watch(t.result.clone())
 	}
-	now := t.result
-	now.Tasks = slices.Clone(now.Tasks)
-	for _, row := range []**Row{&now.Planner, &now.Combined} {
-		if *row != nil {
-			*row = new(**row)
-		}
+}
+
+// clone returns a result with rows of its own.
+func (r Result) clone() Result {
+	r.Tasks = slices.Clone(r.Tasks)
+	if r.Planner != nil {
+		r.Planner = new(*r.Planner)
 	}
-	t.watch(now)
+	if r.Combined != nil {
+		r.Combined = new(*r.Combined)
+	}
+	return r
 }
 
 func (t *team) fail(status record.Status, reason string) {
-	t.change(func() { t.result.Status, t.result.Error = status, &reason })
+	t.change(func() {
+		t.result.Status = status
+		t.result.Error = &reason
+	})
 }
 
 // begin marks a row as running, and returns the watcher that keeps it up to date.
 func (t *team) begin(row *Row) record.Watcher {
-	t.change(func() { row.Status, row.Began, row.Activity, row.Reused = record.Running, time.Now(), "", false })
+	t.change(func() {
+		row.Status = record.Running
+		row.Began = time.Now()
+		row.Activity = ""
+		row.Reused = false
+	})
 	return func(e record.Event) {
 		if doing := text.Line(e.Activity(), 80); doing != "" {
 			t.change(func() { row.Activity = doing })
@@ -101,9 +115,15 @@ func (t *team) begin(row *Row) record.Watcher {
 // end gives a row what came of its run. Without a run, err says why.
 func (t *team) end(row *Row, r record.Result, err error) {
 	t.change(func() {
-		if row.Status, row.Run, row.Activity = r.Status, new(r.Whole()), ""; err != nil {
-			row.Status, row.Run, row.Note = record.Error, nil, err.Error()
+		row.Activity = ""
+		if err != nil {
+			row.Status = record.Error
+			row.Run = nil
+			row.Note = err.Error()
+			return
 		}
+		row.Status = r.Status
+		row.Run = new(r.Whole())
 	})
 }
 

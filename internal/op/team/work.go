@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -23,6 +24,12 @@ func (m *member) pending() bool {
 	return m.row.Run != nil && m.row.Run.Patch != nil && m.row.Run.Applied.IsZero()
 }
 
+// foundAgainst reports whether the member judged other work, and did not pass it.
+func (m *member) foundAgainst() bool {
+	r := m.row.Run
+	return r != nil && r.Patch == nil && (r.Status == record.Rejected || r.Status == record.ChecksFailed)
+}
+
 // ending is what came of a member's run.
 type ending struct {
 	member *member
@@ -32,18 +39,15 @@ type ending struct {
 
 // work runs every task as soon as those that it needs are accepted, until no more can run.
 func (t *team) work(ctx context.Context) {
-	t.enlist()
+	t.makeMembers()
 	t.resume(ctx)
-	ended, running := make(chan ending), 0
+	ended := make(chan ending)
+	running := 0
 	for {
 		for _, m := range t.members {
 			if running < t.limit && ctx.Err() == nil && t.ready(m) {
+				t.start(ctx, m, ended)
 				running++
-				req, watch := t.brief(m), t.begin(m.row)
-				go func() {
-					r, err := t.core.Run(ctx, req, watch)
-					ended <- ending{m, r, err}
-				}()
 			}
 		}
 		if running == 0 {
@@ -51,24 +55,46 @@ func (t *team) work(ctx context.Context) {
 		}
 		e := <-ended
 		running--
-		if t.end(e.member.row, e.result, e.err); e.member.row.Status.Passed() {
-			t.admit(ctx, e.member, t.rivals(e.member) != nil)
+		t.end(e.member.row, e.result, e.err)
+		if e.member.row.Status.Passed() {
+			t.admit(ctx, e.member, len(t.rivals(e.member)) > 0)
 		}
 	}
+	t.closeWaiting(ctx)
+}
+
+// start begins a member's next run, which sends its ending when it is over.
+func (t *team) start(ctx context.Context, m *member, ended chan<- ending) {
+	request := t.nextRequest(m)
+	watch := t.begin(m.row)
+	go func() {
+		r, err := t.core.Run(ctx, request, watch)
+		ended <- ending{member: m, result: r, err: err}
+	}()
+}
+
+// closeWaiting says of each member that is still waiting why it never started.
+func (t *team) closeWaiting(ctx context.Context) {
 	t.change(func() {
 		for _, m := range t.members {
 			if m.row.Status != Waiting {
 				continue
 			}
-			if m.row.Status, m.row.Note = Skipped, "it needs "+text.List(ids(t.unmet(m)), 5); ctx.Err() != nil {
-				m.row.Status, m.row.Note = record.Cancelled, "it had not started"
+			if ctx.Err() != nil {
+				m.row.Status = record.Cancelled
+				m.row.Note = "it had not started"
+			} else {
+				m.row.Status = Skipped
+				m.row.Note = "it needs " + text.List(ids(t.notAccepted(m.needs)), 5)
 			}
 		}
 	})
 }
 
-func (t *team) enlist() {
-	rows, byID := make([]Row, len(t.plan.Tasks)), map[string]*member{}
+// makeMembers gives each task of the plan a member and a row.
+func (t *team) makeMembers() {
+	rows := make([]Row, len(t.plan.Tasks))
+	byID := map[string]*member{}
 	for i, task := range t.plan.Tasks {
 		rows[i] = Row{ID: task.ID, Status: Waiting}
 		byID[task.ID] = &member{task: task, row: &rows[i]}
@@ -82,60 +108,68 @@ func (t *team) enlist() {
 	t.change(func() { t.result.Tasks = rows })
 }
 
-func (t *team) unmet(m *member) []*member {
-	return only(m.needs, func(n *member) bool { return !slices.Contains(t.accepted, n) })
+// notAccepted returns those of the members whose work is not accepted.
+func (t *team) notAccepted(members []*member) []*member {
+	return lists.Filter(members, func(m *member) bool { return !slices.Contains(t.accepted, m) })
 }
 
-// ready holds back a redo while another is at work on the same files, or each would only clash again.
+// ready reports whether a member can start now.
 func (t *team) ready(m *member) bool {
-	return m.row.Status == Waiting && len(t.unmet(m)) == 0 && !slices.ContainsFunc(t.members, func(o *member) bool {
-		return m.clashed != nil && o.clashed != nil && o.row.Status == record.Running && overlap(m.clashed.ChangedPaths, o.clashed.ChangedPaths)
-	})
+	if m.row.Status != Waiting || len(t.notAccepted(m.needs)) > 0 {
+		return false
+	}
+	if m.clashed == nil {
+		return true
+	}
+	// A redo waits while another is at work on the same files, or each would only clash again.
+	for _, other := range t.members {
+		redoing := other.clashed != nil && other.row.Status == record.Running
+		if redoing && overlap(m.clashed.ChangedPaths, other.clashed.ChangedPaths) {
+			return false
+		}
+	}
+	return true
 }
 
-// brief is the request for a member's next run: on top of all that it needs, and of all that it clashed with.
-func (t *team) brief(m *member) record.Request {
-	req, under := t.taskRequest(m.task), ancestors(m.needs)
+// nextRequest asks for a member's next run: on top of all that it needs, and of all that it clashed with.
+func (t *team) nextRequest(m *member) record.Request {
+	request := t.taskRequest(m.task)
+	under := ancestors(m.needs)
 	if m.clashed != nil {
 		under = append(under, t.touching(m.clashed.ChangedPaths)...)
-		req.Context = t.clashContext(m)
-	} else if r, ok := t.unfinished(m, req); ok {
-		req.Continue, req.Task = r.ID, ""
-		return req
+		request.Context = t.clashContext(m)
+	} else if id := t.unfinished(m, request); id != "" {
+		request.Continue = id
+		request.Task = ""
+		return request
 	}
-	req.On = runs(only(t.accepted, func(a *member) bool { return slices.Contains(under, a) }))
-	return req
+	request.On = pendingRuns(lists.Filter(t.accepted, func(a *member) bool { return slices.Contains(under, a) }))
+	return request
 }
 
 // ancestors returns the members and all that they need, however indirectly.
 func ancestors(members []*member) []*member {
 	all := slices.Clone(members)
 	for i := 0; i < len(all); i++ {
-		all = append(all, only(all[i].needs, func(n *member) bool { return !slices.Contains(all, n) })...)
+		all = lists.Union(all, all[i].needs)
 	}
 	return all
 }
 
-func only(members []*member, keep func(*member) bool) (kept []*member) {
-	for _, m := range members {
-		if keep(m) {
-			kept = append(kept, m)
-		}
-	}
-	return kept
-}
-
-func ids(members []*member) (names []string) {
+// ids returns the ids of the members' tasks.
+func ids(members []*member) []string {
+	var names []string
 	for _, m := range members {
 		names = append(names, m.task.ID)
 	}
 	return names
 }
 
-// runs returns the ids of the members' pending patches.
-func runs(members []*member) (names []string) {
-	for _, m := range only(members, (*member).pending) {
-		names = append(names, m.row.Run.ID)
+// pendingRuns returns the ids of the runs that hold the members' pending patches.
+func pendingRuns(members []*member) []string {
+	var runs []string
+	for _, m := range lists.Filter(members, (*member).pending) {
+		runs = append(runs, m.row.Run.ID)
 	}
-	return names
+	return runs
 }
