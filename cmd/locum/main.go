@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/locum/locum/internal/check/results"
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/acp"
@@ -26,6 +27,7 @@ var version string
 
 func main() {
 	sandbox.Main()
+	results.Main()
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}

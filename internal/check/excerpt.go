@@ -1,9 +1,12 @@
 package check
 
 import (
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -25,6 +28,53 @@ var (
 	failureMarks = []string{"FAIL", "not ok ", "panic", "Traceback", "AssertionError", "error:", "error[", "error TS", "✕", "✖", "●", "*** "}
 	troubleMarks = []string{"rror", "ERR", "fail", "Fail", "xception", "xpected", "ssert", "denied", "not permitted", "ead-only", "not found"}
 )
+
+// explain returns the excerpt for a trial. It is the failed tests' own assertions if they are the whole story,
+// and is otherwise picked from the log. A check that passed, with no failed test, has none.
+func explain(trial record.Trial) (string, error) {
+	failures := assertions(trial.Report.Tests)
+	complete := len(trial.Report.Faults) == 0 && !trial.Check.TimedOut
+	if trial.Check.Passed || (failures != "" && complete) {
+		return failures, nil
+	}
+	output, err := os.ReadFile(trial.Check.Log)
+	if err != nil {
+		return "", fmt.Errorf("read the check's output: %w", err)
+	}
+	return excerpt(string(output)), nil
+}
+
+// assertions lists as many of the failed tests with a cause as fit in an excerpt, and counts the rest.
+func assertions(tests []record.Test) string {
+	var entries []string
+	size := 0
+	left := 0
+	for _, test := range tests {
+		if test.Outcome != record.TestFailed || test.Cause == nil {
+			continue
+		}
+		entry := assertion(test)
+		size += len(entry) + 1
+		if size > excerptBytes && len(entries) > 0 {
+			left++
+			continue
+		}
+		entries = append(entries, entry)
+	}
+	if left > 0 {
+		entries = append(entries, gap+" and "+text.Count(left, "more failed test"))
+	}
+	return strings.Join(entries, "\n")
+}
+
+func assertion(test record.Test) string {
+	heading := "FAIL " + text.Line(test.ID(), lineBytes)
+	if test.Cause.Place != "" {
+		heading += " at " + text.Line(test.Cause.Place, lineBytes)
+	}
+	message := text.Clip(text.Inert(test.Cause.Message), excerptBytes/2)
+	return heading + "\n    " + strings.ReplaceAll(message, "\n", "\n    ")
+}
 
 // excerpt picks from a failure's output what explains it: first the lines that declare a failure, with their
 // surroundings, then those that name a place or some trouble, and always the end, where runners sum up.

@@ -3,10 +3,12 @@ package check
 import (
 	"context"
 	"fmt"
-	"os"
+	"io"
 	"time"
 
+	"github.com/locum/locum/internal/check/results"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/util/caplog"
 	"github.com/locum/locum/internal/util/launch"
 	"github.com/locum/locum/internal/util/text"
@@ -27,19 +29,36 @@ type RunOptions struct {
 	Reports []string
 }
 
-// Run runs c through l, whose directory is the project's root. A command that runs out of time is a failed check.
+// Run runs c in box, whose directory is the project's root. A command that runs out of time is a failed check.
 // An error means that the check says nothing about the code: it could not be started, ctx ended, or the log failed.
 // If ctx ended, the trial has the tests that were reported until then.
-func Run(ctx context.Context, l launch.Launcher, c Check, o RunOptions) (record.Trial, error) {
-	ran, err := runCommand(ctx, l, c, o.Log, o.Timeout)
-	return record.Trial{Check: ran}, err
+func Run(ctx context.Context, box *sandbox.Box, c Check, o RunOptions) (record.Trial, error) {
+	trial := record.Trial{Check: record.Check{Command: c.Command, Reason: c.Reason, ChosenBy: c.ChosenBy, Log: o.Log}}
+	in, out, err := box.Exchange()
+	if err != nil {
+		return trial, fmt.Errorf("prepare to gather test results: %w", err)
+	}
+	session, err := results.Begin(results.Options{Root: box.Root(), Tree: o.Tree, In: in, Out: out, Getenv: box.Getenv, Reports: o.Reports})
+	if err != nil {
+		return trial, err
+	}
+	command := c.command()
+	command.Env = append(command.Env, session.Env()...)
+	err = runCommand(ctx, box, command, session, o.Timeout, &trial.Check)
+	trial.Report = session.Finish()
+	if err != nil {
+		return trial, err
+	}
+	trial.Check.Excerpt, err = explain(trial)
+	return trial, err
 }
 
-func runCommand(ctx context.Context, l launch.Launcher, c Check, log string, timeout time.Duration) (record.Check, error) {
-	result := record.Check{Command: c.Command, Reason: c.Reason, ChosenBy: c.ChosenBy, Log: log, Started: time.Now().UTC()}
-	out, err := caplog.Create(log, maxLog)
+// runCommand runs command, writes its output to ran's log and to watcher, and notes in ran how it ended.
+func runCommand(ctx context.Context, l launch.Launcher, command launch.Command, watcher io.Writer, timeout time.Duration, ran *record.Check) error {
+	ran.Started = time.Now().UTC()
+	log, err := caplog.Create(ran.Log, maxLog)
 	if err != nil {
-		return result, fmt.Errorf("keep the check's output: %w", err)
+		return fmt.Errorf("keep the check's output: %w", err)
 	}
 	limited := ctx
 	if timeout > 0 {
@@ -48,32 +67,26 @@ func runCommand(ctx context.Context, l launch.Launcher, c Check, log string, tim
 		defer cancel()
 	}
 
-	command := c.command()
-	command.Stdout = out
-	command.Stderr = out
+	output := io.MultiWriter(watcher, log)
+	command.Stdout = output
+	command.Stderr = output
 	code, startErr := launch.Run(limited, l, command)
-	result.ExitCode = code
-	result.Ended = time.Now().UTC()
-	result.TimedOut = limited.Err() != nil && ctx.Err() == nil
-	result.Passed = startErr == nil && code == 0 && limited.Err() == nil
-	if result.TimedOut {
-		fmt.Fprintf(out, "\nlocum: the check was stopped after %s\n", timeout)
+	ran.ExitCode = code
+	ran.Ended = time.Now().UTC()
+	ran.TimedOut = limited.Err() != nil && ctx.Err() == nil
+	ran.Passed = startErr == nil && code == 0 && limited.Err() == nil
+	if ran.TimedOut {
+		fmt.Fprintf(log, "\nlocum: the check was stopped after %s\n", timeout)
 	}
 
-	switch err := out.Close(); {
+	logErr := log.Close()
+	switch {
 	case ctx.Err() != nil:
-		return result, context.Cause(ctx)
-	case startErr != nil && !result.TimedOut:
-		return result, fmt.Errorf("start the check %q: %w", text.Line(c.Command, 80), startErr)
-	case err != nil:
-		return result, fmt.Errorf("keep the check's output: %w", err)
-	case result.Passed:
-		return result, nil
+		return context.Cause(ctx)
+	case startErr != nil && !ran.TimedOut:
+		return fmt.Errorf("start the check %q: %w", text.Line(ran.Command, 80), startErr)
+	case logErr != nil:
+		return fmt.Errorf("keep the check's output: %w", logErr)
 	}
-	output, err := os.ReadFile(log)
-	if err != nil {
-		return result, fmt.Errorf("read the check's output: %w", err)
-	}
-	result.Excerpt = excerpt(string(output))
-	return result, nil
+	return nil
 }

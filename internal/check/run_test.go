@@ -10,12 +10,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/locum/locum/internal/check/results"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
 )
 
 func TestMain(m *testing.M) {
 	sandbox.Main()
+	results.Main()
 	home, err := os.MkdirTemp("", "locum-check-")
 	if err == nil {
 		err = os.Setenv("HOME", home)
@@ -32,7 +34,8 @@ func run(ctx context.Context, t *testing.T, c Check, timeout time.Duration) (rec
 	box, err := sandbox.New(sandbox.Off, sandbox.Policy{Workspace: tree{"-it's $here/marker": ""}.write(t, t.TempDir())})
 	must(t, err)
 	defer box.Close()
-	return runCommand(ctx, box, c, filepath.Join(t.TempDir(), "log"), timeout)
+	trial, err := Run(ctx, box, c, RunOptions{Tree: box.Root(), Log: filepath.Join(t.TempDir(), "log"), Timeout: timeout})
+	return trial.Check, err
 }
 
 func TestRun(t *testing.T) {
