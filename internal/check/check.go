@@ -33,6 +33,8 @@ type Plan struct {
 	setup    string
 	detected bool
 	guards   guards
+	// stopping holds the answers of StopsAtFailure.
+	stopping map[string]bool
 }
 
 // Given is what the user or a config file named. It wins over detection.
@@ -56,8 +58,8 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		return pl, fmt.Errorf("%s is not a folder inside the project", text.Name(sub))
 	}
 	for _, line := range g.Commands {
-		if strings.TrimSpace(line) == "" {
-			return pl, errors.New("a check is empty, and would pass any patch: give a command, or use --no-check")
+		if runsNothing(line) {
+			return pl, errors.New("a check is empty, or only a comment, and would pass any patch: give a command, or use --no-check")
 		}
 		pl.Checks = append(pl.Checks, Check{Command: line, Reason: g.Reason, ChosenBy: g.ChosenBy, Dir: start.dir})
 	}
@@ -70,6 +72,7 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		pl.guards.followCheck(top.in(c.Dir), c.Command)
 	}
 	pl.guards.follow(top, pl.setup)
+	pl.stopping = stoppingChecks(top, pl.Checks)
 	return pl, nil
 }
 
