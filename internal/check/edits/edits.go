@@ -37,8 +37,8 @@ type Split struct {
 	// Code is the code alone, with the changes to tests that only follow a rename in it.
 	Code *patch.Patch
 
-	files   []*file
-	renamed renaming
+	// files are those that may hold tests.
+	files []*file
 }
 
 // file is one change of the patch, and what each derived patch makes of it.
@@ -50,6 +50,8 @@ type file struct {
 	code, original, tests version
 	// before and after are the file's text. They are set only where it may hold test cases.
 	before, after string
+	// followed is before with the code's renames made in it, line for line.
+	followed string
 }
 
 // Separate splits a patch. One that is all code is returned as it is, and nothing is written.
@@ -85,6 +87,13 @@ func (s *separator) decide(ctx context.Context) error {
 	for _, f := range s.files {
 		s.assignWhole(f)
 	}
+	mixed := s.findMixed()
+	s.renamed = s.findRenaming(ctx)
+	s.followRenames()
+	sources := s.changedSources()
+	for _, f := range mixed {
+		s.splitByPart(f, sources)
+	}
 	s.keepNeededFiles()
 	if s.tree.err != nil {
 		return s.tree.err
@@ -101,7 +110,7 @@ func (s *separator) assignWhole(f *file) {
 	}
 	f.setCode(version{image: f.Old})
 	f.tests = version{image: f.New}
-	if f.kind == testSource {
+	if f.kind == testSource || f.kind == testSettings && languageOf(f.Path) != "" {
 		f.before = s.tree.text(f.Old)
 		f.after = s.tree.text(f.New)
 	}
@@ -116,7 +125,7 @@ func (f *file) hasTestEdits() bool { return !f.tests.is(f.Old) }
 
 // build writes the derived patches.
 func (s *separator) build(ctx context.Context) (*Split, error) {
-	split := &Split{Code: s.Patch, renamed: s.renamed}
+	split := &Split{Code: s.Patch}
 	for _, f := range s.files {
 		if f.hasTestEdits() {
 			split.Paths = append(split.Paths, f.Path)

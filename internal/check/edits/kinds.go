@@ -73,11 +73,10 @@ func isBuildFile(name string) bool { return buildFile().MatchString(name) }
 
 // kindOfBuildFile returns code for a build file that is to be split by part.
 func (s *separator) kindOfBuildFile(c patch.Change) kind {
-	isMakefile := strings.HasSuffix(strings.ToLower(c.Path), "makefile")
 	switch {
 	case certainFolder().MatchString(c.Path) && dataFolder().MatchString(c.Path):
 		return testData
-	case isMakefile && c.Old == nil && s.Plan.UseOf(c.Path) != check.Unused && len(s.Plan.Targets(c.Path)) == 0 && s.hasMakefileBeside(c.Path):
+	case isMakefile(c.Path) && c.Old == nil && s.Plan.UseOf(c.Path) != check.Unused && s.hasMakefileBeside(c.Path):
 		// Make prefers this new file to the one that the base has.
 		return testSettings
 	case !isReadable(c.Old) || !isReadable(c.New):
@@ -85,6 +84,8 @@ func (s *separator) kindOfBuildFile(c patch.Change) kind {
 	}
 	return code
 }
+
+func isMakefile(name string) bool { return strings.HasSuffix(strings.ToLower(name), "makefile") }
 
 func (s *separator) hasMakefileBeside(name string) bool {
 	return slices.ContainsFunc([]string{"makefile", "Makefile"}, func(other string) bool {
@@ -104,6 +105,8 @@ func (s *separator) servesTests(ctx context.Context, c patch.Change) bool {
 		return false
 	case lang != golang && certainFolder().MatchString(c.Path):
 		return true
+	case lang == rust:
+		return s.tree.isRustTestModule(sideOf(c), c.Path)
 	}
 	return s.isHelper(ctx, c)
 }

@@ -89,7 +89,7 @@ func (s *Split) Deleted() []string {
 		if f.New != nil || f.kind != testSource || !f.hasTestEdits() {
 			continue
 		}
-		if !arrived[arrivalOf(f.Path, s.renamed.apply(f.Path, f.before))] {
+		if !arrived[arrivalOf(f.Path, f.followed)] {
 			deleted = append(deleted, f.Path)
 		}
 	}

@@ -44,19 +44,32 @@ func (s *Split) Renames(gone, appeared []record.Test) map[string]string {
 func (s *Split) moves() []move {
 	var left, came, deletedFiles, addedFiles []testCase
 	for _, f := range s.files {
-		before := s.renamed.follow(f.Path, f.before, f.after)
-		oldCases := casesIn(f.Path, before)
+		oldCases := f.oldCases()
 		newCases := casesIn(f.Path, f.after)
 		left = append(left, missingFrom(newCases, oldCases)...)
 		came = append(came, missingFrom(oldCases, newCases)...)
 		if f.New == nil {
-			deletedFiles = append(deletedFiles, wholeFile(f.Path, before))
+			deletedFiles = append(deletedFiles, wholeFile(f.Path, f.followed))
 		}
 		if f.Old == nil {
 			addedFiles = append(addedFiles, wholeFile(f.Path, f.after))
 		}
 	}
 	return append(pairCases(left, came), pairCases(deletedFiles, addedFiles)...)
+}
+
+// oldCases returns the base's cases under their own labels, but with the code's new names in their bodies.
+func (f *file) oldCases() []testCase {
+	cases := casesIn(f.Path, f.before)
+	if f.followed == f.before {
+		return cases
+	}
+	if followed := casesIn(f.Path, f.followed); len(followed) == len(cases) {
+		for i := range cases {
+			cases[i].lines = followed[i].lines
+		}
+	}
+	return cases
 }
 
 // wholeFile is a row, since it must stay just as it is to vouch for every test in it.

@@ -40,10 +40,11 @@ type tree struct {
 	// err is the first failure to read the patch itself.
 	err error
 
-	sources []string
-	listed  bool
-	usages  map[usageKey]*usage
-	// testModules holds, for a Rust file on one side, the modules that it declares for tests alone.
+	sources        []string
+	listed         bool
+	productFolders map[string]bool
+	usages         map[usageKey]*usage
+	// testModules holds the keys of the test parts of each Rust source that has been asked about.
 	testModules map[sidePath][]string
 }
 
@@ -53,7 +54,13 @@ type sidePath struct {
 }
 
 func newTree(root string, p *patch.Patch) *tree {
-	return &tree{root: root, patch: p, usages: map[usageKey]*usage{}, testModules: map[sidePath][]string{}}
+	return &tree{
+		root:           root,
+		patch:          p,
+		productFolders: map[string]bool{},
+		usages:         map[usageKey]*usage{},
+		testModules:    map[sidePath][]string{},
+	}
 }
 
 // isReadable reports whether an image is absent, or a plain file of a size that is looked into.
@@ -145,3 +152,17 @@ func withoutExtension(name string) string { return name[:len(name)-len(path.Ext(
 
 // stem returns a file's name without its folder and its last extension.
 func stem(name string) string { return withoutExtension(path.Base(name)) }
+
+// hasProductIn reports whether a folder of the patched tree has a source of the product directly in it.
+func (t *tree) hasProductIn(folder string) bool {
+	has, known := t.productFolders[folder]
+	if !known {
+		// A folder that is gone has no entries.
+		entries, _ := os.ReadDir(filepath.Join(t.root, folder))
+		has = slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+			return languageOf(entry.Name()) != "" && looksLikeProduct(entry.Name())
+		})
+		t.productFolders[folder] = has
+	}
+	return has
+}
