@@ -55,7 +55,7 @@ func withRole(brief prompt.Brief, r role.Role) prompt.Brief {
 		if len(brief.Scope) == 0 {
 			brief.Scope = limit
 		} else {
-			parts = append(parts, "Whatever else is allowed below, change nothing outside: "+strings.Join(limit, ", "))
+			parts = append(parts, "Whatever else is allowed below, change nothing outside: "+limit.String())
 		}
 	}
 	parts = append(parts, r.Verdict.Form())

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/scope"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -23,7 +23,7 @@ func (t *team) decompose(ctx context.Context) error {
 	request := t.request(Delegate{}, role.Decomposer)
 	request.Task = t.Run.Task
 	if len(t.Run.Scope) > 0 {
-		request.Instructions = "The team may change only these paths: " + strings.Join(t.Run.Scope, ", ")
+		request.Instructions = "The team may change only these paths: " + scope.Scope(t.Run.Scope).String()
 	}
 	if err := t.preflightPlanning(ctx, request); err != nil {
 		return err

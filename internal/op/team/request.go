@@ -11,6 +11,7 @@ import (
 
 	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/scope"
 	"github.com/locum/locum/internal/util/usage"
 )
 
@@ -51,10 +52,7 @@ func withoutEngine(request record.Request) record.Request {
 func (t *team) taskRequest(task Task) record.Request {
 	request := t.request(task.Delegate, role.Worker)
 	request.Task = task.Task
-	request.Scope = task.Scope
-	if len(request.Scope) == 0 {
-		request.Scope = t.Run.Scope
-	}
+	request.Scope = scope.Scope(task.Scope).Under(t.Run.Scope)
 	if len(task.Checks) > 0 && !t.Run.NoCheck {
 		request.Checks = task.Checks
 		request.SkipChecks = false

@@ -150,9 +150,11 @@ func moveTo(request record.Request, r record.Result) (record.Request, error) {
 	// Both paths are absolute, so this cannot fail.
 	up, _ := filepath.Rel(r.Dir, r.Project)
 	request.Scope = slices.Clone(request.Scope)
-	for i, glob := range request.Scope {
+	for i, pattern := range request.Scope {
+		mark, glob := scope.CutMark(pattern)
 		if strings.TrimSpace(glob) != "" && !path.IsAbs(glob) {
-			request.Scope[i] = path.Join(up, scope.Literal(here.Sub), glob)
+			// The dot keeps a name that starts with "!" from becoming an exclusion.
+			request.Scope[i] = mark + "./" + path.Join(up, scope.Literal(here.Sub), glob)
 		}
 	}
 	return request, nil

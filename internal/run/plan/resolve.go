@@ -8,6 +8,7 @@ import (
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/scope"
 	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/dirs"
@@ -97,10 +98,11 @@ func withAbsolutePaths(request record.Request, dir string) record.Request {
 func respell(root string, paths []string) []string {
 	respelled := slices.Clone(paths)
 	for i, typed := range paths {
-		clean := filepath.Clean(typed)
+		mark, name := scope.CutMark(typed)
+		clean := filepath.Clean(name)
 		for top := clean; filepath.IsAbs(top) && top != "/"; top = filepath.Dir(top) {
 			if dirs.Real(top) == root {
-				respelled[i] = root + strings.TrimPrefix(clean, top)
+				respelled[i] = mark + root + strings.TrimPrefix(clean, top)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/scope"
 )
 
 const (
@@ -45,7 +46,9 @@ func (b Brief) String() string {
 		}
 	}
 	add("Instructions", b.Instructions)
-	add("The only paths you may change, from the project's root", bullets(b.Scope))
+	allowed, excluded := scope.Scope(b.Scope).Split()
+	add("The only paths you may change, from the project's root", bullets(allowed))
+	add("Paths you must not change, from the project's root", bullets(excluded))
 	add("Checks that will be run on your work (do not weaken them)", bullets(b.Checks))
 	if !b.Resumed {
 		add("Asked before (the files hold the work done on it so far)", strings.Join(b.Earlier, "\n\nThen:\n\n"))
