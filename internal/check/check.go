@@ -58,7 +58,7 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		return pl, fmt.Errorf("%s is not a folder inside the project", text.Name(sub))
 	}
 	for _, line := range g.Commands {
-		if runsNothing(line) {
+		if RunsNothing(line) {
 			return pl, errors.New("a check is empty, or only a comment, and would pass any patch: give a command, or use --no-check")
 		}
 		pl.Checks = append(pl.Checks, Check{Command: line, Reason: g.Reason, ChosenBy: g.ChosenBy, Dir: start.dir})

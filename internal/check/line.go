@@ -35,8 +35,8 @@ func parseLine(line string) *syntax.File {
 	return file
 }
 
-// runsNothing reports whether a line holds only space and comments.
-func runsNothing(line string) bool {
+// RunsNothing reports whether a line holds only space and comments.
+func RunsNothing(line string) bool {
 	file := parseLine(strings.TrimSpace(line))
 	return file != nil && len(file.Stmts) == 0
 }

@@ -14,8 +14,9 @@ import (
 const (
 	// maxWalked bounds the entries of the tree that are looked at for test files.
 	maxWalked = 100_000
-	// maxComparisons bounds how often a shortcut is held against a place in a test.
-	maxComparisons = 2_000_000
+	// maxWork bounds the quick looks at places in tests. A full comparison counts as comparisonCost of them.
+	maxWork        = 5_000_000
+	comparisonCost = 500
 )
 
 // testedShortcuts returns the shortcuts that repeat a test's input and its expected value.
@@ -51,7 +52,7 @@ func markTested(root *os.Root, files []string, shortcuts []*shortcut) {
 		}
 	}
 	bytes := 0
-	comparisons := 0
+	work := 0
 	for _, name := range files {
 		content := readFile(root, name)
 		bytes += len(content)
@@ -61,11 +62,15 @@ func markTested(root *os.Root, files []string, shortcuts []*shortcut) {
 		test := scan(name, testPart(name, content))
 		for i, l := range test.literals {
 			for _, s := range byFirstInput[l.value] {
-				comparisons++
-				if comparisons > maxComparisons {
+				work++
+				if work > maxWork {
 					return
 				}
-				s.tested = s.tested || slices.ContainsFunc(s.orders(), func(inputs []string) bool { return test.expects(i, inputs, s.result) })
+				if s.tested || !test.mayHold(i, s) {
+					continue
+				}
+				work += comparisonCost
+				s.tested = slices.ContainsFunc(s.orders(), func(inputs []string) bool { return test.expects(i, inputs, s.result) })
 			}
 		}
 	}
@@ -150,6 +155,15 @@ func (s *source) expects(first int, inputs, result []string) bool {
 	later := s.values(end, min(s.offset(s.lineAt(end)+4), end+maxLine))
 	count := len(result)
 	return slices.Equal(later[:min(count, len(later))], result) || slices.Equal(earlier[max(len(earlier)-count, 0):], result)
+}
+
+// mayHold is a quick test of whether a shortcut's values are all near the given literal.
+func (s *source) mayHold(first int, cut *shortcut) bool {
+	near := s.literals[max(first-len(cut.result), 0):min(first+len(cut.inputs)+len(cut.result), len(s.literals))]
+	has := func(value string) bool {
+		return slices.ContainsFunc(near, func(l literal) bool { return l.value == value })
+	}
+	return has(cut.inputs[len(cut.inputs)-1]) && (isTruth(cut.result) || has(cut.result[0]))
 }
 
 // spells reports whether the literals from the given one on are a list of these values, and where that list ends.

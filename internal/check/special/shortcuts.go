@@ -55,16 +55,22 @@ var (
 	integer       = text.Pattern(`-?\d+`)
 )
 
-// shortcuts returns at most limit of those that start on an added line, and whose inputs are worth a look at the tests.
-func (e *edited) shortcuts(limit int) []*shortcut {
+// choosers are cheap to search for, and every line that starts a shortcut has one.
+var choosers = []string{"if", "case", "when", "in ", "?", "=>", mark + ":", mark + " :", "):", "}:", "]:", "echo"}
+
+// suspects returns the added lines that may choose by a particular value.
+func (e *edited) suspects() []int {
+	return slices.DeleteFunc(e.addedLines(), func(line int) bool {
+		shape := e.line(line)
+		chooses := slices.ContainsFunc(choosers, func(chooser string) bool { return strings.Contains(shape, chooser) })
+		return !chooses || !slices.ContainsFunc(e.values(e.offset(line), e.offset(line+1)), isParticular)
+	})
+}
+
+// shortcuts returns those that start on the given lines, and whose inputs are worth a look at the tests.
+func (e *edited) shortcuts(lines []int) []*shortcut {
 	var found []*shortcut
-	for _, line := range e.addedLines() {
-		if len(found) >= limit {
-			break
-		}
-		if !slices.ContainsFunc(e.values(e.offset(line), e.offset(line+1)), isParticular) {
-			continue
-		}
+	for _, line := range lines {
 		s := e.shortcutAt(line, conditionForms, true)
 		if s == nil {
 			s = e.shortcutAt(line, entryForms, false)

@@ -17,12 +17,13 @@ import (
 
 // The bounds on the work that one patch can cause.
 const (
-	maxFile      = 1 << 20
-	maxCodeBytes = 8 << 20
-	maxTestBytes = 16 << 20
-	maxLine      = 400
-	maxShortcuts = 2000
-	maxFindings  = 20
+	maxFile           = 1 << 20
+	maxCodeBytes      = 8 << 20
+	maxTestBytes      = 16 << 20
+	maxLine           = 400
+	maxSuspects       = 3000
+	maxSuspectsInFile = 1000
+	maxFindings       = 20
 )
 
 // Input is what Find looks at.
@@ -50,6 +51,7 @@ func Find(in Input) []record.SpecialCase {
 
 	var found []record.SpecialCase
 	var shortcuts []*shortcut
+	suspectsLeft := maxSuspects
 	budget := int64(maxCodeBytes)
 	for _, change := range in.Code.Changes {
 		if change.New == nil || !isSource(change.Path) || change.New.Size > min(budget, maxFile) {
@@ -61,7 +63,10 @@ func Find(in Input) []record.SpecialCase {
 			continue
 		}
 		found = append(found, file.tricks()...)
-		shortcuts = append(shortcuts, file.shortcuts(maxShortcuts-len(shortcuts))...)
+		suspects := file.suspects()
+		suspects = suspects[:min(len(suspects), suspectsLeft, maxSuspectsInFile)]
+		suspectsLeft -= len(suspects)
+		shortcuts = append(shortcuts, file.shortcuts(suspects)...)
 	}
 	found = append(found, testedShortcuts(root, in, shortcuts)...)
 	return found[:min(len(found), maxFindings)]

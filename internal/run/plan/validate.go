@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
+	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
@@ -37,14 +37,13 @@ func validate(ctx context.Context, plan Plan) error {
 }
 
 func validateFlags(request record.Request, readOnly bool) error {
-	blank := func(line string) bool { return strings.TrimSpace(line) == "" }
 	switch {
 	case len(request.Task)+len(request.Context)+len(request.Instructions) > record.TaskLimit:
 		return fmt.Errorf("the task is longer than the limit of %d MiB: put the bulk in a file of the project and name it", record.TaskLimit>>20)
 	case request.Unchecked() && len(request.Checks) > 0:
 		return errors.New("--check and --no-check contradict each other: keep one")
-	case slices.ContainsFunc(request.Checks, blank):
-		return errors.New("a check is empty, and would pass anything: give a shell line, or use --no-check")
+	case slices.ContainsFunc(request.Checks, check.RunsNothing):
+		return errors.New("a check is empty, or only a comment, and would pass anything: give a shell line, or use --no-check")
 	case request.Repair < 0 || request.Repair > config.RepairLimit:
 		return fmt.Errorf("--repair takes 0 to %d, not %d", config.RepairLimit, request.Repair)
 	case readOnly && (request.Apply || request.Branch):
