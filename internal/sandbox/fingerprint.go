@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/sandbox/toolchain"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // incidentalVariables differ between one user's shells, and say nothing about how a program will behave.
@@ -40,6 +41,10 @@ func Describe(w io.Writer, e Enforcer, p Policy, lines []string) {
 	for _, line := range lines {
 		words = append(words, strings.FieldsFunc(line, isSeparator)...)
 	}
+	// A file that the lines may write is their output, and would differ after every run.
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return slices.ContainsFunc(p.Write, func(dir string) bool { return dirs.Within(dir, word) })
+	})
 	toolchain.Describe(w, p.Project, words, files)
 }
 

@@ -26,6 +26,7 @@ func (c *Copy) BeginPass(ctx context.Context) (*Pass, error) {
 	lanes := c.home.CheckCaches()
 	lanes.Mounted = !c.relocated
 	lanes.Movable = toolchain.Movable
+	lanes.Lasts = toolchain.Lasts
 	lanes.KeptTime = toolchain.KeptTime
 	own, err := lanes.Acquire(ctx)
 	if err != nil {

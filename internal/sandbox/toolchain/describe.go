@@ -75,8 +75,24 @@ func (d description) under(dir, globs string) {
 	if !filepath.IsAbs(dir) || !exists(dir) {
 		return
 	}
-	for _, name := range matches(dir, strings.Fields(globs)...) {
-		d.file(filepath.Join(dir, name))
+	for glob := range strings.FieldsSeq(globs) {
+		d.descend(dir, glob)
+	}
+}
+
+// descend describes what one glob matches in dir. Unlike fs.Glob, it lists a folder only where the glob has a *.
+func (d description) descend(dir, glob string) {
+	if glob == "" {
+		d.file(dir)
+		return
+	}
+	first, rest, _ := strings.Cut(glob, "/")
+	names := []string{first}
+	if strings.Contains(first, "*") {
+		names = matches(dir, first)
+	}
+	for _, name := range names {
+		d.descend(filepath.Join(dir, name), rest)
 	}
 }
 

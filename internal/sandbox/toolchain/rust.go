@@ -3,6 +3,7 @@ package toolchain
 import (
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -52,6 +53,7 @@ func (s *setup) cargoBuildDir() {
 	dir := fmt.Sprintf("cargo-build/%.8x", sha256.Sum256([]byte(s.Workspace)))
 	if s.Pass {
 		dir = "cargo-build/pass"
+		s.dropIfVendoredChanged(dir)
 	}
 	s.own("CARGO_BUILD_BUILD_DIR", dir)
 
@@ -74,6 +76,47 @@ func (s *setup) cargoBuildDir() {
 			}
 		}
 	}
+}
+
+// dropIfVendoredChanged empties a build folder that was filled from other vendored crates than the workspace has.
+// Cargo takes those to be fixed by their versions, and would never see that a patch has edited one.
+func (s *setup) dropIfVendoredChanged(dir string) {
+	digest := s.vendoredDigest()
+	note := dir + ".vendored"
+	if old, _ := s.cache.Readlink(note); old == digest {
+		return
+	}
+	if s.cache.RemoveAll(dir) == nil {
+		s.link(digest, note)
+	}
+}
+
+// vendoredDigest digests the folders that the project's cargo settings name as sources. It is empty without any.
+func (s *setup) vendoredDigest() string {
+	source := regexp.MustCompile(`(?m)\bdirectory\s*=\s*["']([^"']+)["']`)
+	var folders []string
+	for _, manifest := range slices.Concat(s.files["Cargo.toml"], []string{"Cargo.toml"}) {
+		top := path.Dir(manifest)
+		for _, name := range []string{".cargo/config", ".cargo/config.toml"} {
+			for _, match := range source.FindAllSubmatch(s.read(path.Join(top, name)), -1) {
+				folders = append(folders, path.Join(top, string(match[1])))
+			}
+		}
+	}
+	if len(folders) == 0 {
+		return ""
+	}
+	slices.Sort(folders)
+	sum := sha256.New()
+	for _, folder := range slices.Compact(folders) {
+		_ = fs.WalkDir(s.tree.FS(), folder, func(name string, _ fs.DirEntry, _ error) error {
+			content := s.read(name)
+			fmt.Fprintf(sum, "%q %d\n", name, len(content))
+			sum.Write(content)
+			return nil
+		})
+	}
+	return fmt.Sprintf("%.12x", sum.Sum(nil))
 }
 
 // cratesWanted returns the archive and the index entry of each locked crate.

@@ -25,7 +25,7 @@ func (l *Lane) Keep() error {
 	if err != nil {
 		return fmt.Errorf("list the lasting caches: %w", err)
 	}
-	k := keeping{stored: stored, keptTime: l.set.KeptTime}
+	k := keeping{stored: stored, set: l.set}
 	contents := index{Lane: l.number, SeenAt: l.seenAt()}
 	if err := l.walk(context.Background(), &contents.Top, k.entries); err != nil {
 		return fmt.Errorf("fill the lasting caches: %w", err)
@@ -49,8 +49,8 @@ func dropNamed(blobs map[blob]bool, entries []entry) {
 // keeping is one call of Keep.
 type keeping struct {
 	// stored are the blobs that were there when it began.
-	stored   map[blob]bool
-	keptTime func(path string, modified time.Time) time.Time
+	stored map[blob]bool
+	set    Set
 }
 
 // entries lists what is directly in a folder, stores the files that are new, and returns the subfolders.
@@ -72,8 +72,11 @@ func (k keeping) entries(t *transfer, dir fsys.Dir, f folder) (below []folder, e
 	}
 	*f.entries = entries
 	for i, e := range entries {
-		if e.Kind == fsys.Folder {
-			below = append(below, folder{path: fsys.Join(f.path, e.Name), entries: &entries[i].Entries})
+		if e.Kind != fsys.Folder {
+			continue
+		}
+		if path := fsys.Join(f.path, e.Name); k.set.Lasts(path) {
+			below = append(below, folder{path: path, entries: &entries[i].Entries})
 		}
 	}
 	return below, nil
@@ -94,7 +97,10 @@ func (k keeping) describe(t *transfer, dir fsys.Dir, dirPath, name string) (entr
 	case fsys.File:
 		e.Size = st.Size
 		e.Perm = st.Perm()
-		e.Time = k.keptTime(fsys.Join(dirPath, name), time.Unix(st.Mtim.Unix())).UnixNano()
+		e.Time = st.Mtim.Nano()
+		if _, inherited := t.before[st.Stamp()]; !inherited {
+			e.Time = k.set.KeptTime(fsys.Join(dirPath, name), time.Unix(0, e.Time)).UnixNano()
+		}
 		e.Blob, err = k.store(t, dir, name, &st)
 	default:
 		e.Kind = fsys.Special

@@ -25,7 +25,9 @@ type Set struct {
 	Mounted bool
 	// Movable reports whether a top folder of the caches also works at another path than it was filled at.
 	Movable func(name string) bool
-	// KeptTime returns the mtime that a file has in later passes.
+	// Lasts reports whether the content of a folder in the caches may be kept for later passes.
+	Lasts func(path string) bool
+	// KeptTime returns the mtime that a new or changed file has in later passes.
 	KeptTime func(path string, modified time.Time) time.Time
 }
 
