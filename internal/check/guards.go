@@ -66,6 +66,9 @@ var (
 // examinesOutput matches a script that compares or searches what a command prints.
 var examinesOutput = text.Pattern(`[^|]\|\s*(e?grep|diff|cmp)\b|(\[|\btest)\s+"?\$+\(|\b(diff|cmp)\b.*<\(|>.*&&\s*(e?grep|diff|cmp)\b`)
 
+// takesPaths matches a word after which a command lists the files and folders of its tests.
+var takesPaths = text.Pattern(`(^|/)(pytest|unittest|jest|vitest|mocha|rspec|bats|--test)$`)
+
 // followCheck notes the paths that a check's own line names, and follows it.
 func (g *guards) followCheck(f folder, line string) {
 	at := f
@@ -75,7 +78,12 @@ func (g *guards) followCheck(f folder, line string) {
 			continue
 		}
 		for i := range words {
-			name := at.name(fileWord(words, i))
+			word := fileWord(words, i)
+			// A bare word, such as the "test" of "npm test", is a path only to a test runner.
+			if !strings.ContainsAny(word, "./") && !slices.ContainsFunc(words[:i], takesPaths().MatchString) {
+				continue
+			}
+			name := at.name(word)
 			_, err := os.Lstat(filepath.Join(f.root, name))
 			g.awaited[name] = err != nil
 		}

@@ -33,6 +33,9 @@ func (s *separator) kindOf(ctx context.Context, c patch.Change) kind {
 		return testSettings
 	case isBuildFile(c.Path):
 		return s.kindOfBuildFile(c)
+	case c.Old == nil && s.Plan.UseOf(c.Path) != check.Unused:
+		// The checks would read this file if it were there, though no line names it.
+		return testSettings
 	case !s.servesTests(ctx, c) && !s.isCheckScript(c):
 		return code
 	case isNamedLikeTest(c.Path), path.Base(c.Path) == "__init__.py":
@@ -105,6 +108,8 @@ func (s *separator) servesTests(ctx context.Context, c patch.Change) bool {
 		return false
 	case lang != golang && certainFolder().MatchString(c.Path):
 		return true
+	case isDocument(c.Path) && !dataFolder().MatchString(c.Path):
+		return false
 	case lang == rust:
 		return s.tree.isRustTestModule(sideOf(c), c.Path)
 	}
@@ -128,7 +133,7 @@ func (s *separator) isCheckScript(c patch.Change) bool {
 	lang := languageOf(c.Path)
 	if lang == "" && !strings.HasPrefix(content, "#!") {
 		// Documents are what a check inspects. Other data is its settings, its input or its expected output.
-		return path.Ext(c.Path) != ".md"
+		return !isDocument(c.Path)
 	}
 	if checkScriptName().MatchString(path.Base(c.Path)) || startsRunner().MatchString(content) {
 		return true

@@ -25,7 +25,7 @@ func TestWhichFilesAreTestEdits(t *testing.T) {
 		},
 		"tests by folder": {
 			tests: "tests/util.py test/a.js web/__tests__/a.js src/test/java/Util.java tests/it.rs pkg/tests/data.json addons/gut/gut.gd",
-			code:  "tests/requirements.txt src/spec/parser.ts spec/openapi.yaml spec/parser.go",
+			code:  "tests/requirements.txt src/spec/parser.ts spec/openapi.yaml spec/parser.go docs/testing/index.md",
 		},
 		"fixtures": {tests: "testdata/a.go x/__snapshots__/a.snap a.golden src/snapshots/a.snap"},
 		"settings": {
@@ -152,7 +152,10 @@ func TestWhichAddedFilesTheOriginalTestsGet(t *testing.T) {
 		"data":                        {kept: "testdata/in.json tests/fixtures/app.js", dropped: "testdata/old.golden __snapshots__/a.test.js.snap"},
 		"a new input with its output": {kept: "testdata/new.sql testdata/new.golden testdata/x/input.txt testdata/x/expected.txt", dropped: "a_test.go"},
 		"a file that the check names": {check: "pytest tests/test_new.py::test_x", kept: "tests/test_new.py", dropped: "tests/test_other.py"},
-		"a folder that it names":      {check: "cd web && pytest tests/new", kept: "web/tests/new/test_a.py", dropped: "web/tests/new/conftest.py"},
+		"a folder that it names":      {check: "cd web && pytest tests/new", kept: "web/tests/new/test_a.py web/tests/new/conftest.py", dropped: "web/conftest.py"},
+		"a helper of that file":       {check: "pytest tests/test_a1.py", kept: "tests/test_a1.py tests/new.py", dropped: "tests/other.py"},
+		"a bare folder":               {check: "python3 -m pytest test", kept: "test/test_a.py", dropped: "conftest.py"},
+		"a word that is no folder":    {check: "npm test", dropped: "test/a.js"},
 		"a folder that the base has":  {check: "pytest tests", dropped: "tests/test_new.py"},
 		"a folder named as a target":  {check: "make test", dropped: "test/data.json"},
 	} {

@@ -83,6 +83,8 @@ var (
 		`node_modules/(?:jest|vitest|mocha|chai|expect)/.*|(?:rspec|minitest)(?:/autorun|/core)?\.rb)$`)
 )
 
+func isDocument(name string) bool { return path.Ext(name) == ".md" || path.Ext(name) == ".rst" }
+
 // isNamedLikeTest reports whether a source file's own name is that of a test.
 func isNamedLikeTest(name string) bool {
 	switch lang := languageOf(name); {

@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"maps"
 	"path"
 	"strings"
 
@@ -17,16 +18,18 @@ var (
 // keepNeededFiles gives the original tests the added files that alter none of them, and that they may need.
 func (s *separator) keepNeededFiles() {
 	newCases := map[string]bool{}
+	// builtWords are those of the build files, and namedWords those of the new tests that a check names.
 	builtWords := map[string]bool{}
+	namedWords := map[string]bool{}
 	for _, f := range s.files {
 		if f.Old == nil && f.kind == testData && !expectedOutput().MatchString(f.Path) {
 			newCases[caseOf(f.Path)] = true
 		}
 		if f.kind == code && isBuildFile(f.Path) {
-			content := s.textOf(f.original)
-			for _, word := range wordSpans(content) {
-				builtWords[word.of(content)] = true
-			}
+			maps.Copy(builtWords, wordsOf(s.textOf(f.original)))
+		}
+		if f.Old == nil && f.kind == testSource && s.isNamed(f.Path) {
+			maps.Copy(namedWords, wordsOf(f.after))
 		}
 	}
 	for _, f := range s.files {
@@ -36,8 +39,9 @@ func (s *separator) keepNeededFiles() {
 		// A test that runs every input in a folder needs the expected output of a new input too.
 		isHarmlessData := f.kind == testData && (!expectedOutput().MatchString(f.Path) || newCases[caseOf(f.Path)])
 		isBuilt := f.kind == testSource && languageOf(f.Path) == cFamily && builtWords[stem(f.Path)]
-		isNamed := f.kind != testSettings && s.isNamed(f.Path)
-		if isHarmlessData || isBuilt || isNamed {
+		isImported := f.kind == testSource && !isNamedLikeTest(f.Path) && namedWords[stem(f.Path)]
+		isNamed := s.isNamed(f.Path) && !s.takesOver(f.Path)
+		if isHarmlessData || isBuilt || isImported || isNamed {
 			f.original = version{image: f.New}
 		}
 	}
