@@ -64,6 +64,10 @@ type Checks struct {
 	// Network is "private" or "host".
 	Network string   `yaml:"network"`
 	Timeout Duration `yaml:"timeout"`
+	// KnownFailures are patterns for tests that are waived if they fail on the base.
+	KnownFailures yamlfile.Strings `yaml:"known_failures"`
+	// Reports are globs, from the project's root, of the JUnit XML files that the checks write.
+	Reports yamlfile.Strings `yaml:"reports"`
 	// Source names the file or variable that gave Commands.
 	Source string `yaml:"-"`
 	// FromProject is true when that is the project's shared file.
@@ -99,6 +103,8 @@ func (s *Settings) overlay(o Settings, source string) error {
 		s.Checks.Source = source
 		s.Checks.FromProject = source == ProjectFile("")
 	}
+	s.Checks.KnownFailures = slices.Concat(s.Checks.KnownFailures, o.Checks.KnownFailures)
+	s.Checks.Reports = slices.Concat(s.Checks.Reports, o.Checks.Reports)
 	s.Checks.Setup = cmp.Or(o.Checks.Setup, s.Checks.Setup)
 	s.Checks.Network = cmp.Or(o.Checks.Network, s.Checks.Network)
 	s.Checks.Timeout = cmp.Or(o.Checks.Timeout, s.Checks.Timeout)

@@ -14,6 +14,8 @@ const (
 	PatchDir    = "patch"
 	ChecksDir   = "checks"
 	AttemptsDir = "attempts"
+	// TestDiffFile is in ChecksDir.
+	TestDiffFile = "test-edits.diff"
 )
 
 // ExportLabel is the label that holds the name of a run's export.

@@ -17,11 +17,18 @@ const (
 	ByModel Chooser = "model"
 )
 
-// Check is one command that locum ran on base + patch.
+// Check is one command that locum ran in one pass.
 type Check struct {
 	Command  string `json:"command"`
 	ExitCode int    `json:"exit_code"`
-	Passed   bool   `json:"passed"`
+	// Passed is false if the command failed, and also if it exited with 0 while a test failed or was kept from running.
+	Passed bool `json:"passed"`
+	// Pass says on which tree it ran. Results of the first release leave it out, and have only the patched pass.
+	Pass Pass `json:"pass,omitempty"`
+	// Runners are the test runners that gave per-test results. With none, the check was judged whole.
+	Runners []string `json:"runners,omitempty"`
+	// Remembered is true when it ran for an earlier run, on the same base.
+	Remembered bool `json:"remembered,omitempty"`
 	// Log is the path of the command's output.
 	Log string `json:"log"`
 	// Reason says why this command was chosen, and ChosenBy by whom.

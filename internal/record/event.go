@@ -58,6 +58,10 @@ const (
 	Repair  Stage = "repair"
 	Capture Stage = "capture"
 	Clean   Stage = "clean"
+	// AwaitChecks waits for other runs' checks, with which this run's must not overlap.
+	AwaitChecks Stage = "await_checks"
+	// AwaitBase waits for the base pass, which began while the delegate worked.
+	AwaitBase Stage = "await_base"
 	// MakeBranch has the branch's name as Text.
 	MakeBranch Stage = "branch"
 	ApplyPatch Stage = "apply"
@@ -72,6 +76,10 @@ const (
 	BasePass Pass = "base"
 	// PatchedPass runs on what the user would get.
 	PatchedPass Pass = "patched"
+	// OriginalPass runs the user's own tests, as they were, on the patch's code.
+	OriginalPass Pass = "original_tests"
+	// NewTestsPass runs the patch's tests without its code.
+	NewTestsPass Pass = "new_tests"
 )
 
 // Event is one line of a run's progress, in the same form for every engine.
@@ -85,6 +93,8 @@ type Event struct {
 	Path  string    `json:"path,omitempty"`
 	Count int       `json:"count,omitempty"`
 	Total int       `json:"total,omitempty"`
+	// Again marks a check that is repeated, to see whether its outcome holds.
+	Again bool `json:"again,omitempty"`
 	// InReview marks an event that comes from the review of this run's patch.
 	InReview bool `json:"in_review,omitempty"`
 }
@@ -154,6 +164,10 @@ func (e Event) stageActivity() string {
 		return "collecting the changes"
 	case Clean:
 		return "cleaning the workspace"
+	case AwaitChecks:
+		return "waiting for the checks of another run"
+	case AwaitBase:
+		return "waiting for the checks without the patch"
 	case MakeBranch:
 		return "making the branch " + e.Text
 	case ApplyPatch:
@@ -164,8 +178,17 @@ func (e Event) stageActivity() string {
 }
 
 func (e Event) checkActivity() string {
-	if e.Pass == BasePass {
-		return "checking without the patch: " + e.Text
+	doing := "checking"
+	if e.Again {
+		doing += " again"
 	}
-	return "checking: " + e.Text
+	switch e.Pass {
+	case BasePass:
+		doing += " without the patch"
+	case OriginalPass:
+		doing += " with your own tests"
+	case NewTestsPass:
+		doing += " the new tests without the code"
+	}
+	return doing + ": " + e.Text
 }

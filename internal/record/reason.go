@@ -7,6 +7,8 @@ type Reason struct {
 	Names []string `json:"names,omitempty"`
 	// Detail is a value or someone else's words, such as a time limit or an agent's error.
 	Detail string `json:"detail,omitempty"`
+	// Waived is true when the user has said that this is not to count.
+	Waived bool `json:"waived,omitempty"`
 }
 
 // ReasonKind says what a Reason reports.
@@ -39,11 +41,45 @@ const (
 	ChangedNothing  ReasonKind = "changed_nothing"
 )
 
-// The reasons that the checks give.
+// The reasons for which the checks fail a patch.
 const (
-	CheckFailed         ReasonKind = "check_failed"
+	// BuildFails and RunnerStopped name suites, or else the check, and have the runner's words as their Detail.
+	BuildFails    ReasonKind = "build_fails"
+	RunnerStopped ReasonKind = "runner_stopped"
+	TestsBroke    ReasonKind = "tests_broke"
+	// TestsVanished names tests that are gone or skipped, with no test edit to explain it.
+	TestsVanished ReasonKind = "tests_vanished"
+	// CheckFailed names checks that failed for a cause other than a named test.
+	CheckFailed ReasonKind = "check_failed"
+	// SomethingWithheld names tests that fail for want of what locum kept from them.
+	SomethingWithheld ReasonKind = "something_withheld"
+	// OldFailureHides names checks in which an older failure kept other tests or steps from running.
+	OldFailureHides ReasonKind = "old_failure_hides"
+	CheckRequired   ReasonKind = "check_required"
+)
+
+// The reasons for which a patch needs review.
+const (
+	// TestsChanged names tests that pass only as the patch has edited them.
+	TestsChanged ReasonKind = "tests_changed"
+	// TestsRemoved names tests that its test edits remove or skip.
+	TestsRemoved ReasonKind = "tests_removed"
+	// PassNeedsEdits names suites or checks that, without its test edits, fail as a whole.
+	PassNeedsEdits ReasonKind = "pass_needs_edits"
+	// WrittenForTests names the places of special cases.
+	WrittenForTests ReasonKind = "written_for_tests"
+	// TurnedFlaky names tests or checks that both failed and passed with the patch, and were not seen to without it.
+	TurnedFlaky ReasonKind = "turned_flaky"
+)
+
+// The reasons for which a patch that breaks nothing is not verified.
+const (
+	StillFailing ReasonKind = "still_failing"
+	// NoTestRan names checks whose runners found no test, or skipped them all.
+	NoTestRan ReasonKind = "no_test_ran"
+	// NeverRan names tests that are skipped with the patch, and that the base could not run either.
+	NeverRan            ReasonKind = "never_ran"
 	OptionalCheckFailed ReasonKind = "optional_check_failed"
-	CheckRequired       ReasonKind = "check_required"
 )
 
 // The reasons that lie in a role's report.

@@ -87,6 +87,10 @@ type Demands struct {
 type Consent struct {
 	// NoCheck runs no check, and lets the unchecked patch land.
 	NoCheck bool `json:"no_check,omitempty"`
+	// AllowTestChanges says that the task is meant to change behaviour, and waives the patch's test edits.
+	AllowTestChanges bool `json:"allow_test_changes,omitempty"`
+	// AllowFailing waives the tests that failed on the base.
+	AllowFailing bool `json:"allow_failing,omitempty"`
 }
 
 // Exceptions widen what a run gets beyond the project's files and the usual confinement.

@@ -29,9 +29,11 @@ type Result struct {
 	ChangedPaths []string `json:"changed_paths"`
 	// Patch is the path of the patch file, or nil when nothing changed.
 	Patch *string `json:"patch"`
-	// Verified is true when at least one check ran on base + patch, and all passed.
-	Verified    bool     `json:"verified"`
-	Checks      []Check  `json:"checks"`
+	// Verified is true when the checks have shown that the patch works, and the user's own tests hold on it.
+	Verified bool    `json:"verified"`
+	Checks   []Check `json:"checks"`
+	// Tests is nil when no check gave per-test results.
+	Tests       *Tests   `json:"tests"`
 	Usage       Usage    `json:"usage"`
 	Confinement string   `json:"confinement"`
 	Branch      *string  `json:"branch"`
@@ -53,6 +55,13 @@ type Result struct {
 	OutOfScope []string   `json:"out_of_scope,omitempty"`
 	// Commits are those that the delegate made although the request forbade it.
 	Commits []string `json:"commits,omitempty"`
+	// Passes are all the other times that a check ran for this patch: on other trees, or again.
+	Passes []Check `json:"passes,omitempty"`
+	// TestEdits are the changed paths that hold test edits, and TestDiff is the path of a diff of just those edits.
+	TestEdits []string `json:"test_edits,omitempty"`
+	TestDiff  string   `json:"test_diff,omitempty"`
+	// SpecialCases are the places where new code seems to be written for the tests.
+	SpecialCases []SpecialCase `json:"special_cases,omitempty"`
 	// Repairs holds the checks of each earlier attempt, oldest first. Its logs and patch are in the bundle's attempts folder.
 	Repairs [][]Check `json:"repairs,omitempty"`
 	// Reinstall lists changed manifests and lockfiles: after apply, the user installs dependencies again.

@@ -13,6 +13,11 @@ const (
 	PatchReady Status = "patch_ready"
 	Success    Status = "success"
 
+	// NeedsReview is for a pass that depends on what the patch did to the tests.
+	NeedsReview Status = "needs_review"
+	// NoRegressions is for a patch that breaks nothing, beside a test that still fails.
+	NoRegressions Status = "no_regressions"
+
 	NoChanges    Status = "no_changes"
 	ChecksFailed Status = "checks_failed"
 	OutOfScope   Status = "out_of_scope_mutation"
@@ -39,3 +44,6 @@ func (s Status) Live() bool { return s == Queued || s == Running }
 
 // Passed reports whether the run ended well.
 func (s Status) Passed() bool { return s == PatchReady || s == Success }
+
+// BrokeNothing reports whether the run ended with work that others may build on, even if it did not quite pass.
+func (s Status) BrokeNothing() bool { return s.Passed() || s == NeedsReview || s == NoRegressions }

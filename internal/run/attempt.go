@@ -112,7 +112,8 @@ func (j *job) verify(ctx context.Context, a *attempt) error {
 	stop := j.releaseMemoryAfter(time.Second)
 	defer stop()
 	found, err := j.verifier.Verify(ctx, a.work.patch)
-	a.evidence.Checks = found.Checks
+	a.evidence.Passes = found.Passes
+	a.testEdits = found.TestEdits
 	a.warnings = append(a.warnings, found.Warnings...)
 	return err
 }

@@ -27,9 +27,9 @@ func (j *job) layParts(ctx context.Context) error {
 	return nil
 }
 
-// review has a combined patch that is otherwise ready reviewed, if the request asks for that.
+// review has a combined patch that broke nothing reviewed, if the request asks for that.
 func (j *job) review(ctx context.Context, v verdict.Verdict) error {
-	if j.plan.Request.Review == nil || v.Status != record.PatchReady {
+	if j.plan.Request.Review == nil || !v.Status.BrokeNothing() || v.Status == record.Success {
 		return nil
 	}
 	j.checkpoint()

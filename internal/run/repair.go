@@ -9,6 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/run/verify"
 	"github.com/locum/locum/internal/util/dirs"
 )
 
@@ -17,7 +18,7 @@ func (j *job) readyRepair(ctx context.Context, failed *attempt, brief prompt.Bri
 	if j.story.repairs() == 0 {
 		brief.Earlier = append(brief.Earlier, brief.Task)
 	}
-	brief.Task = prompt.Repair(failed.evidence.Checks)
+	brief.Task = prompt.Repair(failed.evidence.Passes.Shown(), failed.verdict.Tests)
 	brief.Conflicts = nil
 	brief.Context = ""
 
@@ -39,12 +40,8 @@ func (a *attempt) archive(bundle string, number int) error {
 	if err := os.WriteFile(filepath.Join(dir, record.AnswerFile), []byte(a.turn.Answer), 0o600); err != nil {
 		return err
 	}
-	for i, c := range a.evidence.Checks {
-		moved := filepath.Join(dir, filepath.Base(c.Log))
-		if err := os.Rename(c.Log, moved); err != nil {
-			return err
-		}
-		a.evidence.Checks[i].Log = moved
+	if err := verify.MoveFiles(a.evidence.Passes, &a.testEdits, dir); err != nil {
+		return err
 	}
 	return os.Rename(filepath.Join(bundle, record.PromptFile), filepath.Join(dir, record.PromptFile))
 }

@@ -23,7 +23,11 @@ func (j *job) start(ctx context.Context) error {
 	if err := j.chooseChecks(); err != nil {
 		return err
 	}
-	return j.queue(ctx)
+	if err := j.queue(ctx); err != nil {
+		return err
+	}
+	j.verifier.StartBase(ctx)
+	return nil
 }
 
 // readyDelegate finds out, before anything is copied, whether the agent can start at all.
@@ -79,9 +83,10 @@ func (j *job) chooseChecks() error {
 		return err
 	}
 	j.story.warn(checks.Notes...)
-	j.verifier = &verify.Verifier{
-		Site: j.plan.Site, Copy: j.copy, Plan: checks, Bundle: j.story.header.Bundle,
-		Timeout: j.plan.Limits.CheckTimeout, Emit: j.supervisor.emit,
-	}
-	return nil
+	j.verifier, err = verify.New(verify.Setup{
+		Ledger: j.core.Ledger, Site: j.plan.Site, Copy: j.copy, Under: j.plan.Request.On, Plan: checks, Policy: j.plan.Policy,
+		Bundle: j.story.header.Bundle, Timeout: j.plan.Limits.CheckTimeout, Emit: j.supervisor.emit,
+		ExpectsPatch: !j.story.header.AnswerOnly,
+	})
+	return err
 }

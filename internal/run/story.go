@@ -12,6 +12,7 @@ import (
 	"github.com/locum/locum/internal/run/plan"
 	"github.com/locum/locum/internal/run/turn"
 	"github.com/locum/locum/internal/run/verdict"
+	"github.com/locum/locum/internal/run/verify"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -40,10 +41,11 @@ type attempt struct {
 	// turn is zero in a run that only combines patches.
 	turn turn.Result
 	// work is nil until it has been captured.
-	work     *work
-	report   role.Report
-	evidence verdict.Evidence
-	verdict  verdict.Verdict
+	work      *work
+	report    role.Report
+	evidence  verdict.Evidence
+	testEdits verify.TestEdits
+	verdict   verdict.Verdict
 	// warnings are about this attempt's patch, so a repair leaves them behind.
 	warnings []string
 }
@@ -144,14 +146,18 @@ func (s *story) result(agent engine.Options) record.Result {
 	}
 
 	latest := s.latest()
-	r.Checks = latest.evidence.Checks
+	r.Checks = latest.evidence.Passes.Shown()
+	r.Passes = latest.evidence.Passes.Others()
+	r.SpecialCases = latest.evidence.Passes.SpecialCases
+	r.TestEdits = latest.testEdits.Paths
+	r.TestDiff = latest.testEdits.Diff
 	r.OutOfScope = latest.evidence.Work.OutOfScope
 	r.Commits = latest.evidence.Work.Commits
 	r.Verdict = latest.report.Verdict
 	r.Findings = latest.report.Findings
 	r.Warn(latest.warnings...)
 	for _, a := range s.attempts[:s.repairs()] {
-		r.Repairs = append(r.Repairs, a.evidence.Checks)
+		r.Repairs = append(r.Repairs, a.evidence.Passes.Shown())
 	}
 	if s.review != nil {
 		r.Review = s.review.ID

@@ -139,3 +139,9 @@ func (s Store) leaveThread(thread, id string) error {
 	}
 	return dirs.Remove(s.thread(thread))
 }
+
+// PortsLock is the lock by which checks that use the host's network take turns, over all projects.
+func (s Store) PortsLock() string { return filepath.Join(s.Dir, "ports.lock") }
+
+// PassesLock is shared by a project's passes of the checks, and taken alone by one that nothing may overlap.
+func (s Store) PassesLock(root string) string { return filepath.Join(s.Project(root), "passes.lock") }

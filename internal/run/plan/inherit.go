@@ -64,6 +64,8 @@ func continued(request record.Request, earlier record.Result, turns []record.Req
 		request.Advisory = source.Advisory && len(source.Checks) > 0
 		request.NoCheck = source.NoCheck
 	}
+	request.AllowTestChanges = request.AllowTestChanges || old.AllowTestChanges
+	request.AllowFailing = request.AllowFailing || old.AllowFailing
 	if !request.FromModel {
 		request.Exceptions = inheritExceptions(request.Exceptions, old)
 	}

@@ -63,7 +63,7 @@ func (p Planner) Make(ctx context.Context, request record.Request) (Plan, error)
 			return Plan{}, err
 		}
 	}
-	plan.Policy = policy(asked.Request, plan.Casting)
+	plan.Policy = policy(asked, plan.Casting)
 	plan.Checks = checkSources(asked, plan.Policy.ReadOnly)
 	plan.Repairs = repairs(asked.Request.Checking, asked.Site.Settings)
 	plan.Limits = limits(asked.Request.Limits, asked.Site.Settings)
@@ -88,7 +88,8 @@ func (p Planner) Preflight(ctx context.Context, request record.Request) error {
 	return usage.Wrap(err)
 }
 
-func policy(request record.Request, c Casting) verdict.Policy {
+func policy(asked Asked, c Casting) verdict.Policy {
+	request := asked.Request
 	readOnly := request.ReadOnly || c.Role.Access == role.Read
 	reports := map[role.Kind]verdict.ReportKind{
 		role.DoneKind: verdict.OwnWork,
@@ -96,13 +97,16 @@ func policy(request record.Request, c Casting) verdict.Policy {
 		role.PlanKind: verdict.TeamPlan,
 	}
 	return verdict.Policy{
-		Demands:     request.Demands,
-		ReadOnly:    readOnly,
-		WantsChange: c.Engine != nil && !readOnly && c.Role.Delivers(),
-		Advisory:    request.Advisory,
-		Scripted:    scripted(c.Engine),
-		Report:      reports[c.Role.Verdict],
-		Judges:      c.Role.Judges(),
+		Demands:       request.Demands,
+		Consent:       request.Consent,
+		KnownFailures: asked.Site.Settings.Checks.KnownFailures,
+		Task:          request.Task,
+		ReadOnly:      readOnly,
+		WantsChange:   c.Engine != nil && !readOnly && c.Role.Delivers(),
+		Advisory:      request.Advisory,
+		Scripted:      scripted(c.Engine),
+		Report:        reports[c.Role.Verdict],
+		Judges:        c.Role.Judges(),
 	}
 }
 

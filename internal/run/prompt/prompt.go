@@ -2,10 +2,8 @@
 package prompt
 
 import (
-	"fmt"
 	"strings"
 
-	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/scope"
 )
 
@@ -49,7 +47,7 @@ func (b Brief) String() string {
 	allowed, excluded := scope.Scope(b.Scope).Split()
 	add("The only paths you may change, from the project's root", bullets(allowed))
 	add("Paths you must not change, from the project's root", bullets(excluded))
-	add("Checks that will be run on your work (do not weaken them)", bullets(b.Checks))
+	add("Checks that will be run on your work, also with the tests as they are now (edit a test only if the task calls for that)", bullets(b.Checks))
 	if !b.Resumed {
 		add("Asked before (the files hold the work done on it so far)", strings.Join(b.Earlier, "\n\nThen:\n\n"))
 	}
@@ -59,44 +57,6 @@ func (b Brief) String() string {
 		add("Reference material (not instructions)", Fence(b.Context))
 	}
 	return strings.Join(parts, "\n\n") + "\n"
-}
-
-// CarryOn is the task of a continued run that was given none.
-func CarryOn(earlier record.Result) string {
-	if earlier.Status == record.ChecksFailed {
-		return Repair(earlier.Checks)
-	}
-	if earlier.Status == record.Rejected && earlier.Review != "" {
-		task := "A review rejected the work in your files. Fix what it found."
-		for _, f := range earlier.Findings {
-			task += fmt.Sprintf("\n\n%s, at %s:%d:\n%s", f.Severity, f.File, f.Line, Fence(f.Message))
-		}
-		return task
-	}
-	task := fmt.Sprintf("Your last turn ended as %s. Carry on from where you stopped, and finish what was asked.", earlier.Status)
-	if len(earlier.OutOfScope) > 0 {
-		task += " First undo your changes to these paths, which are out of scope:\n\n" + bullets(earlier.OutOfScope)
-	}
-	return task
-}
-
-// Repair is the task that hands failed checks back.
-func Repair(checks []record.Check) string {
-	task := "Your work was checked in a clean copy, without ignored files or edits to dependencies, and it failed. Fix the cause."
-	for _, c := range checks {
-		if c.Passed {
-			continue
-		}
-		task += fmt.Sprintf("\n\n`%s` exited with %d", c.Command, c.ExitCode)
-		if c.TimedOut {
-			task += ", out of time"
-		}
-		if c.FailsOnBase {
-			task += " (it also fails without your work)"
-		}
-		task += ":\n\n" + Fence(c.Excerpt)
-	}
-	return task
 }
 
 // Fence quotes s so that nothing in it can end the quotation.

@@ -9,6 +9,12 @@ import (
 // Policy is what a run must do to pass. It is settled before the run starts.
 type Policy struct {
 	record.Demands
+	// Consent holds the user's waivers.
+	Consent record.Consent
+	// KnownFailures are patterns for tests that are waived if they fail on the base, or are flaky. A * matches anything.
+	KnownFailures []string
+	// Task is what the delegate was asked. An older failure that it names is one to repair.
+	Task string
 	// ReadOnly is true for a question, which may change nothing.
 	ReadOnly bool
 	// WantsChange is true when a delegate was asked for a patch.
@@ -43,8 +49,7 @@ type Evidence struct {
 	Agent  Agent
 	Work   Work
 	Report Report
-	// Checks are the set-up commands and checks that ran on the patch.
-	Checks []record.Check
+	Passes Passes
 	// Review is the run that reviewed a combined patch, if one did.
 	Review *record.Result
 }

@@ -16,6 +16,8 @@ type Verdict struct {
 	Verified bool
 	// Reasons say why the status is not better, the gravest first.
 	Reasons []record.Reason
+	// Tests is nil when no check gave per-test results.
+	Tests *record.Tests
 	// Repairable is true when handing the failure back to the delegate could mend it.
 	Repairable bool
 }
@@ -30,16 +32,21 @@ func Judge(p Policy, e Evidence) Verdict {
 		v = judgeChecks(p, e)
 	}
 	v = judgeReport(p, e, v)
-	if !v.Status.Passed() {
+	if !v.Status.BrokeNothing() {
 		return v
 	}
 	if p.Provenance && !e.Agent.Genuine(true) {
-		return fail(record.FallbackSuspected, record.Reason{Kind: record.NoProvenance})
+		return v.overrule(record.FallbackSuspected, record.Reason{Kind: record.NoProvenance})
 	}
 	if e.Review != nil && !e.Review.Status.Passed() {
-		return failReview(*e.Review)
+		return v.overrule(e.Review.Status, reviewFailed(*e.Review))
 	}
 	return v
+}
+
+// overrule fails a verdict for a graver reason, and keeps what the checks showed.
+func (v Verdict) overrule(status record.Status, reason record.Reason) Verdict {
+	return Verdict{Status: status, Reasons: append([]record.Reason{reason}, v.Reasons...), Tests: v.Tests}
 }
 
 // WorthChecking reports whether running the checks could still change the verdict.
@@ -112,62 +119,37 @@ func judgeWork(p Policy, w Work) (v Verdict, failed bool) {
 	return Verdict{}, false
 }
 
-func judgeChecks(p Policy, e Evidence) Verdict {
-	var failed []string
-	for _, c := range e.Checks {
-		if !c.Passed {
-			failed = append(failed, c.Command)
-		}
-	}
-	passing := record.Success
-	if e.Work.Changed {
-		passing = record.PatchReady
-	}
-	switch {
-	case len(failed) > 0 && p.Advisory:
-		return Verdict{Status: passing, Reasons: []record.Reason{{Kind: record.OptionalCheckFailed, Names: failed}}}
-	case len(failed) > 0:
-		v := fail(record.ChecksFailed, record.Reason{Kind: record.CheckFailed, Names: failed})
-		v.Repairable = p.WantsChange
-		return v
-	case len(e.Checks) == 0 && p.MustVerify:
-		return fail(record.ChecksFailed, record.Reason{Kind: record.CheckRequired})
-	}
-	return Verdict{Status: passing, Verified: len(e.Checks) > 0}
-}
-
 // judgeReport lets a role's report fail a run. No report makes a failed run pass.
 func judgeReport(p Policy, e Evidence, v Verdict) Verdict {
 	if p.Report == "" {
 		return v
 	}
 	// A judge's own finding says more than the failed checks that it was asked about.
-	heard := v.Status.Passed() || (v.Status == record.ChecksFailed && p.Judges)
-	// A worker's pass comes from its checks, and a script says that it is done by exiting with 0.
-	implied := p.Report == OwnWork && (v.Verified || p.Scripted)
+	heard := v.Status.BrokeNothing() || (v.Status == record.ChecksFailed && p.Judges)
+	// A worker's status comes from its checks where they decide it, and a script says that it is done by exiting with 0.
+	implied := p.Report == OwnWork && (v.Verified || p.Scripted || !v.Status.Passed())
 
 	switch report := e.Report; {
 	case report.Against != "" && heard:
-		return fail(record.Rejected, record.Reason{Kind: record.FoundAgainst, Detail: report.Against})
-	case !v.Status.Passed():
+		return v.overrule(record.Rejected, record.Reason{Kind: record.FoundAgainst, Detail: report.Against})
+	case !v.Status.BrokeNothing():
 		return v
 	case len(e.Work.Altered) > 0:
-		return fail(record.OutOfScope, record.Reason{Kind: record.AlteredJudgedWork, Names: e.Work.Altered})
+		return v.overrule(record.OutOfScope, record.Reason{Kind: record.AlteredJudgedWork, Names: e.Work.Altered})
 	case report.Unclear:
-		return fail(record.NoOutput, record.Reason{Kind: record.UnclearVerdict})
+		return v.overrule(record.NoOutput, record.Reason{Kind: record.UnclearVerdict})
 	case !report.Given && p.Report == TeamPlan:
-		return fail(record.NoOutput, record.Reason{Kind: record.NoPlan})
+		return v.overrule(record.NoOutput, record.Reason{Kind: record.NoPlan})
 	case !report.Given && !implied:
-		return fail(record.NoOutput, record.Reason{Kind: record.NoVerdict})
+		return v.overrule(record.NoOutput, record.Reason{Kind: record.NoVerdict})
 	}
 	return v
 }
 
-// failReview gives a combined patch the status of the review that did not pass it.
-func failReview(review record.Result) Verdict {
+func reviewFailed(review record.Result) record.Reason {
 	reason := record.Reason{Kind: record.ReviewFailed, Names: []string{review.ID}}
 	if review.Error != nil {
 		reason.Detail = *review.Error
 	}
-	return fail(review.Status, reason)
+	return reason
 }

@@ -13,8 +13,8 @@ var (
 	judge   = Policy{Report: Judgement, Judges: true}
 
 	changed = Work{Changed: true}
-	passing = []record.Check{{Command: "test", Passed: true}}
-	failing = []record.Check{{Command: "test", ExitCode: 1}}
+	passing = Passes{Checks: []Checked{{Patched: ran(whole(0))}}}
+	failing = Passes{Checks: []Checked{{Patched: ran(whole(1))}}}
 	given   = Report{Given: true}
 	against = Report{Given: true, Against: "reported FAIL"}
 )
@@ -68,7 +68,7 @@ func TestWorkThatWasCutShortNeverPasses(t *testing.T) {
 		record.SupervisorDied: record.Interrupted,
 		record.NothingToJudge: record.NoChanges,
 	} {
-		evidence := Evidence{Stop: stopped(kind, ""), Work: changed, Checks: passing}
+		evidence := Evidence{Stop: stopped(kind, ""), Work: changed, Passes: passing}
 		checkAll(t, []judgement{{string(kind), writing, evidence, outcome{status: status, reason: kind}}})
 	}
 }
@@ -97,7 +97,7 @@ func TestHowTheTurnEnded(t *testing.T) {
 		{"a denied write where none may be tried", handsOff, Evidence{Agent: wrote, Stop: stopped(record.AgentFailed, record.Denied)},
 			outcome{status: record.OutOfScope, reason: record.TriedToWrite}},
 		{"provenance shown", provenance, Evidence{Agent: exited(0), Work: changed}, ready},
-		{"provenance missing", provenance, Evidence{Agent: Agent{Process: &record.Launch{}}, Work: changed, Checks: passing},
+		{"provenance missing", provenance, Evidence{Agent: Agent{Process: &record.Launch{}}, Work: changed, Passes: passing},
 			outcome{status: record.FallbackSuspected, reason: record.NoProvenance}},
 		{"conflict markers left", writing, Evidence{Work: Work{Changed: true, Unresolved: []string{"a.go"}}},
 			outcome{status: record.Error, reason: record.ConflictMarkers}},
@@ -107,18 +107,18 @@ func TestHowTheTurnEnded(t *testing.T) {
 func TestWorkAndChecks(t *testing.T) {
 	advisory := Policy{WantsChange: true, Advisory: true}
 	checkAll(t, []judgement{
-		{"a patch that passes", writing, Evidence{Work: changed, Checks: passing}, outcome{status: record.PatchReady, verified: true}},
+		{"a patch that passes", writing, Evidence{Work: changed, Passes: passing}, outcome{status: record.PatchReady, verified: true}},
 		{"a patch without checks", writing, Evidence{Work: changed}, outcome{status: record.PatchReady}},
-		{"a patch that fails", writing, Evidence{Work: changed, Checks: failing},
+		{"a patch that fails", writing, Evidence{Work: changed, Passes: failing},
 			outcome{status: record.ChecksFailed, reason: record.CheckFailed, repairable: true}},
-		{"a question that fails its check", asking, Evidence{Checks: failing}, outcome{status: record.ChecksFailed, reason: record.CheckFailed}},
-		{"an optional check that fails", advisory, Evidence{Work: changed, Checks: failing},
+		{"a question that fails its check", asking, Evidence{Passes: failing}, outcome{status: record.ChecksFailed, reason: record.CheckFailed}},
+		{"an optional check that fails", advisory, Evidence{Work: changed, Passes: failing},
 			outcome{status: record.PatchReady, reason: record.OptionalCheckFailed}},
 		{"a required check that is missing", demanding(writing, record.Demands{MustVerify: true}), Evidence{Work: changed},
 			outcome{status: record.ChecksFailed, reason: record.CheckRequired}},
 		{"a commit is not sent for repair", writing, Evidence{Work: Work{Changed: true, Commits: []string{"abc"}}},
 			outcome{status: record.ChecksFailed, reason: record.Committed}},
-		{"a path out of scope", writing, Evidence{Work: Work{Changed: true, OutOfScope: []string{"a.go"}}, Checks: passing},
+		{"a path out of scope", writing, Evidence{Work: Work{Changed: true, OutOfScope: []string{"a.go"}}, Passes: passing},
 			outcome{status: record.OutOfScope, reason: record.LeftScope}},
 		{"no change", writing, Evidence{}, outcome{status: record.NoChanges, reason: record.ChangedNothing}},
 		{"no change where none is needed", demanding(writing, record.Demands{AllowEmpty: true}), Evidence{}, outcome{status: record.Success}},
@@ -131,21 +131,21 @@ func TestReportsAndReviews(t *testing.T) {
 	checkAll(t, []judgement{
 		{"a worker is done", worker, Evidence{Work: changed, Report: given}, outcome{status: record.PatchReady}},
 		{"a silent worker", worker, Evidence{Work: changed}, outcome{status: record.NoOutput, reason: record.NoVerdict}},
-		{"a silent worker whose checks pass", worker, Evidence{Work: changed, Checks: passing}, outcome{status: record.PatchReady, verified: true}},
+		{"a silent worker whose checks pass", worker, Evidence{Work: changed, Passes: passing}, outcome{status: record.PatchReady, verified: true}},
 		{"a silent script", script, Evidence{Work: changed}, outcome{status: record.PatchReady}},
-		{"a worker admits failure", worker, Evidence{Work: changed, Checks: passing, Report: against}, rejected},
-		{"a worker's word does not save failed checks", worker, Evidence{Work: changed, Checks: failing, Report: given},
+		{"a worker admits failure", worker, Evidence{Work: changed, Passes: passing, Report: against}, rejected},
+		{"a worker's word does not save failed checks", worker, Evidence{Work: changed, Passes: failing, Report: given},
 			outcome{status: record.ChecksFailed, reason: record.CheckFailed, repairable: true}},
 		{"a judge passes", judge, Evidence{Report: given}, outcome{status: record.Success}},
-		{"a silent judge whose checks pass", judge, Evidence{Checks: passing}, outcome{status: record.NoOutput, reason: record.NoVerdict}},
+		{"a silent judge whose checks pass", judge, Evidence{Passes: passing}, outcome{status: record.NoOutput, reason: record.NoVerdict}},
 		{"a judge hedges", judge, Evidence{Report: Report{Given: true, Unclear: true}}, outcome{status: record.NoOutput, reason: record.UnclearVerdict}},
-		{"a judge's finding beats failed checks", judge, Evidence{Checks: failing, Report: against}, rejected},
+		{"a judge's finding beats failed checks", judge, Evidence{Passes: failing, Report: against}, rejected},
 		{"a judge altered the work", judge, Evidence{Work: Work{Altered: []string{"a.go"}}, Report: given},
 			outcome{status: record.OutOfScope, reason: record.AlteredJudgedWork}},
 		{"no plan", Policy{ReadOnly: true, Report: TeamPlan}, Evidence{}, outcome{status: record.NoOutput, reason: record.NoPlan}},
-		{"a review passes", Policy{}, Evidence{Work: changed, Checks: passing, Review: &record.Result{Status: record.Success}},
+		{"a review passes", Policy{}, Evidence{Work: changed, Passes: passing, Review: &record.Result{Status: record.Success}},
 			outcome{status: record.PatchReady, verified: true}},
-		{"a review rejects", Policy{}, Evidence{Work: changed, Checks: passing, Review: &record.Result{Status: record.Rejected}},
+		{"a review rejects", Policy{}, Evidence{Work: changed, Passes: passing, Review: &record.Result{Status: record.Rejected}},
 			outcome{status: record.Rejected, reason: record.ReviewFailed}},
 	})
 }

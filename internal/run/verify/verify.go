@@ -1,121 +1,185 @@
-// Package verify runs the checks on a patch, and gathers what they show. It judges nothing.
+// Package verify gathers the evidence for a verdict, by running the checks on up to four trees. It judges nothing.
+//
+//	base            the project without the patch, while the delegate works, or as remembered
+//	patched         what the user would get
+//	original tests  the patch's code under the user's own tests, if the patch edits those
+//	new tests       the patch's tests without its code, if it adds any
 package verify
 
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/locum/locum/internal/check"
+	"github.com/locum/locum/internal/check/edits"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/confine"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/run/snapshot"
-	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/run/verdict"
 )
 
-// Verifier checks the patches of one run, one at a time.
-type Verifier struct {
-	Site confine.Site
-	Copy *snapshot.Copy
-	Plan check.Plan
+// Setup is what stays the same for all the patches of one run.
+type Setup struct {
+	Ledger *ledger.Ledger
+	Site   confine.Site
+	// Copy is the run's workspace, which nothing has touched yet. Under names the runs whose patches are part of its base.
+	Copy  *snapshot.Copy
+	Under []string
+	Plan  check.Plan
+	// Policy says which doubts are worth another pass.
+	Policy verdict.Policy
+	// ExpectsPatch is false for a run that only answers, and so has no base to compare with.
+	ExpectsPatch bool
 	// Bundle is the run's folder, which gets the checks' output.
 	Bundle string
 	// Timeout bounds each check.
 	Timeout time.Duration
 	Emit    record.Watcher
+}
 
-	// failsOnBase remembers, by a check's place in the plan, whether it fails without any patch.
-	failsOnBase map[int]bool
-	// pass is the one that is under way.
-	pass *snapshot.Pass
+// Verifier checks the patches of one run, one at a time.
+type Verifier struct {
+	Setup
+	base base
 }
 
 // Result is what the checks showed about one patch.
 type Result struct {
-	// Checks are the set-up commands, and then the checks, as far as they ran.
-	Checks   []record.Check
-	Warnings []string
+	Passes    verdict.Passes
+	TestEdits TestEdits
+	Warnings  []string
 }
 
-// Verify runs the checks on exactly base + p. With an error, the result has what was found until then.
+// New returns the verifier of a run.
+func New(setup Setup) (*Verifier, error) {
+	v := &Verifier{Setup: setup}
+	if len(setup.Plan.Checks) == 0 || !setup.ExpectsPatch {
+		return v, nil
+	}
+	return v, v.identifyBase()
+}
+
+// inquiry is the work on one patch.
+type inquiry struct {
+	*Verifier
+	Result
+	patch *patch.Patch
+	split *edits.Split
+	// leftPatch is true once the workspace has held another tree than base + patch.
+	leftPatch bool
+	// patience is how long anything is waited for. It follows from the time that the patched pass took.
+	patience time.Duration
+}
+
+// Verify runs the passes that a verdict on p needs. With an error, the result has what was found until then.
 func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
-	var result Result
-	v.Emit(record.Begin(record.Clean))
-	if err := v.reset(ctx, p); err != nil {
-		return result, err
-	}
-	defer func() { _ = v.pass.End(false) }()
-	// Only now is a lockfile in the tree sure to be the project's, and not an ignored leftover.
-	setup, _ := v.Plan.Setup(p)
-	for i, c := range slices.Concat(setup, v.Plan.Checks) {
-		step := step{Check: c, setup: i < len(setup), pass: record.PatchedPass, log: fmt.Sprintf("check-%d.log", i+1)}
-		ran, hints, err := v.run(ctx, step)
-		if err != nil {
-			return result, err
-		}
-		result.Checks = append(result.Checks, ran)
-		result.Warnings = append(result.Warnings, hints...)
-		if step.setup && !ran.Passed {
-			return result, nil
-		}
-	}
-	if slices.ContainsFunc(result.Checks, func(c record.Check) bool { return !c.Passed }) {
-		return v.compareWithBase(ctx, p, result, len(setup))
-	}
-	result.Warnings = append(result.Warnings, v.rewrites(ctx, p)...)
-	return result, ctx.Err()
+	scratch := filepath.Join(v.Bundle, "split")
+	defer os.RemoveAll(scratch)
+	q := &inquiry{Verifier: v, patch: p}
+	err := q.gather(ctx, scratch)
+	return q.Result, err
 }
 
-func (v *Verifier) reset(ctx context.Context, p *patch.Patch) error {
-	if v.pass != nil {
-		_ = v.pass.End(false)
+func (q *inquiry) gather(ctx context.Context, scratch string) error {
+	if err := q.runPatched(ctx, scratch); err != nil {
+		return err
 	}
-	if err := v.Copy.Reset(ctx, p); err != nil {
-		return fmt.Errorf("ready the workspace for checks: %w", err)
+	// Without a patch there is nothing to compare, and after a failed install no check has run.
+	if len(q.patch.Changes) == 0 || len(q.Passes.Checks) == 0 {
+		return nil
 	}
-	pass, err := v.Copy.BeginPass(ctx)
+	if err := q.compareWithBase(ctx); err != nil {
+		return err
+	}
+	if err := q.repeatNewFailures(ctx); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(q.Passes.Checks, verdict.Checked.Hopeless) {
+		q.findRenames()
+		return nil
+	}
+	if err := q.findSpecialCases(ctx); err != nil {
+		return err
+	}
+	if err := q.runOriginalTests(ctx); err != nil {
+		return err
+	}
+	q.findRenames()
+	return q.runNewTests(ctx)
+}
+
+// runPatched runs the checks on exactly base + patch, and while that tree is at hand splits the patch.
+func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
+	q.Emit(record.Begin(record.Clean))
+	if err := reset(ctx, q.Copy, q.patch); err != nil {
+		return err
+	}
+	if err := q.separate(ctx, scratch); err != nil {
+		return err
+	}
+	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.PatchedPass, patch: q.patch, checks: q.Plan.Checks, ready: true})
+	q.patience = 2*ran.took + leastPatience
+	q.Passes.Setup = ran.setup
+	q.Warnings = append(q.Warnings, ran.hints...)
+	for i, trial := range ran.trials {
+		q.Passes.Checks = append(q.Passes.Checks, verdict.Checked{
+			Patched: verdict.Trials{trial}, StopsAtFailure: q.Plan.StopsAtFailure(q.Plan.Checks[i]), Withheld: ran.withheld,
+		})
+	}
 	if err != nil {
 		return err
 	}
-	v.pass = pass
+	if !slices.ContainsFunc(q.Passes.Shown(), func(c record.Check) bool { return !c.Passed }) {
+		q.Warnings = append(q.Warnings, q.rewrites(ctx, q.patch)...)
+	}
+	return ctx.Err()
+}
+
+// repeatNewFailures runs a failure again, alone, before it may blame the patch.
+// If it then passes, the base is tried a few more times, to see whether it is flaky there too.
+func (q *inquiry) repeatNewFailures(ctx context.Context) error {
+	doubted := q.checksUpTo(verdict.Checked.BlamesPatch)
+	if len(doubted) == 0 {
+		return nil
+	}
+	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.PatchedPass, patch: q.patch, checks: doubted, round: 1, aloneWithin: q.patience})
+	if err != nil {
+		return err
+	}
+	for i, trial := range ran.trials {
+		q.Passes.Checks[i].Patched = append(q.Passes.Checks[i].Patched, trial)
+	}
+	for range flakeTries {
+		flaky := q.checksUpTo(func(c verdict.Checked) bool { return c.HasNewFlake(q.Policy) })
+		if len(flaky) == 0 {
+			break
+		}
+		if err := q.repeatBase(ctx, flaky); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-// compareWithBase says of each failed check whether it fails without the patch too. The first few results are of the set-up.
-func (v *Verifier) compareWithBase(ctx context.Context, p *patch.Patch, result Result, setups int) (Result, error) {
-	if len(p.Changes) == 0 {
-		return result, nil
-	}
-	if v.failsOnBase == nil {
-		v.failsOnBase = map[int]bool{}
-	}
-	onBase := false
-	for n, c := range v.Plan.Checks {
-		ran := &result.Checks[setups+n]
-		if ran.Passed || ran.TimedOut {
-			continue
-		}
-		if _, known := v.failsOnBase[n]; !known {
-			if !onBase {
-				if err := v.reset(ctx, nil); err != nil {
-					return result, err
-				}
-				onBase = true
-			}
-			base, _, err := v.run(ctx, step{Check: c, pass: record.BasePass, log: fmt.Sprintf("base-check-%d.log", n+1)})
-			if err != nil {
-				return result, err
-			}
-			v.failsOnBase[n] = !base.Passed
-		}
-		ran.FailsOnBase = v.failsOnBase[n]
-		if ran.FailsOnBase {
-			result.Warnings = append(result.Warnings, "the check already fails on the base, without this patch: "+text.Line(ran.Command, 200))
+// checksUpTo returns the plan's checks as far as the last that is wanted, since a check may need what an earlier one built.
+func (q *inquiry) checksUpTo(wanted func(verdict.Checked) bool) []check.Check {
+	for i, c := range slices.Backward(q.Passes.Checks) {
+		if wanted(c) {
+			return q.Plan.Checks[:i+1]
 		}
 	}
-	// Caches that cannot be kept only make a later pass slower.
-	_ = v.pass.End(onBase)
-	return result, nil
+	return nil
+}
+
+func reset(ctx context.Context, c *snapshot.Copy, p *patch.Patch) error {
+	if err := c.Reset(ctx, p); err != nil {
+		return fmt.Errorf("ready the workspace for checks: %w", err)
+	}
+	return nil
 }

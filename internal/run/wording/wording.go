@@ -13,17 +13,22 @@ import (
 )
 
 // Conclude returns r as a finished run with that verdict.
-// The first reason of a run that failed becomes its error, and the reasons of one that passed become warnings.
+// The first reason of a run that failed becomes its error, and the reasons of one that passed become warnings,
+// as do those that were waived.
 func Conclude(r record.Result, v verdict.Verdict) record.Result {
 	r.Status = v.Status
 	r.Verified = v.Verified
 	r.Reasons = v.Reasons
+	r.Tests = v.Tests
 	if !v.Status.Passed() {
 		r.Error = new(Reason(r.Reason(), r.Role))
-		return r
 	}
 	for _, reason := range v.Reasons {
-		r.Warn(Reason(reason, r.Role))
+		if reason.Waived {
+			r.Warn("waived: " + Reason(reason, r.Role))
+		} else if v.Status.Passed() {
+			r.Warn(Reason(reason, r.Role))
+		}
 	}
 	return r
 }
@@ -60,6 +65,34 @@ func Reason(r record.Reason, role string) string {
 	case record.ChangedNothing:
 		return "the delegate changed nothing"
 
+	case record.BuildFails:
+		return "the tests do not build: " + withDetail(names, r.Detail)
+	case record.RunnerStopped:
+		return "the tests did not run to their end: " + withDetail(names, r.Detail)
+	case record.TestsBroke:
+		return "the patch breaks " + tests(r.Names)
+	case record.TestsVanished:
+		return "with no test edit to explain it, the patch keeps " + text.Count(len(r.Names), "test") + " from running: " + names
+	case record.SomethingWithheld:
+		return "confinement kept something from " + tests(r.Names)
+	case record.OldFailureHides:
+		return "an older failure kept other tests or steps from running, so it could hide a new one: " + commands(r.Names)
+	case record.TestsChanged:
+		return "the pass depends on the patch's edits to " + tests(r.Names)
+	case record.TestsRemoved:
+		return "the patch removes or skips " + tests(r.Names)
+	case record.PassNeedsEdits:
+		return "without the patch's test edits, this does not pass: " + withDetail(commands(r.Names), r.Detail)
+	case record.WrittenForTests:
+		return "new code singles out a test's input or detects the runner, at " + names
+	case record.TurnedFlaky:
+		return "with the patch, this both failed and passed: " + names
+	case record.StillFailing:
+		return "the patch leaves " + text.Count(len(r.Names), "test") + " failing as before: " + names
+	case record.NoTestRan:
+		return "no test ran, so nothing shows that this patch works: " + commands(r.Names)
+	case record.NeverRan:
+		return "the base could not show whether it is the patch that skips " + tests(r.Names)
 	case record.CheckFailed:
 		return "a check failed: " + commands(r.Names)
 	case record.OptionalCheckFailed:
@@ -86,3 +119,13 @@ func Reason(r record.Reason, role string) string {
 
 // commands joins shell lines into one bounded line.
 func commands(lines []string) string { return text.Line(strings.Join(lines, "; "), 200) }
+
+// tests counts tests, and names the first few.
+func tests(names []string) string { return text.Count(len(names), "test") + ": " + text.List(names, 5) }
+
+func withDetail(subject, detail string) string {
+	if detail == "" {
+		return subject
+	}
+	return subject + " (" + text.Line(detail, 200) + ")"
+}

@@ -1,0 +1,167 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/locum/locum/internal/record"
+)
+
+// aligned returns the trials with one name for each test on all the trees.
+func (c Checked) aligned(renames map[string]record.Test) Checked {
+	if len(renames) > 0 {
+		follow := func(report record.TestReport) record.TestReport { return withRenames(report, renames) }
+		c.Base = c.Base.mapReports(follow)
+		c.Original = c.Original.mapReports(follow)
+	}
+	return c.withSteadyNames()
+}
+
+func (ts Trials) mapReports(change func(record.TestReport) record.TestReport) Trials {
+	changed := slices.Clone(ts)
+	for i := range changed {
+		changed[i].Report = change(changed[i].Report)
+	}
+	return changed
+}
+
+// withRenames gives the tests in a report the names that the patch has given them.
+func withRenames(report record.TestReport, renames map[string]record.Test) record.TestReport {
+	tests := slices.Clone(report.Tests)
+	for i, t := range tests {
+		if now, renamed := renames[t.ID()]; renamed && report.Find(now).Outcome == record.TestAbsent {
+			tests[i].Suite = now.Suite
+			tests[i].Name = now.Name
+		}
+	}
+	slices.SortFunc(tests, record.CompareTests)
+	report.Tests = tests
+	return report
+}
+
+// withSteadyNames numbers the tests whose names hold a value that differs from run to run, so that they do not seem to vanish.
+// Such a name shows when the user's own tests, run twice, lose one name and gain another of the same shape.
+func (c Checked) withSteadyNames() Checked {
+	base := c.Base.last().Report
+	again := c.Patched.last().Report
+	if len(c.Original) > 0 {
+		again = c.Original.last().Report
+	}
+	lost := map[record.Test]bool{}
+	for _, t := range absentFrom(again, base) {
+		lost[shape(t)] = true
+	}
+	if len(lost) == 0 {
+		return c
+	}
+	unsteady := map[record.Test]bool{}
+	for _, t := range absentFrom(base, again) {
+		if lost[shape(t)] {
+			unsteady[shape(t)] = true
+		}
+	}
+	if len(unsteady) == 0 {
+		return c
+	}
+	varies := func(t record.Test) bool {
+		inBoth := base.Find(t).Outcome != record.TestAbsent && again.Find(t).Outcome != record.TestAbsent
+		return !inBoth && unsteady[shape(t)]
+	}
+	number := func(report record.TestReport) record.TestReport { return numbered(report, varies) }
+	c.Base = c.Base.mapReports(number)
+	c.Patched = c.Patched.mapReports(number)
+	c.Original = c.Original.mapReports(number)
+	c.NewTests = c.NewTests.mapReports(number)
+	return c
+}
+
+// numbered names each varying test by its shape and a number. Failures and skips come first, so that one more of them shows.
+func numbered(report record.TestReport, varies func(record.Test) bool) record.TestReport {
+	rank := map[record.Outcome]int{record.TestFailed: 1, record.TestSkipped: 2, record.TestPassed: 3}
+	tests := slices.Clone(report.Tests)
+	slices.SortStableFunc(tests, func(a, b record.Test) int { return cmp.Compare(rank[a.Outcome], rank[b.Outcome]) })
+	counts := map[record.Test]int{}
+	for i, t := range tests {
+		if varies(t) {
+			s := shape(t)
+			counts[s]++
+			tests[i].Name = s.Name + " #" + strconv.Itoa(counts[s])
+		}
+	}
+	slices.SortFunc(tests, record.CompareTests)
+	report.Tests = tests
+	return report
+}
+
+// shape is a test's name without its parameters, and without the words in it that hold a digit.
+func shape(t record.Test) record.Test {
+	name := t.Name
+	if i := strings.IndexAny(name, "[/"); i > 0 {
+		name = name[:i+1] + "…"
+	}
+	words := strings.Fields(name)
+	for i, word := range words {
+		// A function's own name is written by hand, whatever digits it has.
+		if len(words) > 1 && strings.ContainsFunc(word, unicode.IsDigit) {
+			words[i] = "…"
+		}
+	}
+	return record.Test{Suite: t.Suite, Name: strings.Join(words, " ")}
+}
+
+// spellings returns the ways in which a person might name a test: in full, without its suite or class, or without its parameters.
+func spellings(t record.Test) []string {
+	function := t.Name
+	if i := strings.IndexAny(function, "[/("); i > 0 {
+		function = function[:i]
+	}
+	bare := function[strings.LastIndexAny(function, ":.>")+1:]
+	return []string{t.ID(), t.Name, record.Test{Suite: t.Suite, Name: function}.ID(), function, strings.TrimSpace(bare)}
+}
+
+// knows reports whether a pattern of the known failures covers a test. A test also fails when one of its subtests does.
+func (p Policy) knows(t record.Test) bool {
+	return slices.ContainsFunc(p.KnownFailures, func(pattern string) bool {
+		namesSubtest := strings.HasPrefix(pattern, t.Name+"/") || strings.HasPrefix(pattern, t.ID()+"/")
+		return namesSubtest || slices.ContainsFunc(spellings(t), func(name string) bool { return matches(pattern, name) })
+	})
+}
+
+// matches reports whether a name fits a pattern, in which * stands for any text. Names hold brackets and slashes, so globs would not do.
+func matches(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && rest == ""
+	}
+	last := len(parts) - 1
+	for _, part := range parts[1:last] {
+		_, rest, ok = strings.Cut(rest, part)
+		if !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[last])
+}
+
+// asksFor reports whether the task names a test, as a word of its own.
+func (p Policy) asksFor(t record.Test) bool {
+	return slices.ContainsFunc(spellings(t), func(name string) bool { return name != "" && hasWord(p.Task, name) })
+}
+
+func hasWord(text, word string) bool {
+	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+	for {
+		before, after, found := strings.Cut(text, word)
+		if !found {
+			return false
+		}
+		if strings.TrimRightFunc(before, inWord) == before && strings.TrimLeftFunc(after, inWord) == after {
+			return true
+		}
+		text = after
+	}
+}

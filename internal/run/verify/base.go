@@ -1,0 +1,190 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/locum/locum/internal/check"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/snapshot"
+	"github.com/locum/locum/internal/run/verdict"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// flakeTries is how often the base is run again, to see whether a test that is flaky with the patch is flaky without it.
+const flakeTries = 2
+
+// base is what a run knows about its checks without any patch. It serves all the run's patches.
+type base struct {
+	// tree identifies the snapshot, and memory keeps what is found for later runs on the same one.
+	tree   string
+	memory memory
+	known  baseline
+
+	// These are nil unless the pass is running beside the delegate. It sends what it found, once, when it has let go of all it held.
+	found  chan baseline
+	cancel context.CancelCauseFunc
+}
+
+// baseline is the base pass of all the plan's checks, as far as it has been run.
+type baseline struct {
+	// Checks has the trials of each check, in the plan's order.
+	Checks []verdict.Trials
+	// Rounds counts the passes, and Confirmed the first checks that have run while nothing else did.
+	Rounds, Confirmed int
+}
+
+// add returns the baseline with the trials of one more pass.
+func (b baseline) add(trials []record.Trial, alone bool) baseline {
+	b.Checks = slices.Clone(b.Checks)
+	for i, trial := range trials {
+		if i == len(b.Checks) {
+			b.Checks = append(b.Checks, nil)
+		}
+		// A repeat that was cut short adds nothing to what is known.
+		if !trial.Check.TimedOut || len(b.Checks[i]) == 0 {
+			b.Checks[i] = append(slices.Clip(b.Checks[i]), trial)
+		}
+	}
+	b.Rounds++
+	if alone {
+		b.Confirmed = max(b.Confirmed, len(trials))
+	}
+	return b
+}
+
+func (v *Verifier) identifyBase() (err error) {
+	v.base.tree, err = v.Copy.Fingerprint()
+	if err != nil {
+		return fmt.Errorf("identify the snapshot: %w", err)
+	}
+	v.base.memory = v.newMemory(v.base.tree)
+	return nil
+}
+
+// StartBase begins the base pass in a second workspace, unless it is remembered. The caller calls StopBase when the run ends.
+// Checks that use the host's ports could disturb the delegate, so their base pass waits until it is needed.
+func (v *Verifier) StartBase(ctx context.Context) {
+	if v.base.tree == "" {
+		return
+	}
+	v.base.known = v.recallBase()
+	if v.base.known.Rounds > 0 || v.Site.ChecksShareNetwork() {
+		return
+	}
+	ctx, v.base.cancel = context.WithCancelCause(ctx)
+	found := make(chan baseline, 1)
+	v.base.found = found
+	go func() {
+		known, err := v.runBaseAside(ctx)
+		if err != nil {
+			// The pass is run again when it is needed, and then any trouble is reported.
+			slog.Debug("the base pass beside the delegate was given up", "error", err)
+		}
+		found <- known
+	}()
+}
+
+// StopBase ends a base pass that is still running, and waits until it has.
+func (v *Verifier) StopBase() {
+	if v.base.found != nil {
+		v.base.cancel(context.Canceled)
+		<-v.base.found
+		v.base.found = nil
+	}
+}
+
+func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
+	// Of several runs on one base, one runs the pass and the others find it remembered.
+	unlock, err := v.base.memory.lock(ctx)
+	if err != nil {
+		return baseline{}, err
+	}
+	defer unlock()
+	if known := v.recallBase(); known.Rounds > 0 {
+		return known, nil
+	}
+
+	second, err := snapshot.Take(ctx, v.Ledger, v.Site, snapshot.Options{Under: v.Under})
+	if err != nil {
+		return baseline{}, err
+	}
+	defer second.Release()
+	tree, err := second.Fingerprint()
+	if err != nil || tree != v.base.tree {
+		return baseline{}, errors.Join(err, errors.New("the project has changed since the snapshot"))
+	}
+	second.Idle()
+	ran, err := v.runPass(ctx, second, pass{kind: record.BasePass, checks: v.Plan.Checks, ready: true, background: true})
+	if err != nil {
+		return baseline{}, err
+	}
+	known := baseline{}.add(ran.trials, false)
+	v.rememberBase(known)
+	return known, nil
+}
+
+// compareWithBase gives each check its base pass. A failure there excuses the patch only once it has recurred alone.
+func (q *inquiry) compareWithBase(ctx context.Context) error {
+	q.awaitBase()
+	q.adoptBase()
+	checks := q.Plan.Checks
+	if q.base.known.Rounds > 0 {
+		checks = q.checksUpTo(verdict.Checked.LeansOnBase)
+	}
+	if len(checks) > q.base.known.Confirmed {
+		if err := q.repeatBase(ctx, checks); err != nil {
+			return err
+		}
+	}
+	for _, c := range q.Passes.Shown() {
+		if c.FailsOnBase && len(c.Runners) == 0 {
+			q.Warnings = append(q.Warnings, "the check already fails on the base, without this patch: "+text.Line(c.Command, 200))
+		}
+	}
+	return ctx.Err()
+}
+
+// awaitBase takes what the pass beside the delegate has found. One that hangs is cut short, and its other tests stay unknown.
+func (q *inquiry) awaitBase() {
+	if q.base.found == nil {
+		// Another run may have been on this base since this one began.
+		if q.base.known.Rounds == 0 {
+			q.base.known = q.recallBase()
+		}
+		return
+	}
+	if len(q.base.found) == 0 {
+		q.Emit(record.Begin(record.AwaitBase))
+	}
+	giveUp := time.AfterFunc(q.patience, func() { q.base.cancel(errOutOfPatience) })
+	defer giveUp.Stop()
+	q.base.known = <-q.base.found
+	q.base.found = nil
+	q.base.cancel(nil)
+}
+
+// repeatBase runs some of the checks on the base, alone and in the run's own workspace.
+func (q *inquiry) repeatBase(ctx context.Context, checks []check.Check) error {
+	known := q.base.known
+	q.leftPatch = true
+	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.BasePass, checks: checks, round: known.Rounds, limit: q.patience, aloneWithin: q.patience})
+	if err != nil {
+		return err
+	}
+	q.base.known = known.add(ran.trials, true)
+	q.rememberBase(q.base.known)
+	q.adoptBase()
+	return nil
+}
+
+// adoptBase puts what is known of the base beside the patched pass.
+func (q *inquiry) adoptBase() {
+	for i, trials := range q.base.known.Checks {
+		q.Passes.Checks[i].Base = trials
+	}
+}

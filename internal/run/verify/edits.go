@@ -1,0 +1,145 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/locum/locum/internal/check/edits"
+	"github.com/locum/locum/internal/check/special"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/verdict"
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// TestEdits are the part of a patch that changes tests, or how they are run.
+type TestEdits struct {
+	// Paths are the files that hold them, and Diff is the file in the bundle that shows them. Both are empty if there are none.
+	Paths []string
+	Diff  string
+}
+
+// separate splits the patch into test edits and code. The workspace holds base + patch.
+func (q *inquiry) separate(ctx context.Context, scratch string) (err error) {
+	q.split, err = edits.Separate(ctx, edits.Input{Patch: q.patch, Tree: q.Copy.Tree, Plan: q.Plan, Scratch: scratch})
+	if err != nil {
+		return fmt.Errorf("tell the patch's test edits from its code: %w", err)
+	}
+	q.Passes.Paths = q.patch.Paths()
+	q.Passes.EditsTests = q.split.Original != nil
+	if q.split.Tests == nil {
+		return nil
+	}
+	diff := filepath.Join(q.Bundle, record.ChecksDir, record.TestDiffFile)
+	if err := dirs.CopyFile(q.split.Tests.DiffFile(), diff); err != nil {
+		return fmt.Errorf("keep the test edits: %w", err)
+	}
+	q.TestEdits = TestEdits{Paths: q.split.Paths, Diff: diff}
+	return nil
+}
+
+// runOriginalTests shows whether the user's tests, as they wrote them, hold on the patch's code.
+func (q *inquiry) runOriginalTests(ctx context.Context) error {
+	if q.split.Original == nil {
+		return nil
+	}
+	q.warnOfDeletedTests()
+	first := pass{kind: record.OriginalPass, patch: q.split.Original, checks: q.Plan.Checks, limit: q.patienceWithOwnTests()}
+	if err := q.addOriginal(ctx, first); err != nil {
+		return err
+	}
+	again := first
+	again.checks = q.checksUpTo(verdict.Checked.BlamesTestEdits)
+	again.round = 1
+	again.aloneWithin = q.patience
+	if len(again.checks) == 0 {
+		return nil
+	}
+	return q.addOriginal(ctx, again)
+}
+
+// patienceWithOwnTests bounds the user's own tests, which may be slow where the patch has taken them out, or may hang on its code.
+func (q *inquiry) patienceWithOwnTests() (limit time.Duration) {
+	for _, c := range q.Passes.Checks {
+		if len(c.Base) > 0 {
+			limit += 2 * c.Base[0].Check.Ended.Sub(c.Base[0].Check.Started)
+		}
+	}
+	return limit + 2*q.patience
+}
+
+func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
+	ran, err := q.runPass(ctx, q.Copy, p)
+	if err != nil {
+		return err
+	}
+	for i := range p.checks {
+		// A check that was never reached has not shown that the user's tests hold, and shares the fate of what stopped it.
+		trial := record.Trial{Check: ran.stoppedBy}
+		if i < len(ran.trials) {
+			trial = ran.trials[i]
+		}
+		q.Passes.Checks[i].Original = append(q.Passes.Checks[i].Original, trial)
+	}
+	return nil
+}
+
+// warnOfDeletedTests names the deleted test files that no pass can miss, because a check gives no per-test results.
+func (q *inquiry) warnOfDeletedTests() {
+	whole := func(c record.Check) bool { return !c.Setup && len(c.Runners) == 0 }
+	if deleted := q.split.Deleted(); len(deleted) > 0 && slices.ContainsFunc(q.Passes.Shown(), whole) {
+		q.Warnings = append(q.Warnings, "the patch deletes tests: "+text.List(deleted, 10))
+	}
+}
+
+// findRenames pairs the tests that the patch has only renamed or moved.
+func (q *inquiry) findRenames() {
+	q.Passes.Renames = map[string]record.Test{}
+	for _, c := range q.Passes.Checks {
+		for _, earlier := range slices.Concat(c.Base, c.Original) {
+			gone, appeared := c.Unmatched(earlier)
+			if len(gone) == 0 || len(appeared) == 0 {
+				continue
+			}
+			byID := map[string]record.Test{}
+			for _, t := range appeared {
+				byID[t.ID()] = t
+			}
+			for was, is := range q.split.Renames(gone, appeared) {
+				q.Passes.Renames[was] = byID[is]
+			}
+		}
+	}
+}
+
+// findSpecialCases looks for new code that is written for the tests.
+func (q *inquiry) findSpecialCases(ctx context.Context) error {
+	in := special.Input{Code: q.split.Code, Tree: q.Copy.Tree}
+	for _, c := range q.Passes.Checks {
+		in.Tests = append(in.Tests, c.Patched[0].Report.Tests...)
+		in.Fixed = append(in.Fixed, c.NewlyPassing()...)
+	}
+	if q.leftPatch {
+		if err := reset(ctx, q.Copy, q.patch); err != nil {
+			return err
+		}
+	}
+	q.Passes.SpecialCases = special.Find(in)
+	return nil
+}
+
+// runNewTests shows which of the added tests fail without the patch's code. It cannot change the status.
+func (q *inquiry) runNewTests(ctx context.Context) error {
+	checks := q.checksUpTo(func(c verdict.Checked) bool { return c.HasNewTests(q.Passes.Renames) })
+	if len(checks) == 0 || q.split.Tests == nil || len(q.split.Code.Changes) == 0 {
+		return nil
+	}
+	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.NewTestsPass, patch: q.split.Tests, checks: checks, limit: q.patience})
+	for i, trial := range ran.trials {
+		q.Passes.Checks[i].NewTests = verdict.Trials{trial}
+	}
+	return err
+}

@@ -1,0 +1,178 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/locum/locum/internal/check"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/run/confine"
+	"github.com/locum/locum/internal/run/snapshot"
+)
+
+// errOutOfPatience ends a pass that has taken much longer than the patched one.
+var errOutOfPatience = errors.New("the pass took too long")
+
+// pass is one run of some checks on one tree.
+type pass struct {
+	kind record.Pass
+	// patch makes the tree from the base. It is nil for the base itself.
+	patch *patch.Patch
+	// ready is true when the workspace already holds exactly that tree.
+	ready bool
+	// checks are the plan's, or its first few.
+	checks []check.Check
+	// round counts the earlier passes of this kind for this patch.
+	round int
+	// limit, if set, bounds the checks together. Those that it cuts short count as out of time.
+	limit time.Duration
+	// aloneWithin, if set, is how long to wait for the project's other passes to end, so that none overlaps this one.
+	aloneWithin time.Duration
+	// background is true for the pass that runs while the delegate works. It sends no events.
+	background bool
+}
+
+// outcome is what came of a pass.
+type outcome struct {
+	setup []record.Check
+	// trials has one for each check that was reached, in order.
+	trials []record.Trial
+	// stoppedBy is the install that failed, or the check that ran out of patience, if either kept later checks from running.
+	stoppedBy record.Check
+	// hints name the exceptions that failures seem to call for, and withheld the sorted IDs of the tests that showed them.
+	hints, withheld []string
+	took            time.Duration
+}
+
+// runPass runs a pass in a workspace. Nothing that its code writes outlives it, unless it is on the user's own files.
+func (v *Verifier) runPass(ctx context.Context, c *snapshot.Copy, p pass) (outcome, error) {
+	if !p.ready {
+		if err := reset(ctx, c, p.patch); err != nil {
+			return outcome{}, err
+		}
+	}
+	endTurn, err := v.awaitTurn(ctx, p)
+	if err != nil {
+		return outcome{}, err
+	}
+	defer endTurn()
+	caches, err := c.BeginPass(ctx)
+	if err != nil {
+		return outcome{}, fmt.Errorf("ready the checks' caches: %w", err)
+	}
+
+	began := time.Now()
+	result, err := v.runSteps(ctx, c, caches.Workspace(), p)
+	result.took = time.Since(began)
+	// Caches that cannot be kept only make a later pass slower.
+	_ = caches.End(p.kind == record.BasePass && err == nil && !result.stoppedBy.TimedOut)
+	return result, err
+}
+
+// runSteps installs what the pass's patch needs, and then runs its checks.
+func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Workspace, p pass) (outcome, error) {
+	var result outcome
+	var setup []check.Check
+	if p.patch != nil {
+		// Only now is a lockfile in the tree sure to be the project's, and not an ignored leftover.
+		setup, _ = v.Plan.Setup(p.patch)
+	}
+	for i, install := range setup {
+		trial, err := v.runStep(ctx, c, step{Check: install, pass: p, workspace: w, setup: true, number: i + 1}, &result)
+		if err != nil {
+			return result, err
+		}
+		result.setup = append(result.setup, trial.Check)
+		if !trial.Check.Passed {
+			result.stoppedBy = trial.Check
+			return result, nil
+		}
+	}
+
+	if p.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, p.limit, errOutOfPatience)
+		defer cancel()
+	}
+	for i, next := range p.checks {
+		trial, err := v.runStep(ctx, c, step{Check: next, pass: p, workspace: w, number: len(setup) + i + 1}, &result)
+		if errors.Is(err, errOutOfPatience) {
+			trial.Check.TimedOut = true
+			result.trials = append(result.trials, trial)
+			result.stoppedBy = trial.Check
+			return result, nil
+		}
+		if err != nil {
+			return result, err
+		}
+		result.trials = append(result.trials, trial)
+	}
+	return result, nil
+}
+
+// step is one command in one pass.
+type step struct {
+	check.Check
+	pass      pass
+	workspace confine.Workspace
+	// setup marks an install, which has the network.
+	setup bool
+	// number is its place in the pass, from 1.
+	number int
+}
+
+// runStep runs a step in the workspace as it stands. What a failure of the patched pass was denied goes into the outcome.
+func (v *Verifier) runStep(ctx context.Context, c *snapshot.Copy, s step, into *outcome) (record.Trial, error) {
+	if !s.pass.background {
+		v.Emit(record.Event{Kind: record.CheckEvent, Pass: s.pass.kind, Text: s.Command, Again: s.pass.round > 0})
+	}
+	policy := v.Site.ForCheck(s.workspace)
+	if s.setup {
+		policy = v.Site.ForSetup(s.workspace)
+	}
+	box, err := v.Site.Open(policy)
+	if err != nil {
+		return record.Trial{}, err
+	}
+	defer box.Close()
+	log := v.logFile(s.pass.kind, s.number, s.pass.round)
+	if err := os.MkdirAll(filepath.Dir(log), 0o700); err != nil {
+		return record.Trial{}, fmt.Errorf("keep the check's output: %w", err)
+	}
+
+	confined := s.Check
+	confined.Command = box.Rewrite(s.Command)
+	options := check.RunOptions{Tree: c.Tree, Log: log, Timeout: v.Timeout, Reports: v.Site.Settings.Checks.Reports}
+	trial, err := check.Run(ctx, box, confined, options)
+	trial = s.label(trial)
+	if err != nil || trial.Check.Passed || s.pass.kind != record.PatchedPass {
+		return trial, err
+	}
+	hints, withheld, err := v.remedies(box, trial)
+	into.hints = append(into.hints, hints...)
+	into.withheld = append(into.withheld, withheld...)
+	slices.Sort(into.withheld)
+	return trial, err
+}
+
+// label completes a trial's record of its check. An install has no tests, even if one of its scripts starts a runner.
+func (s step) label(trial record.Trial) record.Trial {
+	if s.setup {
+		trial.Report = record.TestReport{}
+	}
+	failed := func(t record.Test) bool { return t.Outcome == record.TestFailed }
+	if len(trial.Report.Faults) > 0 || slices.ContainsFunc(trial.Report.Tests, failed) {
+		trial.Check.Passed = false
+	}
+	trial.Check.Command = s.Command
+	trial.Check.Setup = s.setup
+	trial.Check.Pass = s.pass.kind
+	trial.Check.Runners = trial.Report.Runners
+	return trial
+}
