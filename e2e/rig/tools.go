@@ -21,6 +21,7 @@ var companions = map[string][]string{
 	"pi": {"node"}, "codex": {"node"}, "gemini": {"node"}, "conformance": {"node"}, "npm": {"node"}, "pnpm": {"node"},
 	"jest": {"node"}, "vitest": {"node"}, "mocha": {"node"}, "npx": {"node"},
 	"cargo": {"rustc", "rustdoc", "cc"}, "cc": {"as", "ld"}, "gcc": {"as", "ld"},
+	"rspec": {"ruby"}, "mvn": {"java"}, "gradle": {"java"}, "ctest": {"cmake"},
 	"pytest": {"python3"}, "uv": {"python3"},
 }
 
@@ -42,6 +43,14 @@ func Tool(t testing.TB, name string) string {
 		missing(t, "%s is not installed; scripts/fetch gets what it can", name)
 	}
 	return path
+}
+
+// Installed skips the test unless a file that a system package installs is there, or fails it when CI is set.
+func Installed(t testing.TB, path string) {
+	t.Helper()
+	if _, err := os.Stat(path); err != nil {
+		missing(t, "%s is not installed; .ci/run names the packages", path)
+	}
 }
 
 func find(name string) string {

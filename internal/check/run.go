@@ -38,7 +38,7 @@ func Run(ctx context.Context, box *sandbox.Box, c Check, o RunOptions) (record.T
 	if err != nil {
 		return trial, fmt.Errorf("prepare to gather test results: %w", err)
 	}
-	session, err := results.Begin(results.Options{Root: box.Root(), Tree: o.Tree, In: in, Out: out, Getenv: box.Getenv, Reports: o.Reports})
+	session, err := results.Begin(results.Options{Root: box.Root(), Tree: o.Tree, In: in, Out: out, Getenv: box.Getenv, Command: c.Command, Reports: o.Reports})
 	if err != nil {
 		return trial, err
 	}

@@ -16,6 +16,9 @@
 //
 // Then describe some sample projects in a test, and give them to conform, which runs them with the real runner.
 //
+// CTest, Maven, Gradle and JUnit XML share one search for the files that the check wrote, so their files are in the
+// leftover package.
+//
 // # Events
 //
 // A shim needs no Go code to read its results. The variable LOCUM_RESULTS names a folder. If it is not set, the shim

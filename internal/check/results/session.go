@@ -31,6 +31,8 @@ type Options struct {
 	In, Out string
 	// Getenv returns the value that the check would otherwise get for a variable.
 	Getenv func(name string) string
+	// Command is the check's shell line.
+	Command string
 	// Reports are globs, relative to Tree, of the JUnit XML files that the check is said to write.
 	Reports []string
 }
@@ -54,7 +56,7 @@ func Begin(o Options) (*Session, error) {
 	}
 	s := &Session{Options: o, out: out, env: map[string]string{folderVariable: o.Out}}
 	s.console.each = s.showWatchers
-	for _, prepare := range preparers {
+	for _, prepare := range append(slices.Clone(preparers), prepareLeftovers) {
 		if err := prepare(s); err != nil {
 			out.Close()
 			return nil, fmt.Errorf("prepare to gather test results: %w", err)

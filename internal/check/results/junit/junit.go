@@ -16,6 +16,9 @@ import (
 // ErrOtherDocument says that the input is not a test report, such as a coverage file.
 var ErrOtherDocument = errors.New("it is not a JUnit report")
 
+// ErrNoDocument says that the input ends or goes wrong before its first element, so it may not be meant as a report.
+var ErrNoDocument = errors.New("it does not begin as an XML document")
+
 // maxDetail bounds the text that is kept of one failure.
 const maxDetail = 32 << 10
 
@@ -37,11 +40,11 @@ func Read(r io.Reader, each func(Case)) error {
 	roots := 0
 	for {
 		token, err := p.next()
-		if errors.Is(err, io.EOF) && roots > 0 {
-			return nil
+		if err != nil && roots == 0 {
+			return fmt.Errorf("%w: %w", ErrNoDocument, err)
 		}
 		if errors.Is(err, io.EOF) {
-			return errors.New("it is empty")
+			return nil
 		}
 		if err != nil {
 			return err

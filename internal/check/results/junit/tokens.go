@@ -15,7 +15,7 @@ import (
 
 // These bound the time and the memory that a report can take. The decoder holds a whole tag or text at once.
 const (
-	maxReport = 256 << 20
+	maxReport = 128 << 20
 	maxToken  = 8 << 20
 	maxDepth  = 100
 )

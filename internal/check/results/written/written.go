@@ -123,7 +123,7 @@ func (w *walk) queue(dir string) {
 	switch name := strings.ToLower(path.Base(dir)); {
 	case w.hinted[dir]:
 		w.likely = append(w.likely, dir)
-	case holdsNoReports(name):
+	case holdsNoReports(dir):
 	case w.Everywhere || usualPlace(name) || w.wrote(dir):
 		w.likely = append(w.likely, dir)
 	default:
@@ -134,11 +134,13 @@ func (w *walk) queue(dir string) {
 func (w *walk) wrote(name string) bool { return w.Since.Wrote(filepath.Join(w.Tree, name)) }
 
 // holdsNoReports knows the folders of dependencies, and those in which a report is a test's input.
-func holdsNoReports(name string) bool {
-	switch name {
+func holdsNoReports(dir string) bool {
+	switch strings.ToLower(path.Base(dir)) {
 	case ".git", "node_modules", ".venv", "site-packages", "__pycache__", ".gradle", "cmakefiles",
-		"testdata", "fixtures", "__fixtures__", "test-classes", "resources":
+		"testdata", "fixtures", "__fixtures__", "test-classes":
 		return true
+	case "resources", "classes":
+		return slices.Contains([]string{"build", "target", "main", "test"}, path.Base(path.Dir(dir)))
 	}
 	return false
 }
