@@ -20,11 +20,8 @@ type clone struct {
 }
 
 // cloneProject copies a repository to dir, with its ignored files, which every replayed commit then shares.
-func cloneProject(repository, dir string) (*clone, error) {
-	source, err := filepath.Abs(repository)
-	if err != nil {
-		return nil, fmt.Errorf("resolve its path: %w", err)
-	}
+// Both paths must be absolute.
+func cloneProject(source, dir string) (*clone, error) {
 	head, err := git(source, "", "rev-parse", "HEAD")
 	if err != nil {
 		return nil, fmt.Errorf("find its newest commit: %w", err)

@@ -124,6 +124,9 @@ func (s plainShell) runCheck(ctx context.Context, commit string) (outcome, error
 		// An interrupted check says nothing about the commit, and must not be remembered.
 		return outcome{}, ctx.Err()
 	}
+	if limited.Err() != nil {
+		output = append(output, "\nThe check timed out.\n"...)
+	}
 	var failed *exec.ExitError
 	if err != nil && !errors.As(err, &failed) {
 		return outcome{}, fmt.Errorf("start the shell: %w", err)

@@ -84,13 +84,23 @@ func measure(ctx context.Context, o options, table, progress io.Writer) error {
 }
 
 func measureProject(ctx context.Context, o options, repository string, results *results, progress io.Writer) error {
-	scratch, err := os.MkdirTemp("", "locum-history-")
+	repository, err := filepath.Abs(repository)
 	if err != nil {
-		return fmt.Errorf("make a scratch folder: %w", err)
+		return fmt.Errorf("resolve its path: %w", err)
 	}
-	defer os.RemoveAll(scratch)
+	// The folder is the same for each call, so that a repeated run finds locum's build caches warm.
+	scratch, err := filepath.Abs(filepath.Join(o.results, "work", o.enforcer, filepath.Base(repository)))
+	if err != nil {
+		return fmt.Errorf("name the scratch folder: %w", err)
+	}
+	project := filepath.Join(scratch, "project")
+	err = os.RemoveAll(project)
+	if err != nil {
+		return fmt.Errorf("delete an earlier copy: %w", err)
+	}
+	defer os.RemoveAll(project)
 
-	work, err := cloneProject(repository, filepath.Join(scratch, "project"))
+	work, err := cloneProject(repository, project)
 	if err != nil {
 		return fmt.Errorf("copy the repository: %w", err)
 	}

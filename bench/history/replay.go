@@ -33,7 +33,7 @@ type trial struct {
 type player struct {
 	options
 	work *clone
-	// scratch holds locum's own files and the patch, and is deleted with the clone.
+	// scratch holds locum's own files, the clone and the patch.
 	scratch string
 	// binary tells this build of locum from others.
 	binary   string
@@ -122,7 +122,7 @@ func (p *player) wanted(id runID) bool {
 	return earlier.Binary != p.binary || earlier.Check != p.check
 }
 
-// play makes one run, and keeps its bundle and its patch if it misses the target.
+// play makes one run, and keeps its bundle if it misses the target.
 func (p *player) play(ctx context.Context, id runID, t trial) (result, error) {
 	if p.checkedOut != t.base {
 		err := p.work.checkOut(t.base)
