@@ -96,3 +96,18 @@ func TestExcerptFindsTheFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestExcerptIsTheFailedAssertions(t *testing.T) {
+	t.Parallel()
+	cause := &record.Cause{Place: "add_test.go:9", Message: "got 1,\nwant 3"}
+	tests := []record.Test{{Name: "TestLater", Outcome: record.TestSkipped, Cause: cause}}
+	for range 200 {
+		tests = append(tests, record.Test{Suite: "calc", Name: "TestAdd", Outcome: record.TestFailed, Cause: cause})
+	}
+	got, err := explain(record.Trial{Report: record.TestReport{Tests: tests}})
+	must(t, err)
+	const first = "FAIL calc::TestAdd at add_test.go:9\n    got 1,\n    want 3\n"
+	if !strings.HasPrefix(got, first) || !strings.HasSuffix(got, "more failed tests") || len(got) > excerptBytes+50 {
+		t.Errorf("got:\n%s", got)
+	}
+}

@@ -57,6 +57,5 @@ def load_next() -> None:
 
 
 sys.path[:] = [entry for entry in sys.path if entry != HERE]
-if "LOCUM_RESULTS" in os.environ:
-    sys.meta_path.insert(0, Finder())
+sys.meta_path.insert(0, Finder())
 load_next()
