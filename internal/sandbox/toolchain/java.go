@@ -31,7 +31,13 @@ func (s *setup) maven() {
 		s.Reads = append(s.Reads, repository)
 		return
 	}
-	s.addJavaOption("MAVEN_OPTS", "-Dmaven.repo.local="+filepath.Join(s.Cache, "maven"))
+	own := filepath.Join(s.Cache, "maven")
+	if strings.Contains(own, " ") {
+		// Maven's own variable has no way to quote a space. This one has, but Java prints that it is set.
+		s.addJavaOption("JAVA_TOOL_OPTIONS", `-Dmaven.repo.local="`+own+`"`)
+		return
+	}
+	s.addJavaOption("MAVEN_OPTS", "-Dmaven.repo.local="+own)
 }
 
 // gradle gives Gradle a home that it may write, and no daemon, which would serve one box from inside another.
@@ -45,10 +51,26 @@ func (s *setup) gradle() {
 		_ = s.cache.WriteFile(loader, []byte(gradleLoader), 0o600)
 	}
 
-	downloads := filepath.Join(orEnv("GRADLE_USER_HOME", home(".gradle")), "caches")
+	theirs := orEnv("GRADLE_USER_HOME", home(".gradle"))
+	s.lendGradleVersions(filepath.Join(theirs, "wrapper/dists"))
+	downloads := filepath.Join(theirs, "caches")
 	if exists(filepath.Join(downloads, "modules-2")) {
 		s.env["GRADLE_RO_DEP_CACHE"] = downloads
 		s.Reads = append(s.Reads, downloads)
+	}
+}
+
+// lendGradleVersions links the versions of Gradle that gradlew has unpacked, and the marks that say they are whole.
+// The folders around them are the cache's own, because gradlew takes a lock there.
+func (s *setup) lendGradleVersions(dists string) {
+	if !filepath.IsAbs(dists) || !exists(dists) {
+		return
+	}
+	s.Reads = append(s.Reads, dists)
+	for _, name := range matches(dists, "*/*/*") {
+		if !strings.HasSuffix(name, ".lck") && !strings.HasSuffix(name, ".part") {
+			s.link(filepath.Join(dists, name), "gradle/wrapper/dists/"+name)
+		}
 	}
 }
 
