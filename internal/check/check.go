@@ -1,4 +1,4 @@
-// Package check finds a project's checks, runs them and notices a patch that weakens them.
+// Package check finds a project's checks, runs them and says which files they depend on.
 package check
 
 import (

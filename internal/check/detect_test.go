@@ -151,7 +151,7 @@ func FuzzParsers(f *testing.F) {
 		files := tree{"Makefile": content, "justfile": content, "package.json": content, "go.work": content, "Cargo.toml": content, "t.sh": content}
 		plan(t, files, ".", Given{})
 		pl := plan(t, files, ".", Given{Commands: []string{"make test; just ci; npm test; sh t.sh; " + content}})
-		pl.Tampering(delegate(t, pl, files, tree{"a_test.go": content}))
+		pl.BlindSpots(delegate(t, pl, files, tree{"a_test.go": content}))
 		if got := excerpt(content); len(got) > excerptBytes+len(gap) || strings.Contains(got, "\x1b") {
 			t.Errorf("excerpt: %q", got)
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/check/godot"
-	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -259,35 +258,4 @@ func (g *guards) followPackage(f folder, words []string) {
 			g.follow(f, pkg.script(name))
 		}
 	}
-}
-
-// runnerConfig matches the files that a test runner reads without being told to, and those that would stand in for it.
-var runnerConfig = text.Pattern(`(^|/)(conftest\.py|\.?pytest\.(ini|toml)|(pytest|sitecustomize)\.py|pytest/__main__\.py|` +
-	`(jest|vitest|playwright|karma|ava|cypress)\.(config|conf|setup|workspace)\.\w+|\.mocharc(\.\w+)?|bunfig\.toml|` +
-	`\.cargo/config(\.toml)?|\.config/nextest\.toml|\.locum/config\.yaml|\.rspec|\.gdignore|phpunit\.xml(\.dist)?)$`)
-
-// cargoTestKey matches the settings with which Cargo leaves tests out.
-var cargoTestKey = text.Pattern(`\.(test|doctest|autotests|harness|default-members)$|^workspace\.exclude$|^test\.required-features$`)
-
-// touched reports whether a change alters what the checks do.
-func (g *guards) touched(p *patch.Patch, c patch.Change) bool {
-	switch path.Base(c.Path) {
-	case "package.json":
-		scripts := g.scripts[c.Path]
-		if g.everyPackage {
-			for _, names := range g.scripts {
-				scripts = slices.Concat(scripts, names)
-			}
-		}
-		// Setup runs the install scripts just before the checks.
-		scripts = slices.Concat(scripts, []string{"preinstall", "install", "postinstall", "prepare"})
-		return c.Old != nil && alters(p, c, packagePart([]string{"jest", "mocha", "ava"}, scripts))
-	case "pyproject.toml", "setup.cfg", "tox.ini":
-		return alters(p, c, pytestSettings)
-	case "Cargo.toml":
-		return c.Old != nil && alters(p, c, only(cargoTestKey().MatchString))
-	case ".npmrc":
-		return alters(p, c, only(under("script-shell", "node-options", "if-present", "ignore-scripts")))
-	}
-	return runnerConfig().MatchString(c.Path) || (g.files[c.Path] && !onlyAddsTests(p, c))
 }

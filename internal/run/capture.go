@@ -40,7 +40,7 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 	if j.plan.Policy.ReadOnly && j.story.carried.isAllOf(w.patch) {
 		w.delivered = &patch.Patch{}
 	}
-	w.warnings = slices.Concat(captured.Warnings, j.verifier.Plan.Tampering(w.patch))
+	w.warnings = slices.Concat(captured.Warnings, j.verifier.Plan.BlindSpots(w.patch))
 	_, w.reinstall = j.verifier.Plan.Setup(w.patch)
 	return w, j.supervisor.markSaved()
 }

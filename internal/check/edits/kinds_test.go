@@ -195,3 +195,12 @@ func TestDeletedListsTestsThatNoLongerRun(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTheScriptsOfEveryPackageCountWhenACheckRunsThemAll(t *testing.T) {
+	t.Parallel()
+	base := files{"web/package.json": `{"scripts": {"test": "jest"}}`}
+	split := separate(t, base, files{"web/package.json": "{}"}, "pnpm -r test")
+	if got := changesOf(t, split.Original); len(got) != 0 || !slices.Equal(split.Paths, []string{"web/package.json"}) {
+		t.Errorf("got test edits in %q, and the original tests on %q", split.Paths, got)
+	}
+}
