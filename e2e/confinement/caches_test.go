@@ -42,7 +42,7 @@ func TestPatchCannotRewriteTheGoCache(t *testing.T) {
 		w.Write(w.Home+"/plant/plant.sh", plantGoScript)
 		// The planting test passes only if the broken code does, so the entries are known to work.
 		planted := w.Result("run", "--command", "cp ~/plant/* .", "--check", "test ! -e plant.sh || go test .")
-		if planted.Status != record.PatchReady {
+		if !planted.Checks[0].Passed {
 			t.Fatalf("nothing was planted:\n%s", logs(w, planted))
 		}
 		w.Locum("discard", planted.ID).Want(0)

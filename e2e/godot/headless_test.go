@@ -140,7 +140,10 @@ func TestAProjectsOwnGodotOnlyRunsConfined(t *testing.T) {
 		if r := report(w, 0, "headless"); !strings.Contains(r.Output, "wrapped") {
 			t.Errorf("the wrapper did not run: %+v", r)
 		}
-		w.Locum("run", "--role", "worker", "--command", "echo '# x' >> tools/godot").Want(0, "own script or settings: tools/godot")
+		edited := w.Result("run", "--role", "worker", "--command", "echo '# x' >> tools/godot")
+		if !edited.Verified || !slices.Equal(edited.TestEdits, []string{"tools/godot"}) {
+			t.Errorf("the wrapper does not count as a test edit: %+v", edited)
+		}
 
 		hidden := w.Home + "/.ssh/godot"
 		w.Write(hidden, "#!/bin/sh\nexec "+godot3+" \"$@\"\n")

@@ -179,7 +179,10 @@ func (s *story) withTurns(r record.Result, agent engine.Options) record.Result {
 	r.Attempts = len(s.attempts)
 	for _, a := range s.attempts {
 		r.Model = cmp.Or(r.Model, a.turn.Model)
-		r.Answer = a.turn.Answer
+		// A repair whose agent never started leaves the earlier answer standing.
+		if a.turn.Process != nil || r.Answer == "" {
+			r.Answer = a.turn.Answer
+		}
 		r.ExitCode = a.turn.ExitCode
 		r.DeniedActions = a.turn.DeniedActions
 		r.Usage = r.Usage.Plus(a.turn.Usage)
