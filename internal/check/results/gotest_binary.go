@@ -170,6 +170,10 @@ func (s *goStream) output(line string, console io.Writer) {
 		}
 		return
 	}
+	if !continues && test.logged.Len() > 2*maxCauseBytes {
+		// The error is more likely among a talkative test's last lines than its first.
+		test.logged.Reset()
+	}
 	keep(&test.logged, line)
 	if !s.verbose {
 		test.held.WriteString(line)

@@ -61,7 +61,7 @@ func TestGo(t *testing.T) {
 	conform(t, runner{
 		name: "go test", tools: []string{"go"}, command: "go test ./...",
 		files: files{"go.mod": "module example.com/m\n\ngo 1.22\n"},
-		noise: `"Time":"[^"]*"|"Elapsed":[\d.]+|(?s)goroutine .*?\nFAIL|go-build\d+`,
+		noise: `"Time":"[^"]*"|"Elapsed":[\d.]+|(?s)goroutine .*?\nFAIL|go-build\d+| *[\d.]+ ns/op`,
 		mixed: mixed, broken: broken,
 		exits: sample{
 			files:  goPackage(`"os"`, "func init() { os.Exit(0) }\nfunc TestA(t *testing.T) {}"),
@@ -76,6 +76,26 @@ func TestGo(t *testing.T) {
 			"broken json": broken.by("go test -json ./..."),
 			"go run":      {command: "go run .", files: files{"main.go": "package main\nfunc main() { println(1) }\n"}, unseen: true},
 			"bad go.mod":  {files: files{"go.mod": "nonsense\n"}, faults: fault(record.DidNotBuild, "", "", "go.mod")},
+			"cover and benchmarks": {
+				command: "go test -cover -bench . -benchtime 1x ./...",
+				files:   goPackage("", "func TestA(t *testing.T) { Add(1, 1) }\nfunc BenchmarkA(b *testing.B) { b.Run(`x`, func(*testing.B) {}) }"),
+				passed:  []string{"calc::TestA"},
+			},
+			"own GOFLAGS": {
+				command: "GOFLAGS='-failfast -exec=env' go test -run 'Test[AB]' ./...", changesOutput: true,
+				files:  goPackage("", "func TestA(t *testing.T) { t.Fail() }\nfunc TestB(t *testing.T) {}\nfunc TestC(t *testing.T) {}"),
+				passed: []string{"calc::TestB"}, failed: []string{"calc::TestA"},
+			},
+			"timeout": {
+				command: "go test -timeout 1s ./...",
+				files:   goPackage(`"time"`, "func TestA(t *testing.T) { time.Sleep(time.Hour) }"),
+				faults:  fault(record.StoppedEarly, "calc", "", "timed out"),
+			},
+			"long log": {
+				files:  goPackage("", "func TestA(t *testing.T) { for range 999 { t.Log(`noise`) }\nt.Error(`wrong`) }"),
+				failed: []string{"calc::TestA"},
+				causes: map[string]record.Cause{"calc::TestA": {Place: "calc/calc_test.go:4", Message: "wrong"}},
+			},
 			"vet": {
 				files:  goPackage("", `func TestA(t *testing.T) { t.Logf("%d", "x") }`),
 				faults: fault(record.DidNotBuild, "calc", "calc/calc_test.go:3", "wrong type"),
