@@ -98,7 +98,9 @@ func (c *cleaner) name(name string) string {
 	name = c.relative(name)
 	for _, root := range c.roots {
 		// A name can run a path into other words, as in TestRead/_path/to/file.
-		name = strings.ReplaceAll(name, root+"/", "")
+		if strings.Contains(name, root) {
+			name = strings.ReplaceAll(name, root+"/", "")
+		}
 	}
 	if c.temp != "" && strings.Contains(name, c.temp) {
 		name = c.tempEntry().ReplaceAllString(name, "<tmp>")

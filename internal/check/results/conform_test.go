@@ -135,8 +135,8 @@ func conform(t *testing.T, r runner) {
 	}
 }
 
-// try runs one sample, and returns its trial.
-func (r runner) try(t *testing.T, enforcer sandbox.Enforcer, s sample) record.Trial {
+// try runs one sample.
+func (r runner) try(t *testing.T, enforcer sandbox.Enforcer, s sample) {
 	t.Helper()
 	command := cmp.Or(s.command, r.command)
 	box, tree := r.open(t, enforcer, s)
@@ -150,7 +150,7 @@ func (r runner) try(t *testing.T, enforcer sandbox.Enforcer, s sample) record.Tr
 		t.Logf("console:\n%s", console)
 	}
 	if s.changesOutput {
-		return trial
+		return
 	}
 
 	plainBox, _ := r.open(t, enforcer, s)
@@ -167,7 +167,6 @@ func (r runner) try(t *testing.T, enforcer sandbox.Enforcer, s sample) record.Tr
 	if got, want := r.steady(string(console)), r.steady(plainConsole.String()); got != want {
 		t.Errorf("console:\n%s\nbut in a plain run:\n%s", got, want)
 	}
-	return trial
 }
 
 // open writes a sample's project, and returns a box for it and its real path.
