@@ -39,6 +39,8 @@ type Policy struct {
 	Self bool
 	// Loopback gives each process a network of its own, where the enforcer can.
 	Loopback bool
+	// HostPorts are the TCP ports of the host's loopback that such a network still reaches, under the same numbers.
+	HostPorts []int
 	// Hold are lock files that stay open until the last process has ended, even if locum is killed.
 	Hold []*os.File
 }

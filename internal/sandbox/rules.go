@@ -33,7 +33,7 @@ func scratchDirs() []string {
 
 // newRules returns the view for p, whose box keeps its own files in temp.
 func newRules(e Enforcer, p Policy, temp string) rules {
-	r := rules{View: &view.View{Loopback: p.Loopback}, project: p.Project, scratch: scratchDirs()}
+	r := rules{View: &view.View{Loopback: p.Loopback, HostPorts: p.HostPorts}, project: p.Project, scratch: scratchDirs()}
 	for _, dir := range r.scratch {
 		r.Set(view.Rule{Path: dir})
 	}

@@ -36,8 +36,10 @@ type Rule struct {
 type View struct {
 	// Rules are sorted, so that a folder comes before what it holds.
 	Rules []Rule
-	// Loopback asks for a network with nothing but its own loopback.
+	// Loopback asks for a private network, in which processes reach only the servers that they start, and HostPorts.
 	Loopback bool
+	// HostPorts are the TCP ports of the host's loopback that a private network still reaches, under the same numbers.
+	HostPorts []int
 }
 
 // Set adds r, replacing any rule for the same path.
@@ -52,7 +54,7 @@ func (v *View) Set(r Rule) {
 
 // Clone returns a view that can change without changing v.
 func (v *View) Clone() *View {
-	return &View{Rules: slices.Clone(v.Rules), Loopback: v.Loopback}
+	return &View{Rules: slices.Clone(v.Rules), Loopback: v.Loopback, HostPorts: slices.Clone(v.HostPorts)}
 }
 
 // At returns the rule that decides path.
