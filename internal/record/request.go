@@ -67,7 +67,7 @@ type Checking struct {
 
 // Demands change what a run must do to pass.
 type Demands struct {
-	// MustVerify fails a run on which no check ran.
+	// MustVerify fails a run on which no check ran, or whose checks showed nothing.
 	MustVerify bool `json:"must_verify,omitempty"`
 	// NoCommits fails a run whose delegate committed.
 	NoCommits bool `json:"no_commits,omitempty"`

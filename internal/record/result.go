@@ -164,6 +164,16 @@ func (r Result) Reason() Reason {
 	return r.Reasons[0]
 }
 
+// Waived returns the names in the result's waived reason of that kind, if it has one.
+func (r Result) Waived(kind ReasonKind) []string {
+	for _, reason := range r.Reasons {
+		if reason.Waived && reason.Kind == kind {
+			return reason.Names
+		}
+	}
+	return nil
+}
+
 // Warn adds warnings that r does not have yet.
 func (r *Result) Warn(warnings ...string) {
 	for _, w := range warnings {

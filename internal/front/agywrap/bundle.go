@@ -178,27 +178,39 @@ func (d *delegation) launchLease(l *record.Launch) object {
 	return lease.when(!d.silenceGiven && err == nil, "no_output_seconds", min(silence, d.TimeoutSeconds))
 }
 
+// checks is checks.json. Each command has its own exit code, and "passed" is the core's verdict on them all.
 func (d *delegation) checks(cwd string) object {
-	r, commands, passed := d.run, []object{}, true
+	r := d.run
+	commands := []object{}
 	for _, c := range r.Checks {
-		output, err := os.ReadFile(c.Log)
-		if !errors.Is(err, fs.ErrNotExist) {
-			d.files.err = cmp.Or(d.files.err, err)
-		}
-		passed = passed && c.Passed
-		commands = append(commands, object{
-			"command": c.Command, "cwd": cwd, "shell": true, "timeout_seconds": d.TimeoutSeconds, "timed_out": c.TimedOut, "return_code": c.ExitCode,
-			"passed": c.Passed, "started_at": stamp(c.Started), "ended_at": stamp(c.Ended), "stdout": string(output), "stderr": "",
-		}.when(c.TimedOut, "return_code", nil).when(c.Setup, "setup", true).when(c.FailsOnBase, "fails_on_base", true))
+		commands = append(commands, d.checkCommand(c, cwd))
 	}
-	ran := len(commands) > 0
-	// Checks that were cut short have not passed.
-	passed = passed && ran && r.Verified
-	return object{"required": d.Verification.Required, "passed": nil, "commands": commands, "run_scope": d.Verification.RunScope}.
-		when(ran || r.Workspace == "" || r.Status == record.ChecksFailed, "passed", passed).
-		when(!ran, "skipped_reason", d.skipped()).
+	checks := object{"required": d.Verification.Required, "passed": nil, "commands": commands, "run_scope": d.Verification.RunScope}
+	skipped := ""
+	switch {
+	case len(commands) == 0:
+		skipped = d.skipped()
+	case r.Reason().Kind == record.NoTestRan:
+		skipped = "the commands ran no test"
+	}
+	waived := r.Waived(record.StillFailing)
+	return checks.
+		when(skipped == "" || r.Workspace == "" || r.Status == record.ChecksFailed, "passed", r.Verified).
+		when(skipped != "", "skipped_reason", skipped).
+		when(len(waived) > 0, "waived_tests", waived).
 		when(len(r.Commits) > 0, "rogue_commits", r.Commits).
 		when(len(r.OutOfScope) > 0, "out_of_scope_paths", r.OutOfScope)
+}
+
+func (d *delegation) checkCommand(c record.Check, cwd string) object {
+	output, err := os.ReadFile(c.Log)
+	if d.files.err == nil && !errors.Is(err, fs.ErrNotExist) {
+		d.files.err = err
+	}
+	return object{
+		"command": c.Command, "cwd": cwd, "shell": true, "timeout_seconds": d.TimeoutSeconds, "timed_out": c.TimedOut, "return_code": c.ExitCode,
+		"passed": c.Passed, "started_at": stamp(c.Started), "ended_at": stamp(c.Ended), "stdout": string(output), "stderr": "",
+	}.when(c.TimedOut, "return_code", nil).when(c.Setup, "setup", true).when(c.FailsOnBase, "fails_on_base", true)
 }
 
 // skipped says why no check ran.

@@ -29,6 +29,7 @@ type ending struct {
 func translate(r record.Result, launch *record.Launch, e Envelope) ending {
 	answered := slices.Contains([]record.Status{
 		record.PatchReady, record.Success, record.NoChanges, record.ChecksFailed, record.OutOfScope,
+		record.NeedsReview, record.NoRegressions,
 		record.PlanGap, record.TestConflict, record.PathMissing, record.FallbackSuspected,
 	}, r.Status)
 	agent := verdict.Agent{Process: launch, Identified: r.Conversation != "" || r.Usage != record.Usage{}}
@@ -39,10 +40,18 @@ func translate(r record.Result, launch *record.Launch, e Envelope) ending {
 	end.reason = reason(r, e)
 	if summary(r.Status) == "" {
 		// The wrapper has no such status, so its text leads with locum's.
-		end.status = record.Error
+		end.status = nearestStatus(r.Status)
 		end.reason = string(r.Status) + ": " + end.reason
 	}
 	return end
+}
+
+// nearestStatus is the wrapper's failure for a status that it does not have.
+func nearestStatus(status record.Status) record.Status {
+	if status == record.NeedsReview || status == record.NoRegressions {
+		return record.ChecksFailed
+	}
+	return record.Error
 }
 
 // reason words why a run did not pass, and names the envelope's fields where locum would name its flags.

@@ -64,6 +64,7 @@ With several runs this proves that they work together. The runs' own verdicts do
 		},
 	}
 	addCheckFlag(cmd.Flags(), &req)
+	addWaiverFlags(cmd.Flags(), &req.Consent)
 	addExceptionFlags(cmd.Flags(), &req.Exceptions)
 	return cmd
 }

@@ -61,11 +61,12 @@ func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 	f.StringArrayVar(&req.Scope, "scope", nil, "a path or `GLOB` that the patch may reach (repeatable; default: anywhere)")
 	addCheckFlag(f, req)
 	f.BoolVar(&req.NoCheck, "no-check", false, "run no check; the patch is unverified")
+	addWaiverFlags(f, &req.Consent)
 	f.IntVar(&req.Repair, "repair", 0, "hand failing checks back to the delegate up to `N` times")
 	addExceptionFlags(f, &req.Exceptions)
 	f.Var((*config.Duration)(&req.Timeout), "timeout", "stop the delegate, or a check, after this long (default 2h)")
 	f.Var((*config.Duration)(&req.Silence), "silence", "stop a delegate that prints nothing for this long (default 30m)")
-	f.BoolVar(&req.Apply, "apply", false, "apply the patch if its checks pass")
+	f.BoolVar(&req.Apply, "apply", false, "apply the patch if it is verified")
 	f.Var((*branchName)(&req.BranchName), "branch", "commit a patch that passes on a new branch (default name: locum/ID)")
 	f.Lookup("branch").NoOptDefVal = unnamedBranch
 	complete(cmd, "effort", func() []string { return []string{"low", "medium", "high", "xhigh", "max"} })
@@ -100,6 +101,12 @@ func complete(cmd *cobra.Command, flag string, values func() []string) {
 
 func addCheckFlag(f *pflag.FlagSet, req *record.Request) {
 	f.StringArrayVar(&req.Checks, "check", nil, "a shell `LINE` that must pass (repeatable; default: config, else detected)")
+}
+
+// addWaiverFlags adds the flags with which the user says what is not to count against a patch.
+func addWaiverFlags(f *pflag.FlagSet, consent *record.Consent) {
+	f.BoolVar(&consent.AllowTestChanges, "allow-test-changes", false, "the work is meant to change behaviour: do not hold its test edits for review")
+	f.BoolVar(&consent.AllowFailing, "allow-failing", false, "do not count tests that also fail without the patch")
 }
 
 func addExceptionFlags(f *pflag.FlagSet, req *record.Exceptions) {

@@ -83,6 +83,9 @@ func judgeChecks(p Policy, e Evidence) Verdict {
 	switch {
 	case status == "":
 		v.Verified = !slices.ContainsFunc(reasons, func(r record.Reason) bool { return !r.Waived })
+		if p.MustVerify && !v.Verified {
+			v.Status = record.ChecksFailed
+		}
 	case p.Advisory:
 		v.Status = passing
 		if failed := failedCommands(e.Passes); len(failed) > 0 {
