@@ -33,12 +33,17 @@ func defaults() Settings {
 // Load returns the settings for the project at root, or with "" for no project.
 // The environment wins over the project's file, and that over the user's.
 func Load(paths Paths, root string) (Settings, error) {
+	return LoadWith(paths, root, ProjectFile(root))
+}
+
+// LoadWith is Load with another file in place of the one that the project shares.
+func LoadWith(paths Paths, root, projectFile string) (Settings, error) {
 	s := defaults()
 	if err := s.readUser(paths.UserFile(), root); err != nil {
 		return s, err
 	}
 	if root != "" {
-		if err := s.readProject(root); err != nil {
+		if err := s.readProject(projectFile); err != nil {
 			return s, err
 		}
 	}
@@ -66,9 +71,8 @@ func (s *Settings) readUser(file, root string) error {
 	return nil
 }
 
-func (s *Settings) readProject(root string) error {
+func (s *Settings) readProject(file string) error {
 	var project Settings
-	file := ProjectFile(root)
 	if err := read(file, &project); err != nil {
 		return err
 	}

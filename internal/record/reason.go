@@ -25,6 +25,8 @@ const (
 	WasCancelled   ReasonKind = "cancelled"
 	SupervisorDied ReasonKind = "supervisor_died"
 	NothingToJudge ReasonKind = "nothing_to_judge"
+	// NothingToProve has, as its detail, the name of the commit that the user's files were compared with.
+	NothingToProve ReasonKind = "nothing_to_prove"
 )
 
 // The reasons that lie in what the delegate did.

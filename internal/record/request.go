@@ -31,6 +31,7 @@ type Request struct {
 	Delivery
 	Continuation
 	Combination
+	Proof
 	Origin
 }
 
@@ -137,6 +138,14 @@ type Combination struct {
 	Review *Request `json:"review,omitempty"`
 	// Reviewed names a run that has already reviewed this very patch.
 	Reviewed string `json:"reviewed,omitempty"`
+}
+
+// Proof makes a run's patch out of the user's own changes. No delegate works in such a run.
+type Proof struct {
+	// Against names a commit as the user did. The changes are all that the project has gained since HEAD parted from it.
+	Against string `json:"prove_against,omitempty"`
+	// MergeBase is the commit at which they parted. The core fills it in.
+	MergeBase string `json:"merge_base,omitempty"`
 }
 
 // Origin is what a front says about its own request.

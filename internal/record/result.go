@@ -12,7 +12,7 @@ const Schema = "locum.run.v1"
 const (
 	// CommandEngine runs a shell line as the delegate.
 	CommandEngine = "command"
-	// NoEngine is in a run that only combines patches.
+	// NoEngine is in a run that only combines patches, or proves the user's own changes.
 	NoEngine = "none"
 )
 
@@ -78,6 +78,8 @@ type Result struct {
 	Carries   string   `json:"carries,omitempty"`
 	Inherited []string `json:"inherited,omitempty"`
 	Clashes   []string `json:"clashes,omitempty"`
+	// MergeBase is set in a run that proves the user's own changes. It is the commit that they were judged against.
+	MergeBase string `json:"merge_base,omitempty"`
 	// AnswerOnly is true for a run that is to give an answer, and no patch.
 	AnswerOnly bool `json:"answer_only,omitempty"`
 	// Workspace names the slot that the run used.
@@ -150,6 +152,9 @@ func (r Result) Whole() Result {
 	r.Warnings = append([]string{}, r.Warnings...)
 	return r
 }
+
+// IsProof reports whether the patch is the user's own changes, which the project had before the run began.
+func (r Result) IsProof() bool { return r.MergeBase != "" }
 
 // CheckedByModel reports whether a model's tool call chose any of the checks, so that their pass proves little.
 func (r Result) CheckedByModel() bool {

@@ -16,8 +16,12 @@ import (
 )
 
 // makePatch has the delegate take a turn, or lays the runs to be combined, and captures the outcome.
-// The work is captured however a turn ends.
+// The work is captured however a turn ends. The user's own changes need neither, since the snapshot has stored them.
 func (j *job) makePatch(ctx context.Context, a *attempt, brief prompt.Brief) (err error) {
+	if j.plan.Proves() {
+		a.work = j.newWork(j.copy.Rewound)
+		return nil
+	}
 	if j.plan.Combines() {
 		if err := j.layParts(ctx); err != nil {
 			return err

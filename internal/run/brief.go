@@ -13,7 +13,7 @@ import (
 
 // firstBrief readies the delegate's first turn, and returns what it is to be told. A run without a delegate needs no brief.
 func (j *job) firstBrief(ctx context.Context) (brief prompt.Brief, err error) {
-	if j.plan.Combines() {
+	if !j.plan.Delegates() {
 		return brief, nil
 	}
 	request := j.plan.Request

@@ -36,13 +36,20 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 	if err != nil {
 		return nil, fmt.Errorf("save the patch: %w", err)
 	}
-	w := &work{patch: captured.Patch, delivered: captured.Patch, ignored: captured.Ignored}
+	w := j.newWork(captured.Patch)
+	w.ignored = captured.Ignored
 	if j.plan.Policy.ReadOnly && j.story.carried.isAllOf(w.patch) {
 		w.delivered = &patch.Patch{}
 	}
-	w.warnings = slices.Concat(captured.Warnings, j.verifier.Plan.BlindSpots(w.patch))
-	_, w.reinstall = j.verifier.Plan.Setup(w.patch)
+	w.warnings = slices.Concat(captured.Warnings, w.warnings)
 	return w, j.supervisor.markSaved()
+}
+
+// newWork returns the work that delivers p, with what the plan of the checks has to say about it.
+func (j *job) newWork(p *patch.Patch) *work {
+	w := &work{patch: p, delivered: p, warnings: j.verifier.Plan.BlindSpots(p)}
+	_, w.reinstall = j.verifier.Plan.Setup(p)
+	return w
 }
 
 // captureNothing stands in for capture when a role may build and run, but delivers nothing.

@@ -25,7 +25,7 @@ type job struct {
 	story      story
 	supervisor *supervisor
 
-	// These are nil until start has made them. A run that only combines patches has no delegate.
+	// These are nil until start has made them. A run that combines patches or proves changes has no delegate.
 	copy     *snapshot.Copy
 	delegate *turn.Delegate
 	verifier *verify.Verifier

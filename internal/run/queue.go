@@ -21,8 +21,8 @@ func (j *job) queue(ctx context.Context) error {
 	}
 	j.supervisor.held = append(j.supervisor.held, turn)
 
-	// A check for apply does not wait behind delegates.
-	if !j.plan.Combines() {
+	// A check for apply, or a proof, does not wait behind delegates.
+	if j.plan.Delegates() {
 		limit := j.plan.Site.Settings.MaxRuns
 		waiting := record.Event{Kind: record.StageEvent, Stage: record.AwaitPlace, Total: limit}
 		place, err := runs.Seat(ctx, limit, func() { j.markQueued(waiting) })

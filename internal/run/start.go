@@ -7,12 +7,13 @@ import (
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run/snapshot"
 	"github.com/locum/locum/internal/run/turn"
+	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/run/verify"
 )
 
 // start readies all that the first attempt needs. The snapshot comes before the queue, so that later edits cannot reach the run.
 func (j *job) start(ctx context.Context) error {
-	if !j.plan.Combines() {
+	if j.plan.Delegates() {
 		if err := j.readyDelegate(); err != nil {
 			return err
 		}
@@ -45,8 +46,9 @@ func (j *job) readyDelegate() (err error) {
 
 func (j *job) takeSnapshot(ctx context.Context) error {
 	options := snapshot.Options{
-		Claim: workspace.AcquireOptions{Owner: j.story.header.ID},
-		Under: j.plan.Request.On,
+		Claim:  workspace.AcquireOptions{Owner: j.story.header.ID},
+		Under:  j.plan.Request.On,
+		Rewind: workspace.Rewind{Commit: j.plan.Request.MergeBase, PatchDir: j.core.Ledger.PatchDir(j.story.header.ID)},
 		Progress: func(done, total int) {
 			j.supervisor.emit(record.Event{Kind: record.StageEvent, Stage: record.Copy, Count: done, Total: total})
 		},
@@ -69,6 +71,9 @@ func (j *job) takeSnapshot(ctx context.Context) error {
 	j.story.workspace = taken.Name
 	j.story.baseCommit = taken.Head
 	j.story.warn(taken.Warnings...)
+	if j.plan.Proves() && len(taken.Rewound.Changes) == 0 {
+		return &verdict.Stop{Reason: record.Reason{Kind: record.NothingToProve, Detail: j.plan.Request.Against}}
+	}
 	return nil
 }
 

@@ -38,7 +38,7 @@ type story struct {
 
 // attempt is one try at the task. Its stages fill it in, in the order of its fields.
 type attempt struct {
-	// turn is zero in a run that only combines patches.
+	// turn is zero in a run without a delegate.
 	turn turn.Result
 	// work is nil until it has been captured.
 	work      *work
@@ -56,9 +56,10 @@ func newHeader(p plan.Plan) record.Result {
 	r := record.Result{
 		Status: record.Running, Engine: record.NoEngine, Role: p.Role.Name, Agent: request.Agent, Title: title(p),
 		Confinement: string(p.Site.Enforcer), Project: p.Site.Project.Root, Dir: request.Dir, Started: time.Now().UTC(),
-		AnswerOnly: !p.Combines() && !p.Policy.WantsChange, Hidden: request.Hidden, Labels: request.Labels,
+		AnswerOnly: p.Delegates() && !p.Policy.WantsChange, Hidden: request.Hidden, Labels: request.Labels,
+		MergeBase: request.MergeBase,
 	}
-	if !p.Combines() {
+	if p.Delegates() {
 		r.Engine = p.Engine.Name()
 	}
 	if p.Earlier != nil {
@@ -80,6 +81,8 @@ func title(p plan.Plan) string {
 		return task
 	case p.Earlier != nil:
 		return p.Earlier.Title
+	case p.Proves():
+		return "prove your changes against " + text.Line(p.Request.Against, 100)
 	case p.Combines():
 		return "combine " + text.List(p.Request.Combine, 10)
 	case p.Role.Judges():

@@ -137,6 +137,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.diffCommand(),
 		a.logsCommand(),
 		a.checkCommand(),
+		a.proveCommand(),
 		a.applyCommand(),
 		a.discardCommand(),
 	)

@@ -220,6 +220,10 @@ func Next(r record.Result) []string {
 	switch {
 	case r.Status.Live():
 		return with("wait", "logs --follow", "cancel")
+	case r.IsProof() && r.Patch == nil:
+		return nil
+	case r.IsProof():
+		return with("diff", "logs")
 	case r.Status == record.Success || !r.Applied.IsZero() || len(r.Conflicts) > 0:
 		return nil
 	case r.Branch != nil:

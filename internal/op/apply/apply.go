@@ -80,6 +80,9 @@ func admit(ctx context.Context, runs *ledger.Ledger, request Request) (first rec
 		if slices.Contains(ids, r.ID) {
 			continue
 		}
+		if err := ledger.NotProof(r); err != nil {
+			return first, nil, err
+		}
 		if err := ledger.HasPatch(r); err != nil {
 			return first, nil, err
 		}

@@ -111,6 +111,15 @@ func (p *Patch) Paths() []string {
 	return paths
 }
 
+// Reversed returns the patch that takes p back. It shares p's images, has no diff text, and is only for applying.
+func (p *Patch) Reversed() *Patch {
+	back := &Patch{Dir: p.Dir, borrowed: p.borrowed}
+	for _, c := range p.Changes {
+		back.Changes = append(back.Changes, Change{Path: c.Path, Old: c.New, New: c.Old})
+	}
+	return back
+}
+
 // Find returns the change to path, if there is one.
 func (p *Patch) Find(path string) (Change, bool) {
 	i, found := slices.BinarySearchFunc(p.Changes, path, func(c Change, path string) int { return strings.Compare(c.Path, path) })

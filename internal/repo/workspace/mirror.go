@@ -30,6 +30,8 @@ type MirrorOptions struct {
 	// Relocated is true when processes see the tree at its own path and not at the project's,
 	// so the project's path is rewritten in dependency text files and absolute links.
 	Relocated bool
+	// Rewind, if it names a commit, takes the changes since then out of the base. Under is laid on what remains.
+	Rewind Rewind
 	// Under holds patches that become part of the base, in order. A clash gives *patch.ConflictError.
 	Under []*patch.Patch
 	// Progress, if set, hears now and then how many files of a long copy are done.
@@ -42,6 +44,9 @@ type Snapshot struct {
 	// Read holds paths outside Tree that its private .git needs to read. They must never be writable.
 	Read     []string
 	Warnings []string
+	// RewoundTo is the commit of MirrorOptions.Rewind. Rewound leads from the base back to the project, if it was kept.
+	RewoundTo string
+	Rewound   *patch.Patch
 }
 
 // Mirror makes the tree equal to the project as it is now, with dependencies and a private .git. That is the base.
@@ -54,7 +59,10 @@ func (s *Slot) Mirror(ctx context.Context, p Project, o MirrorOptions) (Snapshot
 		return Snapshot{}, s.explain("copy the project", err)
 	}
 	s.base = m.base
-	return Snapshot{Head: m.base.Top.Folder.Repo.Head, Read: []string{s.path(storeName)}, Warnings: m.remarks.warnings()}, nil
+	return Snapshot{
+		Head: m.base.Top.Folder.Repo.Head, Read: []string{s.path(storeName)}, Warnings: m.remarks.warnings(),
+		RewoundTo: o.Rewind.Commit, Rewound: m.rewound,
+	}, nil
 }
 
 // mirror is one call of Mirror.
@@ -65,6 +73,7 @@ type mirror struct {
 	tree    fsys.Dir
 	base    *manifest.Manifest
 	size    atomic.Int64
+	rewound *patch.Patch
 }
 
 func (m *mirror) run(ctx context.Context, p Project) (err error) {
@@ -90,6 +99,11 @@ func (m *mirror) run(ctx context.Context, p Project) (err error) {
 	r := repair{tree: m.tree, workers: fsys.Workers(), write: m.write, settled: m.settled, progress: progress{report: m.options.Progress}}
 	if _, err := r.run(ctx, m.base); err != nil {
 		return err
+	}
+	if m.options.Rewind.Commit != "" {
+		if err := m.rewind(ctx); err != nil {
+			return fmt.Errorf("go back to the merge base: %w", err)
+		}
 	}
 	for _, under := range m.options.Under {
 		if err := m.absorb(ctx, under); err != nil {

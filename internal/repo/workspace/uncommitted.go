@@ -35,7 +35,7 @@ func (s *Slot) uncommitted(ctx context.Context, dir string) (*patch.Patch, error
 		return nil, err
 	}
 	repo := base.Top.Folder.Repo
-	head, err := committed(ctx, repo)
+	head, _, err := committed(ctx, repo, repo.Head)
 	if err := cmp.Or(err, repo.LoadIndex()); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *Slot) uncommitted(ctx context.Context, dir string) (*patch.Patch, error
 	var blobs gitcopy.Blobs
 	defer blobs.Close()
 	var changes []patch.Change
-	for path, pair := range differences(base, head) {
+	for path, pair := range differences(&base.Top, head) {
 		var images [2]*patch.Image
 		for i, version := range pair {
 			if version.oid == "" {
@@ -61,18 +61,22 @@ func (s *Slot) uncommitted(ctx context.Context, dir string) (*patch.Patch, error
 	return b.Finish(ctx, changes)
 }
 
-// committed returns the files of the repository's Head by path.
-func committed(ctx context.Context, repo *gitcopy.Repo) (map[string]blob, error) {
-	files := map[string]blob{}
-	if repo.Head == "" {
-		return files, nil
+// committed returns the files of a commit, and the commits of its submodules in hex, by path. An empty commit has neither.
+func committed(ctx context.Context, repo *gitcopy.Repo, commit string) (files map[string]blob, submodules map[string]string, err error) {
+	files = map[string]blob{}
+	submodules = map[string]string{}
+	if commit == "" {
+		return files, submodules, nil
 	}
-	out, err := repo.Git("ls-tree", "-r", "-z", repo.Head).Output(ctx)
+	out, err := repo.Git("ls-tree", "-r", "-z", commit).Output(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for line := range strings.SplitSeq(string(out), "\x00") {
 		fields, path, _ := strings.Cut(line, "\t")
+		if _, pinned, isSubmodule := strings.Cut(fields, " commit "); isSubmodule {
+			submodules[path] = pinned
+		}
 		octal, digits, isBlob := strings.Cut(fields, " blob ")
 		if !isBlob {
 			continue
@@ -80,17 +84,19 @@ func committed(ctx context.Context, repo *gitcopy.Repo) (map[string]blob, error)
 		mode, modeErr := strconv.ParseUint(octal, 8, 32)
 		oid, err := hex.DecodeString(digits)
 		if modeErr != nil || err != nil {
-			return nil, fmt.Errorf("git ls-tree printed %q, not a mode, a type and an object", fields)
+			return nil, nil, fmt.Errorf("git ls-tree printed %q, not a mode, a type and an object", fields)
 		}
 		files[path] = blob{string(oid), patch.Mode(mode)}
 	}
-	return files, nil
+	return files, submodules, nil
 }
 
-// differences returns the committed and the base version of each path where they differ. It uses head up.
-func differences(base *manifest.Manifest, head map[string]blob) map[string][2]blob {
-	repo, pairs := base.Top.Folder.Repo, map[string][2]blob{}
-	base.Top.Walk("", func(path string, n *manifest.Node) bool {
+// differences returns the committed and the base version of each path where they differ, in the repository at top.
+// It uses head up.
+func differences(top *manifest.Node, head map[string]blob) map[string][2]blob {
+	repo := top.Folder.Repo
+	pairs := map[string][2]blob{}
+	top.Walk("", func(path string, n *manifest.Node) bool {
 		if n.Role != manifest.Source || n.Folder != nil {
 			return n.Role == manifest.Source && (path == "" || n.Folder.Repo == nil)
 		}
@@ -111,7 +117,7 @@ func differences(base *manifest.Manifest, head map[string]blob) map[string][2]bl
 		return false
 	})
 	for path, old := range head {
-		n, exact := base.Top.Nearest(path)
+		n, exact := top.Nearest(path)
 		unreadable := n.Role == manifest.Omitted && n.Verdict != manifest.Ignored &&
 			(exact && n.Kind == fsys.File || !exact && n.Kind == fsys.Folder)
 		if !unreadable && !repo.Index.LeftOut(path) {

@@ -47,19 +47,20 @@ func ProjectSite(paths config.Paths, dir string) (Site, error) {
 			return Site{}, usage.Errorf("locum's folder %s and the project %s overlap: set LOCUM_HOME to a folder outside the project", own, project.Root)
 		}
 	}
-	return s.configure()
+	return s.Configure(config.ProjectFile(project.Root))
 }
 
 // AnySite is ProjectSite for work that needs no workspace. A folder that cannot be a project, such as the home folder,
 // gives a site without one.
 func AnySite(paths config.Paths, dir string) (Site, error) {
 	project, _ := workspace.Find(dir)
-	return Site{Paths: paths, Project: project}.configure()
+	return Site{Paths: paths, Project: project}.Configure(config.ProjectFile(project.Root))
 }
 
-func (s Site) configure() (Site, error) {
+// Configure returns the site with its settings loaded. Those that the project shares are read from projectFile.
+func (s Site) Configure(projectFile string) (Site, error) {
 	var err error
-	s.Settings, err = config.Load(s.Paths, s.Project.Root)
+	s.Settings, err = config.LoadWith(s.Paths, s.Project.Root, projectFile)
 	if err != nil {
 		return Site{}, usage.Wrap(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/store/cache"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 // ErrNoRun is wrapped by errors about a reference that names no run, or several.
@@ -115,6 +116,14 @@ func HasPatch(r record.Result) error {
 		return fmt.Errorf("run %s is not over yet: \"locum wait %[1]s\" waits for it", r.ID)
 	case r.Patch == nil:
 		return fmt.Errorf("run %s ended as %s and has no patch", r.ID, r.Status)
+	}
+	return nil
+}
+
+// NotProof returns an error if r's patch is the user's own changes, which cannot be laid on the project a second time.
+func NotProof(r record.Result) error {
+	if r.IsProof() {
+		return usage.Errorf("run %s proved your own changes, so its patch came from your files: name a delegate's run from \"locum list\"", r.ID)
 	}
 	return nil
 }

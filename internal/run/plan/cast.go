@@ -18,7 +18,7 @@ import (
 	"github.com/locum/locum/internal/util/usage"
 )
 
-// Casting says who does the work, and in which role. It is zero in a run that only combines patches.
+// Casting says who does the work, and in which role. It is zero in a run without a delegate.
 type Casting struct {
 	// Role is zero in a run without one.
 	Role   role.Role

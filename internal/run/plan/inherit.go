@@ -25,6 +25,10 @@ func (p Planner) inherit(ctx context.Context, request record.Request) (record.Re
 	if err != nil {
 		return request, nil, err
 	}
+	if earlier.IsProof() {
+		return request, nil, usage.Errorf("run %s proved your own changes, and has no delegate to continue: "+
+			"\"locum run\" starts one on your files as they are", earlier.ID)
+	}
 	var turns []record.Request
 	for _, r := range p.Ledger.History(earlier.ID) {
 		turn, err := p.Ledger.Request(r.ID)

@@ -57,7 +57,7 @@ func (p Planner) Make(ctx context.Context, request record.Request) (Plan, error)
 	if err != nil {
 		return Plan{}, usage.Wrap(err)
 	}
-	if !asked.Combines() {
+	if asked.Delegates() {
 		plan.Casting, err = p.cast(asked, plan.Scope)
 		if err != nil {
 			return Plan{}, err
@@ -81,7 +81,7 @@ func (p Planner) Make(ctx context.Context, request record.Request) (Plan, error)
 // Preflight says why a request could not start, if it could not. Unlike a run, it counts a missing agent as bad usage.
 func (p Planner) Preflight(ctx context.Context, request record.Request) error {
 	plan, err := p.Make(ctx, request)
-	if err != nil || plan.Combines() {
+	if err != nil || !plan.Delegates() {
 		return err
 	}
 	_, err = plan.Engine.Locate(plan.Options)

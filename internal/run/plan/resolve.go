@@ -31,6 +31,12 @@ type Asked struct {
 // Combines reports whether the run makes its patch out of other runs' patches, without a delegate.
 func (a Asked) Combines() bool { return len(a.Request.Combine) > 0 }
 
+// Proves reports whether the run's patch is the user's own changes.
+func (a Asked) Proves() bool { return a.Request.Against != "" }
+
+// Delegates reports whether a delegate works in the run.
+func (a Asked) Delegates() bool { return !a.Combines() && !a.Proves() }
+
 // Resolve finds the runs and the project that a request refers to. It leaves the request as it is.
 func (p Planner) Resolve(ctx context.Context, request record.Request) (Asked, error) {
 	var asked Asked
@@ -49,6 +55,12 @@ func (p Planner) Resolve(ctx context.Context, request record.Request) (Asked, er
 	site, err := confine.ProjectSite(p.Paths, request.Dir)
 	if err != nil {
 		return Asked{}, err
+	}
+	if request.Against != "" {
+		request.MergeBase, site, err = atMergeBase(ctx, site, request.Against)
+		if err != nil {
+			return Asked{}, err
+		}
 	}
 	request = anchor(request, site)
 	asked.Site, err = site.With(request.Exceptions)
@@ -177,6 +189,9 @@ func (p Planner) patches(ctx context.Context, dir, root string, refs []string) (
 		}
 		if err := ledger.HasPatch(r); err != nil {
 			return nil, usage.Wrap(err)
+		}
+		if err := ledger.NotProof(r); err != nil {
+			return nil, err
 		}
 		runs = append(runs, r)
 	}

@@ -37,6 +37,8 @@ type Options struct {
 	Claim workspace.AcquireOptions
 	// Under names the runs whose patches become part of the base, in order.
 	Under []string
+	// Rewind, if it names a commit, takes the user's changes since then out of the base.
+	Rewind workspace.Rewind
 	// Progress, if set, hears now and then how many files of a long copy are done.
 	Progress func(done, total int)
 }
@@ -123,7 +125,7 @@ func (c *Copy) mirror(ctx context.Context, runs *ledger.Ledger, site confine.Sit
 	c.relocated = site.Enforcer.Relocates()
 	c.patched = len(under) > 0
 	c.Snapshot, err = c.Mirror(ctx, site.Project, workspace.MirrorOptions{
-		Include: site.Include, Relocated: c.relocated, Progress: o.Progress, Under: under,
+		Include: site.Include, Relocated: c.relocated, Progress: o.Progress, Under: under, Rewind: o.Rewind,
 	})
 	return err
 }

@@ -99,7 +99,7 @@ func stopStatus(s Stop) record.Status {
 		return record.Cancelled
 	case record.SupervisorDied:
 		return record.Interrupted
-	case record.NothingToJudge:
+	case record.NothingToJudge, record.NothingToProve:
 		return record.NoChanges
 	default:
 		return record.Error

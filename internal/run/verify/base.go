@@ -10,6 +10,7 @@ import (
 
 	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run/snapshot"
 	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/util/text"
@@ -109,7 +110,7 @@ func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
 		return known, nil
 	}
 
-	second, err := snapshot.Take(ctx, v.Ledger, v.Site, snapshot.Options{Under: v.Under})
+	second, err := snapshot.Take(ctx, v.Ledger, v.Site, snapshot.Options{Under: v.Under, Rewind: workspace.Rewind{Commit: v.Copy.RewoundTo}})
 	if err != nil {
 		return baseline{}, err
 	}

@@ -47,6 +47,8 @@ func Reason(r record.Reason, role string) string {
 		return "its supervisor died before the run was over"
 	case record.NothingToJudge:
 		return "there are no uncommitted changes to judge: say what to look at, or name a run with --on"
+	case record.NothingToProve:
+		return "there is nothing to prove: your files add no change to " + text.Line(r.Detail, 100) + "; for committed work, name where it began with --base"
 
 	case record.GaveUp:
 		return "the delegate is stuck: " + cmp.Or(text.Line(r.Detail, 500), "see its answer")
