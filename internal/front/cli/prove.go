@@ -34,8 +34,7 @@ Your files, index and refs stay as they are.`,
 	f.BoolVar(&markdown, "markdown", false, "print a summary for a pull request")
 	f.StringArrayVar(&req.Scope, "scope", nil, "a path or `GLOB` that the changes may reach (repeatable; default: anywhere)")
 	addCheckFlag(f, &req)
-	f.BoolVar(&req.AllowTestChanges, "allow-test-changes", false, "the changes are meant to alter behaviour: waive their test edits")
-	f.BoolVar(&req.AllowFailing, "allow-failing", false, "waive the tests that fail on the base")
+	addWaiverFlags(f, &req.Consent)
 	addExceptionFlags(f, &req.Exceptions)
 	return cmd
 }

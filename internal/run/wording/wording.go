@@ -63,7 +63,7 @@ func Reason(r record.Reason, role string) string {
 	case record.Committed:
 		return "the delegate made " + text.Count(len(r.Names), "commit") + ", which it was told not to"
 	case record.LeftScope:
-		return "the delegate changed what it was not to change: " + names
+		return "these files changed, but were not to: " + names
 	case record.ChangedNothing:
 		return "the delegate changed nothing"
 
