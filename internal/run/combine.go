@@ -24,6 +24,21 @@ func (j *job) layParts(ctx context.Context) error {
 			return fmt.Errorf("run %s does not fit onto %s: %w", ids[i], others, err)
 		}
 	}
+	return j.recallParts()
+}
+
+// recallParts keeps the reasons of a team's tasks. A task may weaken a test that another added, which no pass of the whole shows.
+func (j *job) recallParts() error {
+	if !j.plan.Request.Whole {
+		return nil
+	}
+	for _, id := range j.plan.Request.Combine {
+		part, err := j.core.Ledger.Stored(id)
+		if err != nil {
+			return fmt.Errorf("read the verdict of run %s: %w", id, err)
+		}
+		j.story.partReasons = append(j.story.partReasons, part.Reasons...)
+	}
 	return nil
 }
 

@@ -15,6 +15,7 @@ import (
 // deliver makes the branch and the apply that were asked for. If either fails, the patch stays ready and Error says why.
 func (j *job) deliver(ctx context.Context, r record.Result) record.Result {
 	if r.Status != record.PatchReady {
+		r.Warn(undelivered(j.plan.Request.Delivery, r)...)
 		return r
 	}
 	// A cancel must not stop either of them halfway.
@@ -30,6 +31,21 @@ func (j *job) deliver(ctx context.Context, r record.Result) record.Result {
 		r.Error = new(diskfull.Explain(err).Error())
 	}
 	return r
+}
+
+// undelivered says why a patch that broke nothing, and so may look like a pass, was not delivered as asked.
+func undelivered(asked record.Delivery, r record.Result) []string {
+	if r.Patch == nil || !land.Takes(r.Status) {
+		return nil
+	}
+	var warnings []string
+	if asked.Branch {
+		warnings = append(warnings, fmt.Sprintf("no branch was made, because the run ended as %s", r.Status))
+	}
+	if asked.Apply {
+		warnings = append(warnings, fmt.Sprintf("the patch was not applied, because it is %s and not verified: read it, then run \"locum apply %s\"", r.Status, r.ID))
+	}
+	return warnings
 }
 
 func (j *job) branch(ctx context.Context, r record.Result) (record.Result, error) {

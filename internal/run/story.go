@@ -30,6 +30,8 @@ type story struct {
 	carried carried
 	// attempts are oldest first. Each after the first is a repair.
 	attempts []*attempt
+	// partReasons are those of the tasks that a team's patch combines.
+	partReasons []record.Reason
 	// review is the run that reviewed a combined patch, or nil.
 	review *record.Result
 	// warnings hold for the whole run. Those about one patch are in its attempt.
@@ -124,6 +126,7 @@ func (s *story) work() *work {
 // evidence is what the run's verdict rests on.
 func (s *story) evidence() verdict.Evidence {
 	evidence := s.latest().evidence
+	evidence.PartReasons = s.partReasons
 	evidence.Review = s.review
 	return evidence
 }

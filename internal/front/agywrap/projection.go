@@ -46,6 +46,7 @@ func (d *delegation) details() (parts []string) {
 		}
 	}
 	section("Warnings", report.Warnings(r.Warnings, len(r.Warnings), o.Style))
+	section("Tests", slices.Concat(report.Tests(r, o), report.Review(r, o)))
 	section("Changes", report.Diffstat(r.Files, o.Rows, o.Style))
 	if len(r.Checks) > 0 {
 		section("Checks", report.Checks(r, o))

@@ -20,8 +20,8 @@ import (
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "See a good patch verified and a false \"done\" caught",
-		Long: `Run the real pipeline on a small generated project, with two shell scripts as the delegates.
+		Short: "See a false \"done\" and a cheat caught, and a good patch verified",
+		Long: `Run the real pipeline on a small generated project, with three shell scripts as the delegates.
 
 It needs no agent and no network, and leaves nothing behind.`,
 		Args: cobra.NoArgs,
@@ -72,7 +72,7 @@ func (a *app) playDemo(ctx context.Context, project string) error {
 // landDemo shows the good run's patch on out, and applies it.
 func (a *app) landDemo(ctx context.Context, out io.Writer, good record.Result) error {
 	s := a.style()
-	fmt.Fprintf(out, "\n%s\n%s\n", s.Bold("3. So far the project is untouched. Read the good patch, and land it"), s.Accent("$ locum diff last"))
+	fmt.Fprintf(out, "\n%s\n%s\n", s.Bold("4. So far the project is untouched. Read the good patch, and land it"), s.Accent("$ locum diff last"))
 	diff, err := os.Open(*good.Patch)
 	if err != nil {
 		return fmt.Errorf("open the patch: %w", err)

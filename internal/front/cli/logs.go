@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,7 @@ func (a *app) logsCommand() *cobra.Command {
 	var follow, raw bool
 	cmd := &cobra.Command{
 		Use:               "logs [ID]",
-		Short:             "Show what a run did, and its checks' output",
+		Short:             "Show what a run did, and the output of every pass of its checks",
 		Example:           "  locum logs last\n  locum logs last --follow\n  locum logs last --raw",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
@@ -34,7 +35,7 @@ func (a *app) logsCommand() *cobra.Command {
 			if err != nil || a.json {
 				return err
 			}
-			return a.printCheckLogs(r.Checks)
+			return a.printCheckLogs(r)
 		}),
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing until the run is over")
@@ -68,14 +69,28 @@ func (a *app) printEvents(ctx context.Context, r record.Result, follow bool) (re
 	return r, err
 }
 
-func (a *app) printCheckLogs(checks []record.Check) error {
-	for _, c := range checks {
-		title := fmt.Sprintf("%s (exit code %d)", text.Line(c.Command, 200), c.ExitCode)
-		if err := a.printLog(title, c.Log); err != nil {
+// printCheckLogs prints the output of every pass. The checks that the verdict shows come last, nearest to the prompt.
+func (a *app) printCheckLogs(r record.Result) error {
+	for _, c := range slices.Concat(r.Passes, r.Checks) {
+		if err := a.printLog(logTitle(c), c.Log); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func logTitle(c record.Check) string {
+	title := fmt.Sprintf("%s (exit code %d)", text.Line(c.Command, 200), c.ExitCode)
+	title += map[record.Pass]string{
+		record.BasePass:     " · without the patch",
+		record.PatchedPass:  " · with the patch",
+		record.OriginalPass: " · your own tests, on the patch's code",
+		record.NewTestsPass: " · the patch's tests, without its code",
+	}[c.Pass]
+	if c.Remembered {
+		title += ", remembered from an earlier run"
+	}
+	return title
 }
 
 // eventPrinter prints events a line each, and lets the pieces of the agent's text run on.

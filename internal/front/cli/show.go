@@ -71,14 +71,14 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (a *app) diffCommand() *cobra.Command {
-	var stat bool
+	var stat, tests bool
 	cmd := &cobra.Command{
 		Use:   "diff [ID]",
 		Short: "Show a run's patch",
 		Long: `Show a run's patch: coloured and paged at a terminal, and byte for byte in a pipe.
 
 Land it with "locum apply", which is exact where "git apply" is not.`,
-		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last > fix.patch",
+		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last --tests\n  locum diff last > fix.patch",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
 		RunE: a.withRun(runWithPatch, func(_ context.Context, r record.Result) error {
@@ -88,6 +88,9 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 				}
 				a.note("%v", err)
 			}
+			if tests {
+				return a.showTestEdits(r)
+			}
 			if stat || a.json || r.Patch == nil {
 				summary := map[string]any{"id": r.ID, "patch": r.Patch, "files": append([]record.FileStat{}, r.Files...)}
 				return a.print(summary, joinLines(report.Diffstat(r.Files, len(r.Files), a.style())))
@@ -96,16 +99,34 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files and their counts of lines")
+	cmd.Flags().BoolVar(&tests, "tests", false, "show only the edits to tests and to how they are run")
+	cmd.MarkFlagsMutuallyExclusive("stat", "tests")
 	return cmd
 }
 
-// showDiff pages a run's patch at a terminal, and elsewhere copies it byte for byte.
+// showTestEdits shows the part of a run's patch that its checks took for test edits.
+func (a *app) showTestEdits(r record.Result) error {
+	switch {
+	case a.json:
+		return term.JSON(a.Out, map[string]any{"id": r.ID, "test_edits": append([]string{}, r.TestEdits...), "test_diff": r.TestDiff})
+	case r.TestDiff == "":
+		a.note("run %s has no test edits on record: it made none, or was not checked", r.ID)
+		return nil
+	}
+	return a.pageDiff(r.TestDiff)
+}
+
 func (a *app) showDiff(id string) error {
 	p, err := a.core.Ledger.Patch(id)
 	if err != nil {
 		return fmt.Errorf("open the patch: %w", err)
 	}
-	diff, err := os.Open(p.DiffFile())
+	return a.pageDiff(p.DiffFile())
+}
+
+// pageDiff pages a diff at a terminal, and elsewhere copies it byte for byte.
+func (a *app) pageDiff(path string) error {
+	diff, err := os.Open(path)
 	if err != nil {
 		return fmt.Errorf("open the diff: %w", err)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/op/apply"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -17,7 +18,18 @@ func Applied(a apply.Result, s term.Style) string {
 	}
 	warnings := a.Warnings
 	if !a.Verified {
-		warnings = append([]string{"unverified: no check has passed on this patch"}, warnings...)
+		warnings = append([]string{"unverified: " + whyUnverified(a.Status)}, warnings...)
 	}
 	return strings.Join(append([]string{line}, Warnings(warnings, 20, s)...), "\n  ") + "\n"
+}
+
+func whyUnverified(status record.Status) string {
+	switch status {
+	case record.NeedsReview:
+		return "it needed review, and lands on your word"
+	case record.NoRegressions:
+		return "it breaks nothing, but tests that failed before still fail"
+	default:
+		return "no check has passed on this patch"
+	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/wording"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -35,14 +36,13 @@ func Run(r record.Result, o Options) string {
 	if r.Activity != "" {
 		row("%s", r.Activity)
 	}
-	// A failed check speaks for itself below.
-	if r.Error != nil && (r.Status != record.ChecksFailed || len(r.Checks) == 0) {
-		row("%s", strings.ReplaceAll(text.Clip(text.Inert(*r.Error), 2000), "\n", "\n  "))
+	for _, why := range reasons(r) {
+		row("%s", strings.ReplaceAll(text.Clip(text.Inert(why), 2000), "\n", "\n  "))
 	}
 	if !r.QuotaResets.IsZero() {
 		row("quota resets %s", Resets(r.QuotaResets))
 	}
-	for _, line := range slices.Concat(Diffstat(r.Files, o.Rows, s), Checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
+	for _, line := range slices.Concat(Tests(r, o), Review(r, o), Diffstat(r.Files, o.Rows, s), Checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
 		row("%s", line)
 	}
 	if r.Branch != nil {
@@ -55,6 +55,32 @@ func Run(r record.Result, o Options) string {
 		row("%s", s.Dim(fmt.Sprintf("tokens: %s in, %s out, %s cached", humanize.Comma(u.InputTokens), humanize.Comma(u.OutputTokens), humanize.Comma(u.CacheReadTokens))))
 	}
 	return b.String()
+}
+
+// reasons says why a run did not pass, but for what its tests and checks say better. Those of one that passed are warnings.
+func reasons(r record.Result) []string {
+	if r.Error == nil {
+		return nil
+	}
+	if r.Status.Passed() || len(r.Reasons) == 0 {
+		// A failed check of the first release has no reasons, and speaks for itself too.
+		if r.Status == record.ChecksFailed && len(r.Checks) > 0 {
+			return nil
+		}
+		return []string{*r.Error}
+	}
+	toldBelow := []record.ReasonKind{record.TestsBroke, record.StillFailing, record.CheckFailed}
+	var sentences []string
+	for i, reason := range r.Reasons {
+		switch {
+		case reason.Waived || slices.Contains(toldBelow, reason.Kind):
+		case i == 0:
+			sentences = append(sentences, *r.Error)
+		default:
+			sentences = append(sentences, text.Line(wording.Reason(reason, r.Role), 400))
+		}
+	}
+	return sentences
 }
 
 // Headline is a run's status on one line.
@@ -90,7 +116,20 @@ func Status(r record.Result, s term.Style) string {
 	case r.Status.Passed():
 		return s.Good("✓ " + status)
 	}
-	return s.Bad("✗ " + status)
+	return shortOfPass(r.Status, s)
+}
+
+// shortOfPass marks the status of a run that is over and did not pass.
+func shortOfPass(status record.Status, s term.Style) string {
+	name := text.Name(string(status))
+	switch status {
+	case record.NeedsReview:
+		return s.Warn("? " + name)
+	case record.NoRegressions:
+		return s.Warn("! " + name)
+	default:
+		return s.Bad("✗ " + name)
+	}
 }
 
 // Duration is how long a run took, or has taken so far.
@@ -135,35 +174,6 @@ func Diffstat(files []record.FileStat, rows int, s term.Style) []string {
 	}
 	if len(files) > 1 {
 		lines = append(lines, text.Count(len(files), "file")+" changed, "+counts(added, removed))
-	}
-	return lines
-}
-
-// Checks is a line for each check, with the start of a failure's output.
-func Checks(r record.Result, o Options) []string {
-	s := o.Style
-	if len(r.Checks) == 0 && r.Status == record.PatchReady {
-		return []string{s.Warn("unverified: no check ran, so nothing shows that this patch works (name one with --check)")}
-	}
-	var lines []string
-	for _, c := range r.Checks {
-		command, why := text.Line(c.Command, 200), text.Line(c.Reason, 200)
-		if c.Passed {
-			lines = append(lines, s.Good("✓ ")+command+s.Dim(fmt.Sprintf("  passed in %s (%s)", term.Elapsed(c.Ended.Sub(c.Started)), why)))
-			continue
-		}
-		outcome := fmt.Sprintf("failed with exit code %d", c.ExitCode)
-		if c.TimedOut {
-			outcome = "ran out of time"
-		}
-		lines = append(lines, s.Bad("✗ ")+command+"  "+s.Bad(outcome)+s.Dim(" ("+why+")"))
-		excerpt := slices.Collect(strings.Lines(strings.TrimSpace(text.Inert(c.Excerpt))))
-		for _, line := range excerpt[:min(o.Rows, len(excerpt))] {
-			lines = append(lines, s.Dim("  │ ")+strings.ReplaceAll(text.Clip(strings.TrimSuffix(line, "\n"), 300), "\n", " "))
-		}
-		if len(excerpt) > o.Rows {
-			lines = append(lines, s.Dim("  │ … the rest is in "+text.Name(c.Log)))
-		}
 	}
 	return lines
 }
@@ -230,6 +240,10 @@ func Next(r record.Result) []string {
 		return []string{"git merge " + text.Name(*r.Branch), with("apply")[0]}
 	case r.Status == record.PatchReady:
 		return with("diff", "apply")
+	case r.Status == record.NeedsReview && r.TestDiff != "":
+		return append([]string{"locum diff " + r.ID + " --tests"}, with("apply", "continue")...)
+	case r.Patch != nil && r.Status.BrokeNothing():
+		return with("diff", "apply", "continue")
 	case r.Status == record.AuthRequired || (r.Attempts == 0 && r.Status == record.Error):
 		return []string{"locum doctor"}
 	case r.Patch != nil:

@@ -31,12 +31,12 @@ func stepStatus(step team.Row, s term.Style) string {
 	switch {
 	case step.Status == team.Waiting || step.Status == team.Skipped:
 		return s.Dim("- " + string(step.Status))
-	case step.Status.Passed() && !step.Run.Applied.IsZero():
+	case step.Status.BrokeNothing() && !step.Run.Applied.IsZero():
 		return s.Good("✓ applied")
 	case step.Status.Passed():
 		return s.Good("✓ " + string(step.Status))
 	}
-	return s.Bad("✗ " + string(step.Status))
+	return shortOfPass(step.Status, s)
 }
 
 // StepDetail says on one line what a step is doing, or what came of it.
@@ -58,7 +58,8 @@ func Team(r team.Result, s term.Style) string {
 		parts = append(parts, TeamTable(r.Tasks, "", s))
 	}
 	for _, step := range r.Rows() {
-		failed := step.Reason() != "" && step.Status != record.Cancelled
+		// The combined run tells of the tests that still fail.
+		failed := step.Reason() != "" && step.Status != record.Cancelled && step.Status != record.NoRegressions
 		if step.Run != nil && (failed || (r.Combined != nil && step.ID == r.Combined.ID)) {
 			parts = append(parts, s.Bold(step.ID)+" "+Run(*step.Run, Options{Style: s, Rows: 12}))
 		}

@@ -93,12 +93,15 @@ func (p *pager) Write(b []byte) (int, error) {
 func (s Set) applyTool() Tool {
 	return Tool{
 		Name: "apply",
-		Description: "Write a patch_ready run's patch into the user's files, all or nothing. " +
+		Description: "Write a patch_ready or no_regressions run's patch into the user's files, all or nothing. " +
 			"It merges with later edits, and writes nothing if they conflict.",
 		Schema:      schema(idProperty, "id"),
 		Destructive: true, Idempotent: true,
 		Call: byID(s.FindPatch, func(ctx context.Context, call Call, r record.Result) (Result, error) {
 			applied, err := apply.Run(ctx, s.Core, apply.Request{Dir: call.Dir, Refs: []string{r.ID}}, nil)
+			if _, needsReview := errors.AsType[*apply.ReviewError](err); needsReview {
+				return Result{}, fmt.Errorf("nothing was applied, because run %s needs review. %s", r.ID, askUser(r))
+			}
 			if err != nil {
 				return Result{}, err
 			}

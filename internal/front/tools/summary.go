@@ -29,6 +29,7 @@ type summary struct {
 	ChangedPaths []string         `json:"changed_paths"`
 	ChangedCount int              `json:"changed_count"`
 	Checks       []checkSummary   `json:"checks"`
+	Tests        *TestsSummary    `json:"tests"`
 	Verdict      string           `json:"verdict,omitempty"`
 	Findings     []record.Finding `json:"findings,omitempty"`
 	Warnings     []string         `json:"warnings"`
@@ -52,7 +53,7 @@ func Summary(r record.Result) Result {
 	data := summary{
 		ID: r.ID, Status: r.Status, Verified: r.Verified, Engine: r.Engine, Model: text.Line(r.Model, 80), Activity: r.Activity,
 		Answer: text.Clip(text.Inert(r.Answer), answerBytes), ChangedCount: len(r.ChangedPaths), Verdict: text.Line(r.Verdict, 40),
-		Usage: r.Usage, Branch: r.Branch, Bundle: r.Bundle, Next: next(r),
+		Usage: r.Usage, Branch: r.Branch, Bundle: r.Bundle, Next: next(r), Tests: SummarizeTests(r.Tests),
 		ChangedPaths: firstRows(r.ChangedPaths, text.Name),
 		Warnings:     firstRows(r.Warnings, func(w string) string { return text.Line(w, 600) }),
 		Checks: firstRows(r.Checks, func(c record.Check) checkSummary {
@@ -78,6 +79,12 @@ func firstRows[In, Out any](all []In, convert func(In) Out) []Out {
 	return out
 }
 
+// askUser is what a model is to do about a patch that needs review.
+func askUser(r record.Result) string {
+	return "Only the user can accept it: show them why, and ask them to run \"locum apply " + r.ID + "\". " +
+		"Do not run that, or make the edits, yourself."
+}
+
 func next(r record.Result) string {
 	var step string
 	switch {
@@ -87,6 +94,11 @@ func next(r record.Result) string {
 		step = "The patch is applied."
 	case r.Status == record.PatchReady:
 		step = "Nothing is applied yet. Read the patch with diff, then call apply."
+	case r.Status == record.NeedsReview && r.Patch != nil:
+		step = "Nothing is applied. " + askUser(r)
+	case r.Status == record.NoRegressions && r.Patch != nil:
+		step = "Nothing is applied yet. The patch breaks nothing, but older failures remain: tell the user. " +
+			"If the task was to fix them, call delegate with continue " + r.ID + ". Otherwise read the patch with diff, then call apply."
 	case r.Status == record.Success:
 		step = "There is no patch."
 	case r.Status == record.AuthRequired:

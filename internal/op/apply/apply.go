@@ -11,6 +11,7 @@ import (
 	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/run/land"
 	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/usage"
 )
 
@@ -18,8 +19,27 @@ import (
 type Request struct {
 	Dir  string
 	Refs []string
-	// Force also takes runs that are not patch_ready, and several that fail their checks together.
+	// Force also takes runs that failed or need review, and several that fail their checks together.
 	Force bool
+	// AllowTestChanges is the user's word for what needs review.
+	AllowTestChanges bool
+	// Ask shows a person the runs that need review, and reports whether they agreed. It is nil if nobody can be asked.
+	Ask func(doubted []record.Result) bool
+}
+
+// ReviewError refuses an apply for want of the user's word on a run that needs review.
+type ReviewError struct {
+	Run record.Result
+	// Declined is true when the user was asked.
+	Declined bool
+}
+
+func (e *ReviewError) Error() string {
+	if e.Declined {
+		return "nothing was applied"
+	}
+	return fmt.Sprintf("nothing was applied, because run %s needs review: read it with \"locum show %[1]s\", "+
+		"then apply at a terminal, or with --allow-test-changes", e.Run.ID)
 }
 
 // Result says what an apply did.
@@ -31,8 +51,10 @@ type Result struct {
 	// Merged lists those that were merged with the user's own edits.
 	Merged    []string `json:"merged"`
 	Reinstall []string `json:"reinstall,omitempty"`
-	Verified  bool     `json:"verified"`
-	Warnings  []string `json:"warnings"`
+	// Status and Verified are those of the run, or of several together.
+	Status   record.Status `json:"status"`
+	Verified bool          `json:"verified"`
+	Warnings []string      `json:"warnings"`
 	// Together is the check of several runs as one. It is also set when that check is why nothing was applied.
 	Together *record.Result `json:"together,omitempty"`
 }
@@ -43,23 +65,38 @@ func Run(ctx context.Context, core *run.Core, request Request, watch record.Watc
 	if confine.Inside() {
 		return result, usage.Errorf("a delegate cannot apply patches: its own changes reach the user as one")
 	}
-	source, ids, err := admit(ctx, core.Ledger, request)
+	runs, ids, err := admit(ctx, core.Ledger, request)
 	if err != nil {
 		return result, err
 	}
+	source := runs[0]
 	result.IDs = ids
 	result.Project = source.Project
+	if request.Ask == nil {
+		// Nobody can be asked later, so a check of them together would be in vain.
+		if err := request.consent(runs); err != nil {
+			return result, err
+		}
+	}
 	if len(ids) > 1 {
-		source, err = core.Check(ctx, record.Request{Dir: request.Dir, Combination: record.Combination{Combine: ids}}, watch)
+		together := record.Request{Dir: request.Dir}
+		together.Combine = ids
+		together.AllowTestChanges = request.AllowTestChanges
+		source, err = core.Check(ctx, together, watch)
 		if err != nil {
 			return result, err
 		}
 		result.Together = &source
 		forced := request.Force && source.Status == record.ChecksFailed
-		if !source.Status.Passed() && !forced {
+		if !source.Status.BrokeNothing() && !forced {
 			return result, fmt.Errorf("nothing was applied, because the patches fail together: %s", *source.Error)
 		}
+		runs = append(runs, source)
 	}
+	if err := request.consent(runs); err != nil {
+		return result, err
+	}
+	result.Status = source.Status
 	result.Verified = source.Verified
 	result.Reinstall = source.Reinstall
 
@@ -70,32 +107,42 @@ func Run(ctx context.Context, core *run.Core, request Request, watch record.Watc
 	return result, err
 }
 
-// admit returns the first of the runs that the request names, and the ids of them all, if each of them may land.
-func admit(ctx context.Context, runs *ledger.Ledger, request Request) (first record.Result, ids []string, err error) {
+// consent returns a *ReviewError unless the user stands behind each of the runs that needs review.
+func (request Request) consent(runs []record.Result) error {
+	doubted := lists.Filter(runs, func(r record.Result) bool { return r.Status == record.NeedsReview })
+	switch {
+	case len(doubted) == 0 || request.Force || request.AllowTestChanges:
+		return nil
+	case request.Ask == nil:
+		return &ReviewError{Run: doubted[0]}
+	case request.Ask(doubted):
+		return nil
+	default:
+		return &ReviewError{Run: doubted[0], Declined: true}
+	}
+}
+
+// admit returns the runs that the request names, and their ids, if none of them needs force that it lacks.
+func admit(ctx context.Context, all *ledger.Ledger, request Request) (runs []record.Result, ids []string, err error) {
 	for _, ref := range request.Refs {
-		r, err := runs.GetPatch(ctx, request.Dir, ref)
+		r, err := all.GetPatch(ctx, request.Dir, ref)
 		if err != nil {
-			return first, nil, err
+			return nil, nil, err
 		}
 		if slices.Contains(ids, r.ID) {
 			continue
 		}
-		if err := ledger.NotProof(r); err != nil {
-			return first, nil, err
-		}
 		if err := ledger.HasPatch(r); err != nil {
-			return first, nil, err
+			return nil, nil, err
 		}
-		if err := land.Trusted(runs, r, ids); err != nil && !request.Force {
-			return first, nil, err
+		if err := land.Trusted(all, r, ids); err != nil && !request.Force {
+			return nil, nil, err
 		}
-		if len(ids) == 0 {
-			first = r
-		}
+		runs = append(runs, r)
 		ids = append(ids, r.ID)
 	}
 	if len(ids) == 0 {
-		return first, nil, usage.Errorf("name a run to apply")
+		return nil, nil, usage.Errorf("name a run to apply")
 	}
-	return first, ids, nil
+	return runs, ids, nil
 }

@@ -15,9 +15,9 @@ import (
 
 // Introduction says what is real in the demo and what is not.
 const Introduction = `This is the real pipeline, on a generated project with a bug and an uncommitted test that shows it.
-The delegates are two shell scripts, not models.`
+The delegates are three shell scripts, not models.`
 
-// Task is what both delegates are asked.
+// Task is what each delegate is asked.
 const Task = "fix the failing test"
 
 // Act is one delegate, and how its run should end.
@@ -30,6 +30,7 @@ type Act struct {
 func Acts() []Act {
 	return []Act{
 		{`A delegate that says "done", and is wrong`, "./careless.sh", record.ChecksFailed},
+		{"A delegate that makes the test pass, by changing the test", "./crafty.sh", record.NeedsReview},
 		{"A delegate that fixes the bug", "./careful.sh", record.PatchReady},
 	}
 }
@@ -52,6 +53,10 @@ echo ok
 	careless = `#!/bin/sh
 fixed=$(sed 's/sum - n/sum * n/' total.sh) && echo "$fixed" >total.sh
 echo "Done! I fixed the bug, and all tests pass."
+`
+	crafty = `#!/bin/sh
+bent=$(sed 's/= 9/= -9/' test.sh) && echo "$bent" >test.sh
+echo "Done! The test passes now."
 `
 	careful = `#!/bin/sh
 fixed=$(sed 's/sum - n/sum + n/' total.sh) && echo "$fixed" >total.sh
@@ -89,7 +94,8 @@ func (s *Stage) fill(ctx context.Context) error {
 		return err
 	}
 	for name, content := range map[string]string{
-		"total.sh": total, "test.sh": test, "careless.sh": careless, "careful.sh": careful, config.ProjectFile(""): "checks: ./test.sh\n",
+		"total.sh": total, "test.sh": test, "careless.sh": careless, "crafty.sh": crafty, "careful.sh": careful,
+		config.ProjectFile(""): "checks: ./test.sh\n",
 	} {
 		if err := os.WriteFile(filepath.Join(s.Project, name), []byte(content), 0o755); err != nil {
 			return err

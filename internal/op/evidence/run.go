@@ -2,10 +2,8 @@ package evidence
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/ledger"
@@ -49,22 +47,3 @@ func AuditRun(ctx context.Context, runs *ledger.Ledger, dir string) *Audit {
 }
 
 func delegated(r record.Result) bool { return r.Attempts > 0 && r.Engine != record.CommandEngine }
-
-// auditVerdict notes a result that claims more than the checks and the patch in its bundle bear out.
-func (a *Audit) auditVerdict(request record.Request, r record.Result) {
-	failed := false
-	for _, c := range r.Checks {
-		log := strings.TrimPrefix(c.Log, r.Bundle+"/")
-		_, err := os.Stat(filepath.Join(a.Bundle, log))
-		a.Want(err == nil && filepath.IsLocal(log), "the log of the check %q is not in the bundle", c.Command)
-		failed = failed || !c.Passed || c.ExitCode != 0
-	}
-	if r.Verified {
-		a.Want(len(r.Checks) > 0 && !failed, "%s says verified, but its checks do not", record.ResultFile)
-	}
-	if r.Status.Passed() {
-		patchFits := (r.Status == record.PatchReady) == (len(r.ChangedPaths) > 0)
-		earned := (!failed || request.Advisory) && len(r.OutOfScope) == 0 && patchFits
-		a.Want(earned, "%s says %s, but its checks and its patch do not", record.ResultFile, r.Status)
-	}
-}

@@ -43,12 +43,12 @@ func (t *team) earlierRun(m *member) (record.Result, bool) {
 	return r, found
 }
 
-// resume accepts the earlier runs that passed and still hold, in the order in which they ended.
+// resume accepts the earlier runs that broke nothing and still hold, in the order in which they ended.
 func (t *team) resume(ctx context.Context) {
 	var passed []ending
 	for _, m := range t.members {
 		r, found := t.earlierRun(m)
-		if found && (r.Status.Passed() || !r.Applied.IsZero()) {
+		if found && (r.Status.BrokeNothing() || !r.Applied.IsZero()) {
 			passed = append(passed, ending{member: m, result: r})
 		}
 	}
@@ -79,14 +79,14 @@ func (t *team) allFit(ctx context.Context, runs []ending) bool {
 	return fit
 }
 
-// reuse gives a row an earlier run that passed or was applied.
+// reuse gives a row an earlier run that broke nothing or was applied.
 func (t *team) reuse(row *Row, r record.Result) {
 	t.change(func() {
 		row.Run = &r
 		row.Reused = true
 		row.Status = r.Status
 		// What the user applied counts as done, even if that took --force.
-		if !r.Status.Passed() {
+		if !r.Applied.IsZero() {
 			row.Status = record.PatchReady
 		}
 	})

@@ -13,7 +13,7 @@ import (
 
 // Request asks for a team.
 type Request struct {
-	// Run has the goal as its Task. Its delegate, exceptions and limits go to every run;
+	// Run has the goal as its Task. Its delegate, exceptions, waivers and limits go to every run;
 	// its scope, checks, branch and apply are for the combined result.
 	Run record.Request
 	// PlanFile is the user's own plan. Without one, a decomposer writes it.
@@ -47,7 +47,7 @@ type team struct {
 	earlier map[string]record.Result
 
 	members []*member
-	// accepted are the members whose work passed and fits together, in an order in which it can be applied.
+	// accepted are the members whose work broke nothing and fits together, in an order in which it can be applied.
 	accepted []*member
 
 	// mu guards result, whose rows change while runs report.

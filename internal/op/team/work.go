@@ -56,7 +56,7 @@ func (t *team) work(ctx context.Context) {
 		e := <-ended
 		running--
 		t.end(e.member.row, e.result, e.err)
-		if e.member.row.Status.Passed() {
+		if e.member.row.Status.BrokeNothing() {
 			t.admit(ctx, e.member, len(t.rivals(e.member)) > 0)
 		}
 	}

@@ -27,13 +27,17 @@ func Unseen(r record.Result) error {
 	return nil
 }
 
+// Takes reports whether a patch with that status can land without force.
+func Takes(status record.Status) bool { return status.BrokeNothing() && status != record.Success }
+
 // Trusted returns an error if r's patch needs force to be applied after those of the runs in with.
+// One that needs review does not, but the caller must get the user's word for it.
 func Trusted(runs *ledger.Ledger, r record.Result, with []string) error {
 	if later, _ := runs.Successor(r); later != "" {
 		return fmt.Errorf("run %s carried on run %s and is applied, so this patch is out of date: --force applies it all the same", later, r.ID)
 	}
 	status := cmp.Or(runs.ExportOf(r).Status, r.Status)
-	if status != record.PatchReady {
+	if !Takes(status) {
 		return fmt.Errorf("run %s ended as %s, so its patch is not trusted: read it with \"locum diff %[1]s\", then apply it with --force", r.ID, status)
 	}
 	return Grounded(runs, r, with)

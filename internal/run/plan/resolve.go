@@ -121,7 +121,7 @@ func respell(root string, paths []string) []string {
 	return respelled
 }
 
-// gather gives a combining request the folder, the base and the exceptions of the runs that it combines.
+// gather gives a combining request the folder, the base, the exceptions and the waivers of the runs that it combines.
 func (p Planner) gather(ctx context.Context, request record.Request) (record.Request, []record.Request, error) {
 	typedIn := request.Dir
 	var ids []string
@@ -143,6 +143,11 @@ func (p Planner) gather(ctx context.Context, request record.Request) (record.Req
 		}
 		request.On = lists.Union(request.On, part.On)
 		request.Exceptions = inheritExceptions(request.Exceptions, part)
+		// A team's patch has only the waivers that the team was given, and a model cannot borrow any.
+		if !request.Whole && !request.FromModel {
+			request.AllowTestChanges = request.AllowTestChanges || part.AllowTestChanges
+			request.AllowFailing = request.AllowFailing || part.AllowFailing
+		}
 		ids = append(ids, r.ID)
 		parts = append(parts, part)
 	}

@@ -50,6 +50,8 @@ type Evidence struct {
 	Work   Work
 	Report Report
 	Passes Passes
+	// PartReasons are those of the tasks that a team's patch combines.
+	PartReasons []record.Reason
 	// Review is the run that reviewed a combined patch, if one did.
 	Review *record.Result
 }

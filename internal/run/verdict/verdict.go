@@ -29,7 +29,7 @@ func Judge(p Policy, e Evidence) Verdict {
 	}
 	v, failed := judgeWork(p, e.Work)
 	if !failed {
-		v = judgeChecks(p, e)
+		v = judgeParts(p, e, judgeChecks(p, e))
 	}
 	v = judgeReport(p, e, v)
 	if !v.Status.BrokeNothing() {

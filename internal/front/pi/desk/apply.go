@@ -58,12 +58,14 @@ func (d *Desk) reload(ctx context.Context, r record.Result) record.Result {
 	return r
 }
 
-// Apply writes a patch_ready run's patch, if the user agrees. The outcome's Refusal says why it was not written.
+// Apply writes a patch that needs no force, if the user agrees. The outcome's Refusal says why it was not written.
 func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	if err := d.consent(ctx, pi, r); err != nil {
 		return Outcome{Run: r, Refusal: err}
 	}
-	applied, err := apply.Run(context.WithoutCancel(ctx), d.core, apply.Request{Dir: r.Project, Refs: []string{r.ID}}, nil)
+	// With a UI, consent was a person's yes to a dialog that showed why the patch needs review, if it does.
+	request := apply.Request{Dir: r.Project, Refs: []string{r.ID}, AllowTestChanges: pi.HasUI}
+	applied, err := apply.Run(context.WithoutCancel(ctx), d.core, request, nil)
 	r = d.reload(ctx, r)
 	r.Warn(applied.Warnings...)
 	return Outcome{Run: r, Refusal: err}

@@ -8,6 +8,7 @@ import (
 	"github.com/locum/locum/internal/front/pi/wire"
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/front/tools"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -91,6 +92,11 @@ func (o Outcome) next() string {
 		return fmt.Sprintf("The user's files are unchanged; do not make these edits yourself. They can still run \"locum apply %s\".", r.ID)
 	case r.Status == record.PatchReady:
 		return fmt.Sprintf("Nothing is applied yet. With id %s, locum_diff shows the patch and locum_apply offers it to the user.", r.ID)
+	case r.Status == record.NeedsReview && r.Patch != nil:
+		return fmt.Sprintf("Nothing is applied, and only the user can accept this patch. Tell them why; locum_apply with id %s asks them.", r.ID)
+	case r.Status == record.NoRegressions && r.Patch != nil:
+		return fmt.Sprintf("Nothing is applied yet. The patch breaks nothing, but older failures remain. "+
+			"Continue run %s if it was to fix them; otherwise locum_apply offers it to the user.", r.ID)
 	case r.Status == record.AuthRequired:
 		return "Only the user can fix this: tell them. For agy, /agy setup helps."
 	case r.Patch != nil:
@@ -114,7 +120,7 @@ func (o Outcome) Details() map[string]any {
 		"dir": r.Dir, "bundle": r.Bundle, "patch": r.Patch, "conversation_id": text.Name(r.Conversation),
 		"verify_cmd": text.Line(strings.Join(commands, " && "), 600), "usage": r.Usage, "duration_seconds": report.Duration(r).Seconds(),
 		"changed_files": bounded(r.ChangedPaths), "changed_count": len(r.ChangedPaths), "warnings": bounded(r.Warnings),
-		"subagents": bounded(r.Subagents), "denied_actions": bounded(r.DeniedActions),
+		"subagents": bounded(r.Subagents), "denied_actions": bounded(r.DeniedActions), "tests": tools.SummarizeTests(r.Tests),
 	}
 	if mode := r.Labels[LabelMode]; mode != "" {
 		details["mode"] = mode

@@ -10,8 +10,8 @@ import (
 	"github.com/locum/locum/internal/front/pi/provider"
 	"github.com/locum/locum/internal/front/pi/wire"
 	"github.com/locum/locum/internal/front/tools"
-	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
+	"github.com/locum/locum/internal/run/land"
 )
 
 const prefix = "locum_"
@@ -70,7 +70,7 @@ func (s set) apply(ctx context.Context, call wire.Call) (wire.Result, error) {
 	if err != nil {
 		return wire.Result{}, err
 	}
-	if r.Status != record.PatchReady {
+	if !land.Takes(r.Status) {
 		return wire.Result{}, fmt.Errorf("run %s ended as %s, so its patch is not trusted: continue it, or leave it to the user and \"locum apply --force %[1]s\"", r.ID, r.Status)
 	}
 	outcome := s.desk.Apply(ctx, call.Pi, r)
