@@ -15,24 +15,37 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 type files = map[string]string
 
-// everywhere runs test under each enforcer, as this user and, when that is root, as an unprivileged one too.
+// everywhere runs test under each enforcer, as each user.
 func everywhere(t *testing.T, o rig.Options, test func(*testing.T, *rig.World)) {
 	t.Helper()
 	t.Parallel()
+	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
+		o := o
+		o.Enforcer = enforcer
+		asEachUser(t, o, test)
+	})
+}
+
+// asEachUser runs test as an unprivileged user and, if this one is root, as root too.
+// The unprivileged user has the Landlock of Ubuntu 24.04, as most do.
+func asEachUser(t *testing.T, o rig.Options, test func(*testing.T, *rig.World)) {
+	t.Helper()
 	users := map[string]bool{"unprivileged": true}
 	if os.Getuid() == 0 {
 		users["root"] = false
 	}
-	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
-		for name, unprivileged := range users {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				o := o
-				o.Enforcer, o.Unprivileged = enforcer, unprivileged
-				test(t, rig.New(t, o))
-			})
-		}
-	})
+	for name, unprivileged := range users {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			o := o
+			o.Unprivileged = unprivileged
+			w := rig.New(t, o)
+			if unprivileged {
+				w.Env["LOCUM_LANDLOCK_ABI"] = "4"
+			}
+			test(t, w)
+		})
+	}
 }
 
 // delegate runs a shell line as the delegate, and requires the given status.

@@ -169,7 +169,9 @@ func (b *Box) rewriteAll(list []string) []string {
 }
 
 // offline reports whether processes really are without a network.
-func (b *Box) offline() bool { return b.policy.Loopback && b.enforcer == Namespace }
+func (b *Box) offline() bool {
+	return b.policy.Loopback && (b.enforcer == Namespace || b.enforcer == Landlock)
+}
 
 // Close removes the box's temporary files.
 func (b *Box) Close() error { return dirs.Remove(b.temp) }

@@ -49,6 +49,7 @@ func probeNamespace() error {
 
 // prepare does the supervisor's part of confining job.
 func prepare(job *keeper.Job, o *keeper.Options) {
+	job.LandlockABI = landlock.ABI()
 	if Enforcer(job.Enforcer) == Namespace {
 		namespace.HideSockets(&job.View)
 		o.Attr = namespace.Attr(job.View.Loopback)
@@ -68,7 +69,7 @@ func enter(job *keeper.Job) error {
 		}
 	case Landlock:
 		if err = dropPrivileges(); err == nil {
-			err = landlock.Enter(&job.View)
+			err = landlock.Enter(&job.View, job.LandlockABI)
 		}
 	case Seatbelt, Off:
 	}

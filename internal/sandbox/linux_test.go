@@ -64,9 +64,6 @@ func listen(t *testing.T, network, address string) string {
 
 func TestSocketsAreOutOfReach(t *testing.T) {
 	each(t, func(t *testing.T, w *world) {
-		if w.enforcer == sandbox.Landlock {
-			needABI(t, 9)
-		}
 		agent, daemon := listen(t, "unix", w.home+"/agent.sock"), listen(t, "unix", w.root+"/daemon.sock")
 		b := w.box()
 		denial := w.refuses(b, "$SELF dial unix "+agent)
@@ -81,8 +78,10 @@ func TestSocketsAreOutOfReach(t *testing.T) {
 }
 
 func TestAbstractSocketsAreOutOfReach(t *testing.T) {
-	needABI(t, 6)
 	each(t, func(t *testing.T, w *world) {
+		if w.enforcer == sandbox.Namespace {
+			needABI(t, 6)
+		}
 		w.refuses(w.box(), "$SELF dial unix "+listen(t, "unix", "@"+w.root))
 		w.prints(w.box(), "$SELF serve unix @"+w.root+"/own", "")
 	})
@@ -141,24 +140,22 @@ func TestProcIsNoWayOut(t *testing.T) {
 
 func TestKeeperCannotBeKilled(t *testing.T) {
 	each(t, func(t *testing.T, w *world) {
-		if w.enforcer == sandbox.Landlock {
-			needABI(t, 6)
-		}
 		p, out := ready(t.Context(), t, w.box(), escape()+"kill -STOP $PPID; kill -KILL $PPID; echo alive")
 		ends(t, p, out, 0, "alive\n")
 	})
 }
 
-func TestKilledKeeperIsReported(t *testing.T) {
-	w := newWorld(t, sandbox.Off)
-	p, out := ready(t.Context(), t, w.box(), "mkfifo go; echo ready; read x < go; kill -KILL $PPID; sleep 999")
-	w.write(w.Workspace+"/go", "\n")
-	if _, err := p.Wait(); err == nil {
-		t.Error("no error")
-	}
-	if _, err := out.ReadByte(); err == nil || os.IsTimeout(err) {
-		t.Errorf("the program lived on: %v", err)
-	}
+func TestKilledKeeperLeavesNoSurvivor(t *testing.T) {
+	each(t, func(t *testing.T, w *world) {
+		p, out := ready(t.Context(), t, w.box(), escape()+"sleep 999")
+		must(t, unix.Kill(p.(interface{ PID() int }).PID(), unix.SIGKILL))
+		if _, err := p.Wait(); err == nil {
+			t.Error("no error")
+		}
+		if _, err := out.ReadByte(); err == nil || os.IsTimeout(err) {
+			t.Errorf("a process lived on: %v", err)
+		}
+	}, sandbox.Off)
 }
 
 func TestTerminalIsOnlyAStream(t *testing.T) {

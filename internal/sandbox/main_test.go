@@ -90,6 +90,13 @@ func each(t *testing.T, test func(*testing.T, *world), others ...sandbox.Enforce
 	t.Helper()
 	for _, e := range available(others...) {
 		t.Run(string(e), func(t *testing.T) { test(t, newWorld(t, e)) })
+		if e == sandbox.Landlock {
+			// Ubuntu 24.04 has this version, which leaves the most to the keeper.
+			t.Run("landlock-4", func(t *testing.T) {
+				t.Setenv("LOCUM_LANDLOCK_ABI", "4")
+				test(t, newWorld(t, e))
+			})
+		}
 	}
 }
 

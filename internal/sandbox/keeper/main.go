@@ -203,20 +203,3 @@ func exitCode(status syscall.WaitStatus) int32 {
 	}
 	return int32(status.ExitStatus())
 }
-
-// signalFamily signals the given processes and all their descendants, bar this one, and reports whether there were any.
-func signalFamily(children map[int][]int, roots []int, signals []syscall.Signal) bool {
-	seen := map[int]bool{os.Getpid(): true}
-	for ; len(roots) > 0; roots = roots[1:] {
-		pid := roots[0]
-		if seen[pid] {
-			continue
-		}
-		seen[pid] = true
-		roots = append(roots, children[pid]...)
-		for _, s := range signals {
-			_ = syscall.Kill(pid, s) // It may have just ended.
-		}
-	}
-	return len(seen) > 1
-}

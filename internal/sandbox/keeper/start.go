@@ -32,9 +32,12 @@ type Job struct {
 	Dir  string
 	// Wrapper, if set, is a command line that starts the program in its turn.
 	Wrapper []string
-	// Enforcer and View are for the function given to Main.
-	Enforcer string
-	View     view.View
+	// Enforcer, View and LandlockABI are for the function given to Main.
+	Enforcer    string
+	View        view.View
+	LandlockABI int
+	// Mark is set by Start. Every descendant of the keeper carries it, unless it is 0.
+	Mark uint64
 	// Litter is a folder to remove if the supervisor dies.
 	Litter string
 }
@@ -72,6 +75,7 @@ type process struct {
 	control *os.File
 	reports *gob.Decoder
 	group   int
+	mark    uint64
 	unwatch func() bool
 	logEnd  func(exitCode int)
 }
@@ -97,6 +101,8 @@ func handOver(ctx context.Context, job Job, o Options) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the keeper: %w", err)
 	}
+	p.mark = newMark()
+	job.Mark = p.mark
 	var started report
 	if err = gob.NewEncoder(p.control).Encode(job); err == nil {
 		err = p.reports.Decode(&started)
@@ -174,8 +180,9 @@ func (p *process) Wait() (int, error) {
 		if p.group != 0 {
 			_ = syscall.Kill(-p.group, syscall.SIGKILL)
 		}
+		killSurvivors(p.mark)
 		p.logEnd(commandlog.NoExitCode)
-		p.cmd.WaitDelay = time.Second // One that left the group may still hold the output.
+		p.cmd.WaitDelay = time.Second // One that shed its mark may still hold the output.
 		return -1, errors.Join(errors.New("the keeper was killed"), p.release())
 	}
 	p.logEnd(ended.Code)

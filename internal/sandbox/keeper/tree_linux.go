@@ -1,13 +1,15 @@
 package keeper
 
 import (
-	"bytes"
 	"errors"
+	"fmt"
 	"os"
-	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/locum/locum/internal/sandbox/procfs"
 )
 
 const waitAll = unix.WALL
@@ -17,8 +19,16 @@ func executable() (string, error) { return "/proc/self/exe", nil }
 
 func onMainThread() bool { return unix.Gettid() == unix.Getpid() }
 
+func newMark() uint64 { return procfs.NewMark() }
+
 // adoptOrphans keeps every descendant in the keeper's tree, and out of the keeper's memory and files.
-func adoptOrphans(*Job) error {
+// It also marks them, so that they can be found without the keeper.
+func adoptOrphans(job *Job) error {
+	if job.Mark != 0 {
+		if err := procfs.Mark(job.Mark); err != nil {
+			return fmt.Errorf("mark the processes: %w", err)
+		}
+	}
 	return os.NewSyscallError("prctl", errors.Join(
 		unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0),
 		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
@@ -38,34 +48,40 @@ func signalTree(_ int, signals ...syscall.Signal) bool {
 			_ = unix.Kill(-1, s) // Everything in this PID namespace.
 		}
 	default:
-		children := map[int][]int{}
-		entries, _ := os.ReadDir("/proc") // The caller tries again.
-		for _, e := range entries {
-			if pid, err := strconv.Atoi(e.Name()); err == nil {
-				parent := parentOf(pid)
-				children[parent] = append(children[parent], pid)
+		for _, p := range procfs.Descendants(os.Getpid()) {
+			for _, s := range signals {
+				_ = unix.Kill(p.ID, s) // It may have just ended.
 			}
 		}
-		signalFamily(children, children[os.Getpid()], signals)
 	}
 	return true
 }
 
-// parentOf returns 0 for a process that has no parent, or is gone.
-func parentOf(pid int) int {
-	stat := procFile(pid, "stat")
-	// The state and the parent follow the name, which may hold anything.
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) < 2 {
-		return 0
+// killSurvivors ends what a killed keeper has left, and waits for it to go.
+func killSurvivors(mark uint64) {
+	if mark == 0 {
+		return
 	}
-	parent, _ := strconv.Atoi(string(fields[1]))
-	return parent
+	// A process that is stuck in the kernel ends when it gets out, and runs no more of its own code.
+	deadline := time.Now().Add(grace)
+	for survivors := procfs.Marked(mark); len(survivors) > 0; survivors = procfs.Marked(mark) {
+		for _, p := range survivors {
+			_ = unix.Kill(p.ID, unix.SIGKILL) // It may have just ended.
+		}
+		if time.Now().After(deadline) {
+			return
+		}
+		time.Sleep(recheck)
+	}
 }
 
-func isKeeper(pid int) bool { return string(procFile(pid, "cmdline")) == name+"\x00" }
+// parentOf returns 0 for a process that has no parent, or is gone.
+func parentOf(pid int) int {
+	p, _ := procfs.Read(pid)
+	return p.Parent
+}
 
-func procFile(pid int, file string) []byte {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + file)
-	return data
+func isKeeper(pid int) bool {
+	arguments, _ := os.ReadFile(procfs.Path(pid, "cmdline")) // A process that is gone is no keeper.
+	return string(arguments) == name+"\x00"
 }

@@ -1,6 +1,7 @@
 // Package landlock confines one thread, and what it starts, with Linux's Landlock.
 //
 // It makes the system calls itself, because the rules must bind a single thread and must not follow links.
+// What Landlock cannot decide is left to package guard.
 package landlock
 
 import (
@@ -9,10 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/locum/locum/internal/sandbox/guard"
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
@@ -39,32 +42,32 @@ var rights = [...]uint64{
 	view.Write:   everything &^ (unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK),
 }
 
-// ABI returns the kernel's Landlock version, or 0 when it has none.
+// ABIVariable names a Landlock version to use in place of the kernel's newer one, to see how an older system behaves.
+const ABIVariable = "LOCUM_LANDLOCK_ABI"
+
+// ABI returns the Landlock version to use, or 0 when the kernel has none.
 func ABI() int {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
 		return 0
 	}
+	if limit, err := strconv.Atoi(os.Getenv(ABIVariable)); err == nil {
+		return min(limit, int(version))
+	}
 	return int(version)
 }
 
-// Available returns nil if this kernel's Landlock is enough to keep files unchanged.
+// Available returns nil if this system can confine with Landlock.
 func Available() error {
 	if abi := ABI(); abi < abiTruncate {
 		return fmt.Errorf("the kernel offers Landlock ABI %d, and %d (Linux 6.2) is needed", abi, abiTruncate)
 	}
-	return nil
+	return guard.Available()
 }
 
-// Enter confines the calling thread to v. The thread must have no_new_privs set.
-func Enter(v *view.View) error {
-	if err := Available(); err != nil {
-		return err
-	}
-	return enter(v, ABI())
-}
-
-func enter(v *view.View, abi int) error {
+// Enter confines the calling thread to v, with what that version of Landlock offers.
+// The thread must be locked to its goroutine, and have no_new_privs set.
+func Enter(v *view.View, abi int) error {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: everything}
 	if abi < abiSockets {
 		attr.Handled_access_fs &^= resolveUnix
@@ -74,10 +77,11 @@ func enter(v *view.View, abi int) error {
 	}
 	if abi >= abiScopes {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
-	} else if err := shield(); err != nil {
+	}
+	if err := restrict(attr, func(s ruleset) error { return s.allowView(v) }); err != nil {
 		return err
 	}
-	return restrict(attr, func(s ruleset) error { return s.allowView(v) })
+	return guard.Start(v, guard.Duties{Signals: abi < abiScopes, UnixSockets: abi < abiSockets})
 }
 
 // ScopeAbstractSockets cuts the calling thread off from others' abstract sockets, where the kernel can.
