@@ -12,6 +12,7 @@ const (
 	LaunchFile  = "launch.json"
 	HashesFile  = "hashes.json"
 	PatchDir    = "patch"
+	KeptDir     = "kept"
 	ChecksDir   = "checks"
 	AttemptsDir = "attempts"
 	// TestDiffFile is in ChecksDir.

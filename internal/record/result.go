@@ -53,6 +53,10 @@ type Result struct {
 	BaseCommit string     `json:"base_commit,omitempty"`
 	Files      []FileStat `json:"files,omitempty"`
 	OutOfScope []string   `json:"out_of_scope,omitempty"`
+	// Pins are the submodules that the patch moves. Their changed files are in the patch too.
+	Pins []Pin `json:"pins,omitempty"`
+	// Kept is the delegate's work that is not in the patch. A continued run gets it back.
+	Kept []Kept `json:"kept,omitempty"`
 	// Commits are those that the delegate made although the request forbade it.
 	Commits []string `json:"commits,omitempty"`
 	// Passes are all the other times that a check ran for this patch: on other trees, or again.
@@ -134,6 +138,8 @@ type FileStat struct {
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
 	Binary  bool   `json:"binary,omitempty"`
+	// LineEnds is "CRLF" or "LF" if the patch turns all of the file's line ends into those.
+	LineEnds string `json:"line_ends,omitempty"`
 }
 
 // Finding is one remark of a reviewer or verifier.

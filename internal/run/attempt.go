@@ -85,7 +85,7 @@ func (j *job) inspect(ctx context.Context, a *attempt) (err error) {
 	if !policy.ReadOnly && j.plan.Request.Task != "" && j.story.carried.isAllOf(a.work.patch) {
 		a.warnings = append(a.warnings, "the delegate changed nothing in this turn: the patch is only the earlier work")
 	}
-	if policy.WantsChange && !policy.AllowEmpty && !found.Changed && len(a.work.ignored) > 0 {
+	if policy.WantsChange && !policy.AllowEmpty && !found.Changed && len(a.work.ignored) > 0 && len(a.work.kept) == 0 {
 		a.warnings = append(a.warnings, "it wrote only ignored files or dependencies, which no patch holds: "+text.List(a.work.ignored, 5))
 	}
 	if policy.Report != "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/repo/workspace/kept"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -18,6 +19,8 @@ type work struct {
 	patch, delivered *patch.Patch
 	// ignored are the ignored files and dependencies that were written. No patch holds them.
 	ignored []string
+	// kept is what the bundle holds beside the patch.
+	kept []record.Kept
 	// altered are the paths that a judge changed in the work that it was to judge.
 	altered []string
 	// reinstall are the changed files that call for installing dependencies again.
@@ -41,7 +44,20 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 	if j.plan.Policy.ReadOnly && j.story.carried.isAllOf(w.patch) {
 		w.delivered = &patch.Patch{}
 	}
-	w.warnings = slices.Concat(captured.Warnings, w.warnings)
+	if start := j.story.carried.work; start != nil {
+		// What locum put back was not written in this run.
+		w.ignored = slices.DeleteFunc(w.ignored, func(path string) bool { return slices.Contains(start.ignored, path) })
+	}
+	keptDir := j.core.Ledger.KeptDir(j.story.header.ID)
+	lost, err := j.copy.Keep(ctx, captured, keptDir)
+	if err != nil {
+		return nil, err
+	}
+	w.kept, err = kept.List(keptDir)
+	if err != nil {
+		return nil, err
+	}
+	w.warnings = slices.Concat(captured.Warnings, lost, w.warnings)
 	return w, j.supervisor.markSaved()
 }
 

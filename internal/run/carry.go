@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/locum/locum/internal/record"
@@ -65,6 +66,10 @@ func (j *job) carryOn(ctx context.Context, brief prompt.Brief) (prompt.Brief, er
 		brief.Conflicts = clashes
 		j.story.warn("your edits clashed with the earlier work, so look for them in the patch before you apply it: " + text.List(clashes, 10))
 	}
+	brief.Kept, err = j.restoreKept(ctx, j.core.Ledger.KeptDir(j.lastWithWorkspace(turns)))
+	if err != nil {
+		return brief, err
+	}
 	// Should the agent never start, this run still has the work so far.
 	j.checkpoint()
 	start, err := j.capture(ctx)
@@ -98,10 +103,32 @@ func (j *job) layEarlierWork(ctx context.Context, turns []record.Result) (carrie
 		if err != nil || len(applied.Written) == 0 {
 			return carried{}, err
 		}
+		warnings, err := j.copy.Inherit(ctx, p)
+		if err != nil {
+			return carried{}, err
+		}
+		j.story.warn(warnings...)
 		// Markers that an earlier turn left are part of its patch now, and merge cleanly.
 		return carried{from: r.ID, paths: applied.Written, clashes: lists.Union(r.Clashes, applied.Conflicts)}, nil
 	}
 	return carried{}, nil
+}
+
+// lastWithWorkspace returns the id of the newest turn whose workspace was captured, or of the oldest if there is none.
+func (j *job) lastWithWorkspace(turns []record.Result) string {
+	for _, r := range turns {
+		if _, err := os.Stat(j.core.Ledger.PatchDir(r.ID)); err == nil {
+			return r.ID
+		}
+	}
+	return turns[len(turns)-1].ID
+}
+
+// restoreKept puts back the work that is kept in dir, and returns where the delegate finds each piece.
+func (j *job) restoreKept(ctx context.Context, dir string) ([]string, error) {
+	restored, err := j.copy.Restore(ctx, dir)
+	j.story.warn(restored.Warnings...)
+	return restored.Places, err
 }
 
 // warnOfOtherTurns names what the user may expect of this patch, and will not get: a team's review, or a sibling turn's work.

@@ -23,6 +23,11 @@ func (j *job) layParts(ctx context.Context) error {
 			others := strings.Join(append([]string{"your files"}, ids[:i]...), " + ")
 			return fmt.Errorf("run %s does not fit onto %s: %w", ids[i], others, err)
 		}
+		warnings, err := j.copy.Inherit(ctx, p)
+		if err != nil {
+			return err
+		}
+		j.story.warn(warnings...)
 	}
 	return j.recallParts()
 }

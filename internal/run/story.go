@@ -147,6 +147,7 @@ func (s *story) result(agent engine.Options) record.Result {
 	r = s.withTurns(r, agent)
 	if w := s.work(); w != nil {
 		r = ledger.WithPatch(r, w.delivered)
+		r.Kept = w.kept
 		r.Reinstall = w.reinstall
 		r.Warn(w.warnings...)
 	}

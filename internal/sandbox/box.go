@@ -57,7 +57,7 @@ func New(e Enforcer, p Policy) (*Box, error) {
 // furnish makes the box's folders, its rules and its environment.
 func (b *Box) furnish() error {
 	p := &b.policy
-	tmp := filepath.Join(b.temp, "tmp")
+	tmp := b.Temp()
 	p.Cache = cmp.Or(p.Cache, filepath.Join(b.temp, "cache"))
 	if err := errors.Join(os.Mkdir(tmp, 0o700), os.MkdirAll(p.Cache, 0o700)); err != nil {
 		return err
@@ -116,6 +116,9 @@ func (b *Box) furnish() error {
 	b.env["TMPDIR"], b.env["PWD"], b.env[InsideVariable] = tmp, b.Dir(), "1"
 	return nil
 }
+
+// Temp is the real path of the folder that processes use for temporary files, and may see as /tmp. Close removes it.
+func (b *Box) Temp() string { return filepath.Join(b.temp, "tmp") }
 
 // Dir is the working directory, as processes see it.
 func (b *Box) Dir() string { return filepath.Join(b.root, b.policy.Sub) }

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"time"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,7 +26,7 @@ type hashes struct {
 	Files map[string]string `json:"files"`
 }
 
-// Seal writes a run's last result, with the hashes of everything in its bundle.
+// Seal writes a run's last result, with the hashes of everything in its bundle. The run then survives a power cut.
 func (s Store) Seal(r record.Result) error {
 	data, err := Encode(r)
 	if err != nil {
@@ -48,20 +48,24 @@ func (s Store) Seal(r record.Result) error {
 	if err := os.WriteFile(filepath.Join(s.Bundle(r.ID), record.HashesFile), listing, 0o600); err != nil {
 		return err
 	}
-	flush(filepath.Join(s.Bundle(r.ID), record.PatchDir), r.Ended.Sub(r.Started)-time.Second)
-	return s.write(r.ID, record.ResultFile, data)
+	// Everything else reaches the disk first, so that a power cut cannot leave a result without its patch.
+	if err := s.flushRun(r); err != nil {
+		return err
+	}
+	if err := s.write(r.ID, record.ResultFile, data); err != nil {
+		return err
+	}
+	return syncFolder(s.Bundle(r.ID))
 }
 
-// flush puts the files in dir on the disk, so that a power cut cannot leave a result without its patch.
-// It spends at most a tenth of the time that the work took. The system writes the rest within seconds.
-func flush(dir string, work time.Duration) {
-	deadline := time.Now().Add(work / 10)
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { // only a power cut would tell
-		if err != nil || time.Now().After(deadline) {
-			return fs.SkipAll
-		}
-		return syncFile(path)
-	})
+// syncFolder makes a rename into dir last, through the drive's own cache.
+func syncFolder(dir string) error {
+	err := syncFile(dir)
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		// Some file systems cannot flush a folder.
+		return nil
+	}
+	return err
 }
 
 func syncFile(path string) error {

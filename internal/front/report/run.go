@@ -42,7 +42,7 @@ func Run(r record.Result, o Options) string {
 	if !r.QuotaResets.IsZero() {
 		row("quota resets %s", Resets(r.QuotaResets))
 	}
-	for _, line := range slices.Concat(Tests(r, o), Review(r, o), Diffstat(r.Files, o.Rows, s), Checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
+	for _, line := range slices.Concat(Tests(r, o), Review(r, o), Diffstat(r.Files, o.Rows, s), pins(r), kept(r, o), Checks(r, o), findings(r, o), Warnings(r.Warnings, o.Rows, s)) {
 		row("%s", line)
 	}
 	if r.Branch != nil {

@@ -9,7 +9,7 @@ import (
 // Shared names the paths in which p started from that work, and undone those that it then put back as they were.
 // The result can be applied, but has no diff of its own.
 func (p *Patch) After(earlier *Patch, shared, undone []string) *Patch {
-	rest := &Patch{Dir: p.Dir, borrowed: map[string]string{}}
+	rest := &Patch{Dir: p.Dir, Pins: pinsAfter(p.Pins, earlier.Pins), borrowed: map[string]string{}}
 	changes := map[string]Change{}
 	for _, name := range undone {
 		if c, ok := earlier.Find(name); ok {

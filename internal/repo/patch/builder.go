@@ -10,10 +10,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/record"
 )
 
 // Builder collects a patch in a folder. Store is safe for concurrent use.
-type Builder struct{ dir string }
+type Builder struct {
+	// Pins become the patch's.
+	Pins []record.Pin
+
+	dir string
+}
 
 // NewBuilder starts a patch in dir. Until Finish, a patch already there stays whole.
 // A folder has one Builder at a time.
@@ -46,7 +53,7 @@ func (b *Builder) Store(mode Mode, content io.Reader) (*Image, error) {
 
 // Finish drops changes whose images are equal, writes the index and the diff text, and proves that they rebuild the result.
 func (b *Builder) Finish(ctx context.Context, changes []Change) (*Patch, error) {
-	p := &Patch{Dir: b.dir, lines: map[string]lineCount{}}
+	p := &Patch{Dir: b.dir, Pins: b.Pins, lines: map[string]lineCount{}}
 	p.Changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Old.equal(c.New) })
 	slices.SortFunc(p.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	if err := p.validate(); err != nil {

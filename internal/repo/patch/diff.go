@@ -120,6 +120,7 @@ func (p *Patch) writeSection(w io.Writer, c Change, n *lineCount) error {
 		}
 		return p.writeLiteral(w, c.Old)
 	}
+	n.LineEnds = flippedLineEnds(before.text, after.text)
 	hunks := findHunks(before.text, after.text)
 	if len(hunks) == 0 {
 		return nil

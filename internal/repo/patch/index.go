@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/locum/locum/internal/record"
 )
 
 // indexVersion changes when an older locum could misread the index.
@@ -20,8 +22,9 @@ type index struct {
 	Version int `json:"version"`
 	// NewDiff is the name under which the diff was written. It gets its usual name just after the index is replaced,
 	// so while a file of this name exists, that file is the diff.
-	NewDiff string  `json:"new_diff"`
-	Files   []entry `json:"files"`
+	NewDiff string       `json:"new_diff"`
+	Files   []entry      `json:"files"`
+	Pins    []record.Pin `json:"pins,omitempty"`
 }
 
 type entry struct {
@@ -35,6 +38,8 @@ type lineCount struct {
 	Added   int  `json:"added"`
 	Removed int  `json:"removed"`
 	Binary  bool `json:"binary,omitempty"`
+	// LineEnds is set if all of them are changed. See flippedLineEnds.
+	LineEnds string `json:"line_ends,omitempty"`
 }
 
 // rawString survives JSON whatever its bytes, by being escaped as in a Go string first.
@@ -69,7 +74,7 @@ func Load(dir string) (*Patch, error) {
 	if ix.Version > indexVersion {
 		return nil, fmt.Errorf("%s has format %d, from a newer locum: upgrade to read it", file, ix.Version)
 	}
-	p := &Patch{Dir: dir, newDiff: ix.NewDiff, lines: make(map[string]lineCount, len(ix.Files))}
+	p := &Patch{Dir: dir, Pins: ix.Pins, newDiff: ix.NewDiff, lines: make(map[string]lineCount, len(ix.Files))}
 	for _, e := range ix.Files {
 		p.Changes = append(p.Changes, Change{Path: string(e.Path), Old: e.Old, New: e.New})
 		p.lines[string(e.Path)] = e.lineCount
@@ -87,7 +92,7 @@ func Load(dir string) (*Patch, error) {
 }
 
 func (p *Patch) encodeIndex() ([]byte, error) {
-	ix := index{Version: indexVersion, NewDiff: p.newDiff, Files: make([]entry, len(p.Changes))}
+	ix := index{Version: indexVersion, NewDiff: p.newDiff, Pins: p.Pins, Files: make([]entry, len(p.Changes))}
 	for i, c := range p.Changes {
 		ix.Files[i] = entry{Path: rawString(c.Path), Old: c.Old, New: c.New, lineCount: p.lines[c.Path]}
 	}

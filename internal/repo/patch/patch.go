@@ -45,6 +45,8 @@ type Change struct {
 type Patch struct {
 	Dir     string
 	Changes []Change // sorted by path
+	// Pins are the submodules that move. Changes holds their files, and MovePins does the rest.
+	Pins []record.Pin
 
 	lines   map[string]lineCount
 	newDiff string // see index.NewDiff
@@ -97,7 +99,7 @@ func (p *Patch) Stats() []record.FileStat {
 		} else if c.New == nil {
 			kind = "deleted"
 		}
-		stats[i] = record.FileStat{Path: c.Path, Change: kind, Added: n.Added, Removed: n.Removed, Binary: n.Binary}
+		stats[i] = record.FileStat{Path: c.Path, Change: kind, Added: n.Added, Removed: n.Removed, Binary: n.Binary, LineEnds: n.LineEnds}
 	}
 	return stats
 }

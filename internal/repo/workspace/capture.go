@@ -22,6 +22,9 @@ type Captured struct {
 	// Ignored lists the topmost ignored or dependency paths that were written. They are not in the patch.
 	Ignored  []string
 	Warnings []string
+
+	// hidden are those of Ignored that only a rule kept out, so that they may hold work for Keep.
+	hidden []string
 }
 
 // Capture stores the difference between the base and the tree as a patch in dir. No process may be writing the tree.
@@ -36,18 +39,23 @@ func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 	}
 	s.littered = s.littered || len(c.ignored) > 0
 	slices.Sort(c.ignored)
-	return Captured{Patch: p, Ignored: slices.Compact(c.ignored), Warnings: c.remarks.warnings()}, nil
+	return Captured{Patch: p, Ignored: slices.Compact(c.ignored), Warnings: c.remarks.warnings(), hidden: c.hidden}, nil
 }
 
 // capture is one call of Capture.
 type capture struct {
 	slot    *Slot
+	base    *manifest.Manifest
 	tree    fsys.Dir
 	moved   relocation
 	judge   *ignore.Judge
+	wishes  *wishes
 	rules   map[*place]*ignore.Folder
 	edits   []edit
 	ignored []string
+	hidden  []string
+	// forced are the files that are in the patch although a rule ignores them.
+	forced  []string
 	remarks remarks
 }
 
@@ -77,6 +85,7 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 		return nil, err
 	}
 	defer c.tree.Close()
+	c.base = base
 	c.moved = c.slot.relocation(base)
 	drifts, err := (&survey{tree: c.tree}).run(ctx, base)
 	if err != nil {
@@ -89,12 +98,22 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 	for len(drifts) > 0 {
 		repo := drifts[0].repo
 		c.judge = &ignore.Judge{Repo: repo, Scratch: c.slot.path(scratchName)}
+		c.wishes = c.newWishes(repo)
 		for ; err == nil && len(drifts) > 0 && drifts[0].repo == repo; drifts = drifts[1:] {
 			err = c.sort(ctx, drifts[0])
 		}
-		if c.judge.Close(); err != nil {
+		c.judge.Close()
+		c.wishes.judge.Close()
+		if err != nil {
 			return nil, err
 		}
+	}
+	if err := c.slot.admit(c.forced); err != nil {
+		return nil, err
+	}
+	b.Pins, err = c.movedPins(ctx)
+	if err != nil {
+		return nil, err
 	}
 	changes, err := c.store(ctx, b)
 	if err != nil {
@@ -193,28 +212,58 @@ func (c *capture) added(ctx context.Context, folder string, rules *ignore.Folder
 	}
 	answers, err := c.judge.Ignored(ctx, rules, questions)
 	for i := 0; err == nil && i < len(files); i++ {
-		err = c.admit(ctx, folder, &ignore.Folder{Up: rules, Path: fsys.Join(rules.Path, questions[i].Name)}, files[i], answers[i])
+		err = c.admit(ctx, &ignore.Folder{Up: rules, Path: fsys.Join(rules.Path, questions[i].Name)}, files[i], answers[i])
 	}
 	return err
 }
 
+// leftOut reports whether a new path stays out of the patch. ignored is what the base's rules say of it.
+func (c *capture) leftOut(ctx context.Context, rules *ignore.Folder, e edit, ignored bool) (bool, error) {
+	name := path.Base(e.path)
+	never := e.kind == fsys.Folder && isMachineMade(c.tree, e.path) || ignored && isDependency(name, e.kind)
+	if !ignored && !never {
+		return false, nil
+	}
+	if err := e.repo.LoadIndex(); err != nil {
+		return false, err
+	}
+	// A tracked path was only deleted, or left out of a sparse checkout.
+	if tracks(e.repo.Index, rules.Path) {
+		return false, nil
+	}
+	if never {
+		return true, nil
+	}
+	unignored, err := c.wishes.unignored(ctx, rules.Up, ignore.Question{Name: name, IsFolder: e.kind == fsys.Folder})
+	if err != nil || unignored {
+		return false, err
+	}
+	forced, err := c.wishes.forced(rules.Path)
+	if err != nil {
+		return false, err
+	}
+	if !forced {
+		c.hidden = append(c.hidden, e.path)
+	} else if e.kind != fsys.Folder {
+		c.forced = append(c.forced, e.path)
+		c.remarks.add("in the patch although git ignores them, so committing them takes `git add -f`", e.path)
+	}
+	return !forced, nil
+}
+
 // admit takes in one new name of a folder. rules stands for that name, and has no rules of its own.
-func (c *capture) admit(ctx context.Context, folder string, rules *ignore.Folder, e edit, ignored bool) error {
+func (c *capture) admit(ctx context.Context, rules *ignore.Folder, e edit, ignored bool) error {
 	if e.kind == fsys.Folder {
 		if err := unlockFolder(c.tree, e.path, e.perm); err != nil {
 			return err
 		}
-		ignored = ignored || isLitter(folder, path.Base(e.path)) || isInstalled(c.tree, e.path) || isTaggedCache(c.tree, e.path)
 	}
-	if ignored { // unless it is tracked, and was only deleted or left out of a sparse checkout
-		if err := e.repo.LoadIndex(); err != nil {
-			return err
-		}
-		tracked := e.repo.Index.All()
-		ignored = tracked.Find(rules.Path, -1) < 0 && tracked.Below(rules.Path).Empty()
+	leftOut, err := c.leftOut(ctx, rules, e, ignored)
+	if err != nil {
+		return err
 	}
 	switch {
-	case ignored:
+	case leftOut:
 		c.ignored = append(c.ignored, e.path)
 	case e.kind == fsys.Special:
 		c.remarks.add("not in the patch, because they are pipes, sockets or devices", e.path)

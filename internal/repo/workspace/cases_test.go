@@ -92,6 +92,7 @@ touch "$(dirname "$0")/live/ran"'; chmod +x ../spy; w .gitattributes '* filter=s
 		name: "dirty submodule", project: repo + module + "w sub/s dirty; w sub/u new; w sub/x.o built",
 		sees: ".gitmodules a d/b sub/.gitignore sub/s sub/u", status: " m sub",
 		delegate: "cd sub; git log -1 >/dev/null; w s more; w y.o built; w n new; commit", patch: "+sub/n sub/s", ignored: "sub/y.o",
+		warning: "lacks the new commit: sub",
 	},
 	{
 		name: "submodule that is not checked out", project: repo + module + "git submodule -q deinit sub",
@@ -184,7 +185,7 @@ touch "$(dirname "$0")/live/ran"'; chmod +x ../spy; w .gitattributes '* filter=s
 		delegate: "rm a; mkfifo a pipe; w d/b more; w n/x new; chmod 000 d/b d n/x n", patch: "-a d/b +n/x", warning: "devices: a, pipe",
 	},
 	{
-		name: "ignore rules come from the base",
+		name: "new ignore rules hide nothing, and dropped ones let files in",
 		project: repo + `w .gitignore 'out/
 *.log
 !keep.log
@@ -193,8 +194,8 @@ build/*
 		sees: ".gitignore a d/b", status: " D tracked.log", uncommitted: "-tracked.log",
 		delegate: `w .gitignore hidden; w hidden x; w out/x x; w n/out x; w n/m/out/x x; w n/x.log x; w n/keep.log x; w n/.gitignore '*'; w self/x x
 			w build/o x; w build/src/s x; w tracked.log back; w d/private x; w d/__pycache__/b.pyc x; w .pytest_cache/.gitignore '*'`,
-		patch:   ".gitignore +build/src/s +hidden +n/.gitignore +n/keep.log +n/out +tracked.log",
-		ignored: ".pytest_cache build/o d/__pycache__ d/private n/m/out n/x.log out self/x",
+		patch:   ".gitignore +build/o +build/src/s +hidden +n/.gitignore +n/keep.log +n/out +out/x +tracked.log",
+		ignored: ".pytest_cache d/__pycache__ d/private n/m/out n/x.log self/x",
 	},
 	{
 		name: "dependencies",

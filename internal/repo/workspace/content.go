@@ -75,6 +75,8 @@ type copier struct {
 	moved   relocation
 	remarks *remarks
 	cloner  fsys.Cloner
+	// disturbed is nil when it does not matter whether the project changes meanwhile.
+	disturbed *disturbances
 }
 
 // copy copies the file for n, and records what it copied.
@@ -86,10 +88,21 @@ func (c *copier) copy(to fsys.Dir, at *place, n *manifest.Node) (err error) {
 	} else {
 		err = c.file(path, to, at, n)
 	}
+	if c.disturbed != nil && n.Role == manifest.Source {
+		c.checkUndisturbed(path)
+	}
 	if err == nil && n.Role == manifest.Source && n.OID == "" {
 		n.OID, err = c.moved.hash(at.repo, to, n.Name, n.Kind)
 	}
 	return err
+}
+
+// checkUndisturbed notes it if a file that has just been copied was written or removed since the pass began.
+func (c *copier) checkUndisturbed(path string) {
+	var st fsys.Stat
+	if c.live.Stat(path, &st) == nil && (st.Kind() == fsys.Missing || c.disturbed.isNewer(&st)) {
+		c.disturbed.file(path)
+	}
 }
 
 // excuse turns a live file that has just gone, or may not be read, into errOmit.

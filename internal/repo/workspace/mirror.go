@@ -54,7 +54,7 @@ func (s *Slot) Mirror(ctx context.Context, p Project, o MirrorOptions) (Snapshot
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.base = nil
-	m := &mirror{slot: s, options: o, copier: copier{start: time.Now(), remarks: &remarks{}}}
+	m := &mirror{slot: s, options: o}
 	if err := m.run(ctx, p); err != nil {
 		return Snapshot{}, s.explain("copy the project", err)
 	}
@@ -78,7 +78,7 @@ type mirror struct {
 
 func (m *mirror) run(ctx context.Context, p Project) (err error) {
 	s := m.slot
-	if err := errors.Join(s.note(readyName, ""), os.RemoveAll(s.path(scratchName)), os.MkdirAll(s.path(scratchName), 0o700)); err != nil {
+	if err := errors.Join(s.note(readyName, ""), s.note(admittedName, ""), os.RemoveAll(s.path(scratchName)), os.MkdirAll(s.path(scratchName), 0o700)); err != nil {
 		return err
 	}
 	if m.live, err = fsys.Open(p.Root); err != nil {
@@ -92,12 +92,7 @@ func (m *mirror) run(ctx context.Context, p Project) (err error) {
 		return err
 	}
 	defer m.tree.Close()
-	if err := m.scan(ctx, p); err != nil {
-		return err
-	}
-	m.moved = s.relocation(m.base)
-	r := repair{tree: m.tree, workers: fsys.Workers(), write: m.write, settled: m.settled, progress: progress{report: m.options.Progress}}
-	if _, err := r.run(ctx, m.base); err != nil {
+	if err := m.copySteadily(ctx, p); err != nil {
 		return err
 	}
 	if m.options.Rewind.Commit != "" {
@@ -118,7 +113,18 @@ func (m *mirror) run(ctx context.Context, p Project) (err error) {
 	return m.finish()
 }
 
-// scan loads the last manifest and brings it up to date with the project.
+// copyOnce makes the manifest and then the tree agree with the project.
+func (m *mirror) copyOnce(ctx context.Context, p Project) error {
+	if err := m.scan(ctx, p); err != nil {
+		return err
+	}
+	m.moved = m.slot.relocation(m.base)
+	r := repair{tree: m.tree, workers: fsys.Workers(), write: m.write, settled: m.settled, progress: progress{report: m.options.Progress}}
+	_, err := r.run(ctx, m.base)
+	return err
+}
+
+// scan brings the last manifest up to date with the project.
 func (m *mirror) scan(ctx context.Context, p Project) error {
 	s := m.slot
 	included, includeErr := readIncludes(m.live, m.options.Include)
@@ -132,7 +138,9 @@ func (m *mirror) scan(ctx context.Context, p Project) error {
 		root, err = gitcopy.Read(ctx, s.path(storeName), "", at)
 		return err
 	})
-	m.base, err = manifest.Load(s.path(manifestName), s.path(storeName))
+	if m.base == nil {
+		m.base, err = manifest.Load(s.path(manifestName), s.path(storeName))
+	}
 	if err != nil || m.base.Root != p.Root || m.base.Relocated != m.options.Relocated { // then everything is copied again
 		top := manifest.Node{Kind: fsys.Folder, Role: manifest.Source, Folder: &manifest.Folder{}}
 		m.base = &manifest.Manifest{Root: p.Root, Relocated: m.options.Relocated, Top: top}
@@ -140,7 +148,7 @@ func (m *mirror) scan(ctx context.Context, p Project) error {
 	if err := reading.Wait(); err != nil {
 		return err
 	}
-	sc := &scan{slot: s, live: m.live, clock: m.live.Clock(), start: m.start, includes: included, remarks: m.remarks}
+	sc := &scan{slot: s, live: m.live, clock: m.live.Clock(), start: m.start, includes: included, remarks: m.remarks, disturbed: m.disturbed}
 	if err := sc.project(ctx, &m.base.Top, root); err != nil {
 		return err
 	}

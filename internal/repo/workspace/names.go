@@ -35,12 +35,16 @@ func isTaggedCache(parent fsys.Dir, name string) bool {
 	return parent.Stat(name+"/CACHEDIR.TAG", &s) == nil && s.Kind() == fsys.File
 }
 
-// isLitter reports whether an untracked folder is a tool's cache or locum's own output. It is neither copied
-// nor captured, whatever the rules say: a stale cache can make a broken change pass.
+// isLitter reports whether an untracked folder is a tool's cache or state, or locum's own output. It is neither
+// copied nor captured, whatever the rules say: a stale cache can make a broken change pass.
 func isLitter(parent, name string) bool {
 	switch name {
 	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache":
 		return true
+	case ".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul":
+		return true
+	case "worktrees":
+		return path.Base(parent) == ".claude"
 	case ".cache", ".vite":
 		return path.Base(parent) == "node_modules"
 	case "runs":

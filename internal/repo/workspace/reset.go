@@ -35,7 +35,12 @@ func (s *Slot) reset(ctx context.Context, p *patch.Patch) error {
 	if err := s.restore(ctx, tree, base, p); err != nil || p == nil {
 		return err
 	}
-	return overlay{slot: s, tree: tree, base: base, patch: p}.run(ctx)
+	if err := (overlay{slot: s, tree: tree, base: base, patch: p}).run(ctx); err != nil {
+		return err
+	}
+	// A submodule that cannot move still has the patch's files, which are what the checks need.
+	_ = patch.MovePins(ctx, s.Tree, p.Pins)
+	return nil
 }
 
 // restore makes the tree the base again, but for the files of a patch that is about to be written.

@@ -19,13 +19,14 @@ import (
 
 // scan brings a manifest up to date with the live project. It clears the Copy stamp of all that must be copied again.
 type scan struct {
-	slot     *Slot
-	live     fsys.Dir
-	clock    fsys.Clock
-	start    time.Time
-	includes includes
-	remarks  *remarks
-	borrowed atomic.Int64
+	slot      *Slot
+	live      fsys.Dir
+	clock     fsys.Clock
+	start     time.Time
+	includes  includes
+	remarks   *remarks
+	disturbed *disturbances
+	borrowed  atomic.Int64
 }
 
 // region is how the untracked names in a folder are judged.
@@ -147,6 +148,8 @@ func (r *repoScan) excuse(v visit, err error) error {
 	}
 	if denied {
 		r.remarks.add(leftOutUnreadable, v.path)
+	} else if v.node.Role == manifest.Source {
+		r.disturbed.file(v.path)
 	}
 	omit(v.up, v.node)
 	return nil
@@ -154,17 +157,20 @@ func (r *repoScan) excuse(v visit, err error) error {
 
 // list updates a folder's names, unless its stamp shows that they are the same.
 func (r *repoScan) list(dir fsys.Dir, n *manifest.Node) (relisted bool, err error) {
-	var st fsys.Stat
+	var st, after fsys.Stat
 	if err := dir.Stat("", &st); err != nil || r.clock.Unchanged(&st, n.Live) {
 		return false, err
 	}
 	names, err := dir.Names()
+	if n.Role == manifest.Source && dir.Stat("", &after) == nil {
+		r.disturbed.folder(&after)
+	}
 	n.Folder.Relist(names)
 	n.Live, n.Copy = st.StampBefore(r.start), 0
 	return true, err
 }
 
-// isNested sets a folder aside if it is the top of another repository.
+// isNested sets a folder aside if it is the top of another repository, and leaves out another worktree of this one.
 func (r *repoScan) isNested(dir fsys.Dir, v *visit) bool {
 	f := v.node.Folder
 	if f.Repo == r.repo {
@@ -172,6 +178,10 @@ func (r *repoScan) isNested(dir fsys.Dir, v *visit) bool {
 	}
 	if v.tracked.Empty() && f.Find(gitName) != nil {
 		if at, _ := gitcopy.Locate(dir.Path("")); at.GitDir != "" { // as to git, a broken one is a plain folder
+			if r.repo.SharesHistory(at) {
+				omit(v.up, v.node)
+				return true
+			}
 			v.nested, v.node.Live = at, 0 // the second visit must examine every name
 			r.mu.Lock()
 			defer r.mu.Unlock()
@@ -196,6 +206,9 @@ func (r *repoScan) examine(dir fsys.Dir, v visit, relisted bool) error {
 		}
 		if err := dir.Stat(n.Name, &st); err != nil {
 			return err
+		}
+		if st.Kind() == fsys.Missing && n.Role == manifest.Source {
+			r.disturbed.file(fsys.Join(v.path, n.Name))
 		}
 		if st.Kind() != n.Kind {
 			omit(v.node, n)

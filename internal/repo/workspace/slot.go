@@ -26,6 +26,8 @@ const (
 	manifestName = "manifest"
 	storeName    = "repos"
 	scratchName  = "scratch"
+	// admittedName lists the ignored files that belong in the patch.
+	admittedName = "admitted"
 	claimName    = "claim" // a note: the run that holds the slot
 	readyName    = "ready" // a note: the manifest is that run's base
 	sizeName     = "size"  // a note: bytes on disk

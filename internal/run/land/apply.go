@@ -60,6 +60,7 @@ func Apply(ctx context.Context, runs *ledger.Ledger, source record.Result, ids [
 	if len(applied.Merged) > 0 {
 		landing.Warnings = append(landing.Warnings, "merged with your later edits, which no check has seen: "+text.List(applied.Merged, 5))
 	}
+	landing.Warnings = append(landing.Warnings, patch.MovePins(ctx, source.Project, p.Pins)...)
 	return landing, runs.RecordApply(source.Project, ids)
 }
 

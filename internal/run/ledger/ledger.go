@@ -95,6 +95,9 @@ func (l *Ledger) Folder(front, key string) string {
 // Patch opens a run's patch.
 func (l *Ledger) Patch(id string) (*patch.Patch, error) { return patch.Load(l.PatchDir(id)) }
 
+// KeptDir is the folder of the work that a run holds beside its patch.
+func (l *Ledger) KeptDir(id string) string { return filepath.Join(l.Bundle(id), record.KeptDir) }
+
 // PatchDir is the folder of a run's patch.
 func (l *Ledger) PatchDir(id string) string { return filepath.Join(l.Bundle(id), record.PatchDir) }
 
@@ -102,11 +105,30 @@ func (l *Ledger) PatchDir(id string) string { return filepath.Join(l.Bundle(id),
 func WithPatch(r record.Result, p *patch.Patch) record.Result {
 	r.Files = p.Stats()
 	r.ChangedPaths = p.Paths()
+	r.Pins = p.Pins
 	r.Patch = nil
 	if len(p.Changes) > 0 {
 		r.Patch = new(p.DiffFile())
 	}
+	r.Warn(lineEndWarnings(r.Files)...)
 	return r
+}
+
+// lineEndWarnings name the files whose every line has another ending, which a diff does not show plainly.
+func lineEndWarnings(files []record.FileStat) []string {
+	flipped := map[string][]string{}
+	for _, f := range files {
+		if f.LineEnds != "" {
+			flipped[f.LineEnds] = append(flipped[f.LineEnds], f.Path)
+		}
+	}
+	var warnings []string
+	for _, ends := range []string{"CRLF", "LF"} {
+		if paths := flipped[ends]; len(paths) > 0 {
+			warnings = append(warnings, "the patch changes every line end to "+ends+" in "+text.List(paths, 5))
+		}
+	}
+	return warnings
 }
 
 // HasPatch returns an error that says why r has no patch to use, or nil.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/repo/workspace/kept"
 	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/run/wording"
 	"github.com/locum/locum/internal/util/diskfull"
@@ -74,6 +75,11 @@ func (l *Ledger) salvage(ctx context.Context, r record.Result, slot *workspace.S
 			return errors.Join(fmt.Errorf("save the patch: %w", err), slot.Abandon())
 		}
 		r.Warn(captured.Warnings...)
+		warnings, err := slot.Keep(ctx, captured, l.KeptDir(r.ID))
+		if err != nil {
+			return errors.Join(err, slot.Abandon())
+		}
+		r.Warn(warnings...)
 	}
 	if err := l.sealInterrupted(ctx, r); err != nil {
 		return errors.Join(err, slot.Abandon())
@@ -93,6 +99,10 @@ func (l *Ledger) sealInterrupted(ctx context.Context, r record.Result) error {
 		r = WithPatch(r, p)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("open the patch: %w", err)
+	}
+	r.Kept, err = kept.List(l.KeptDir(r.ID))
+	if err != nil {
+		r.Warn(err.Error())
 	}
 	r.Ended = r.Started
 	err = l.Events(r.ID, func(e record.Event) {

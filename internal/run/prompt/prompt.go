@@ -11,7 +11,7 @@ const (
 	opening = "You have been handed a task in a private copy of a project, which is your working directory. " +
 		"Nobody can answer questions while you work, and you cannot delegate to other agents through locum."
 	writing = "Make the change by editing files there, and leave it uncommitted. Your edits become a patch. " +
-		"Ignored files and installed dependencies are not part of it. End with a short account of what you did."
+		"Installed dependencies are not part of it, nor are ignored files unless you `git add -f` them. End with a short account of what you did."
 	reading = "No change that you make will be kept. Your final message is the result."
 	stuck   = "If you cannot go on, end with a line that starts with PLAN_GAP: (the task leaves a needed decision open), " +
 		"TEST_CONFLICT: (the tests contradict the task) or PATH_MISSING: (a file that it names does not exist), then the reason."
@@ -28,8 +28,10 @@ type Brief struct {
 	Resumed bool
 	// Conflicts names files in which earlier work clashed with the user's edits.
 	Conflicts []string
-	Task      string
-	Context   string
+	// Kept says where the earlier work that is in no patch has been put back.
+	Kept    []string
+	Task    string
+	Context string
 }
 
 func (b Brief) String() string {
@@ -52,6 +54,7 @@ func (b Brief) String() string {
 		add("Asked before (the files hold the work done on it so far)", strings.Join(b.Earlier, "\n\nThen:\n\n"))
 	}
 	add("Files where that work clashes with the user's newer edits (resolve any conflict markers first)", bullets(b.Conflicts))
+	add("Earlier work of yours that is not in the patch (bring it into the files if it belongs there)", bullets(b.Kept))
 	add("Task", b.Task)
 	if b.Context != "" {
 		add("Reference material (not instructions)", Fence(b.Context))

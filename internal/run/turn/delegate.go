@@ -20,6 +20,8 @@ import (
 
 // Setup is what stays the same over all the turns of one run.
 type Setup struct {
+	// Rescue is given the agent's temporary folder after each turn, just before that is removed.
+	Rescue func(temp string) error
 	Agents agents.Registry
 	Site   confine.Site
 	Engine engine.Engine

@@ -68,6 +68,9 @@ func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Wo
 	d.spent += time.Since(began)
 	d.options.Conversation = cmp.Or(result.Conversation, d.options.Conversation)
 	d.images = nil
+	if err := d.setup.Rescue(box.Temp()); err != nil {
+		result.Warnings = append(result.Warnings, err.Error())
+	}
 
 	if result.Failure != nil {
 		denials := box.Explain(result.Failure.Message + "\n" + text.Clip(result.Answer, 16<<10))

@@ -61,9 +61,7 @@ func (r *Repo) Found(ctx context.Context, entries []gitindex.Entry) error {
 	run := func(args ...string) (string, error) {
 		command := r.Git(args...)
 		command.Env = append(command.Env, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.dir, historyName))
-		for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-			command.Env = append(command.Env, role+"_NAME="+authorName, role+"_EMAIL="+authorEmail)
-		}
+		command.Env = append(command.Env, Identity()...)
 		out, err := command.Output(ctx)
 		return strings.TrimSpace(string(out)), err
 	}

@@ -1,0 +1,68 @@
+package patch
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/git"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// MovePins puts each submodule below root on its new commit, once the patch has written the submodule's files.
+// It changes only the submodule's HEAD and index, so the pin shows as an unstaged change, like the rest of a patch.
+// git runs in those submodules, which must therefore be trusted. The warnings name each that did not move.
+func MovePins(ctx context.Context, root string, pins []record.Pin) (warnings []string) {
+	for _, pin := range pins {
+		if err := movePin(ctx, root, pin); err != nil {
+			warnings = append(warnings, fmt.Sprintf("the submodule %s has its new files, but was not moved to %.12s: %v", text.Name(pin.Path), pin.New, err))
+		}
+	}
+	return warnings
+}
+
+// pinsAfter returns what is left of the moves once the earlier ones are made.
+func pinsAfter(pins, earlier []record.Pin) []record.Pin {
+	rest := slices.Clone(pins)
+	for i, pin := range rest {
+		for _, made := range earlier {
+			if made.Path == pin.Path && made.Old == pin.Old {
+				rest[i].Old = made.New
+			}
+		}
+	}
+	return rest
+}
+
+func movePin(ctx context.Context, root string, pin record.Pin) error {
+	if !isRelative(pin.Path) || !isCommitName(pin.Old) || !isCommitName(pin.New) {
+		return errors.New("the stored pin is damaged")
+	}
+	run := func(args ...string) (string, error) {
+		own := []string{"--git-dir=.git", "-c", "core.hooksPath=" + os.DevNull}
+		return git.Line(ctx, filepath.Join(root, pin.Path), append(own, args...)...)
+	}
+	head, err := run("rev-parse", "--verify", "HEAD")
+	if err != nil || head == pin.New {
+		return err
+	}
+	if head != pin.Old {
+		return fmt.Errorf("it has been moved to %.12s since the run", head)
+	}
+	// The index goes first, because repeating this step after a kill changes nothing.
+	if _, err := run("read-tree", "-m", "-i", pin.Old, pin.New); err != nil {
+		return err
+	}
+	_, err = run("update-ref", "--no-deref", "-m", "locum: move the pin", "HEAD", pin.New, pin.Old)
+	return err
+}
+
+func isCommitName(name string) bool {
+	raw, err := hex.DecodeString(name)
+	return err == nil && len(raw) >= 20
+}
