@@ -72,11 +72,20 @@ func (r *reader) isNamedOutright(file string) bool {
 	return slices.ContainsFunc(r.Reports, func(glob string) bool { return path.Clean(glob) == file })
 }
 
-var reportName = text.Pattern(`(?i)unit|test|report|result`)
+var reportName = text.Pattern(`(?i)report|result`)
 
+var testReportName = text.Pattern(`(?i)unit|test`)
+
+// looksLikeReport reports whether a file that is no XML document was meant as a report of tests.
+// Any tool may leave an empty report.xml, so such a name counts only if something was written.
 func (r *reader) looksLikeReport(file string) bool {
 	matches := func(glob string) bool { return doublestar.MatchUnvalidated(path.Clean(glob), file) }
-	return reportName().MatchString(path.Base(file)) || slices.ContainsFunc(r.Reports, matches)
+	name := path.Base(file)
+	if testReportName().MatchString(name) || slices.ContainsFunc(r.Reports, matches) {
+		return true
+	}
+	info, err := r.tree.Stat(file)
+	return reportName().MatchString(name) && err == nil && info.Size() > 0
 }
 
 func (r *reader) readCases(file string) error {
