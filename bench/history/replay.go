@@ -54,6 +54,9 @@ func newPlayer(o options, work *clone, scratch string, saved *results, progress 
 	}
 	digest := sha256.Sum256(program)
 	binary := fmt.Sprintf("%x", digest[:6])
+	if err := skipInstalls(filepath.Join(scratch, "locum")); err != nil {
+		return nil, fmt.Errorf("write locum's settings: %w", err)
+	}
 	return &player{options: o, work: work, scratch: scratch, binary: binary, saved: saved, progress: progress}, nil
 }
 
@@ -164,6 +167,15 @@ type report struct {
 	Checks []struct {
 		ExitCode int `json:"exit_code"`
 	} `json:"checks"`
+}
+
+// skipInstalls has the locum in home use the dependencies that are installed, whatever a commit does to a lockfile.
+// The plain shell that finds a commit eligible does the same.
+func skipInstalls(home string) error {
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(home, "config.yaml"), []byte("checks: {setup: 'true'}\n"), 0o600)
 }
 
 // delegate has locum judge a patch. It returns the report, and the JSON that it was read from.
