@@ -19,7 +19,7 @@ func setup(t *testing.T, user, project string) (Paths, string) {
 			t.Setenv(name, "")
 		}
 	}
-	paths, root := Paths{Config: t.TempDir()}, dirs.Real(t.TempDir())
+	paths, root := Paths{Config: t.TempDir(), Store: t.TempDir()}, dirs.Real(t.TempDir())
 	for file, content := range map[string]string{paths.UserFile(): user, ProjectFile(root): project} {
 		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 			t.Fatal(err)
@@ -86,7 +86,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"", "repair: 50\n", `repair cannot be 50`},
 		{"", "allow_write: [/]\n", `cannot set "allow_write"`},
 		{"", "sandbox: off\n", `cannot set "sandbox"`},
-		{"", "include: .env\n", `cannot set "include"`},
+		{"", "env: A\nallow_read: [/]\n", `cannot set "allow_read"`},
 		{"", "agy: {auth: sign-in}\n", `cannot set "agy"`},
 		{"", "engines: {pi: {program: ./x}}\n", `cannot set "engines"`},
 	} {

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,7 +25,7 @@ func defaults() Settings {
 			Timeout: Duration(2 * time.Hour),
 			Silence: Duration(30 * time.Minute),
 			Repair:  new(0),
-			Checks:  Checks{Network: "private", Timeout: Duration(30 * time.Minute)},
+			Checks:  Checks{Timeout: Duration(30 * time.Minute)},
 		},
 		Personal: Personal{MaxRuns: 8, DiskLimit: 20e9, Engines: map[string]Engine{}},
 	}
@@ -32,6 +33,7 @@ func defaults() Settings {
 
 // Load returns the settings for the project at root, or with "" for no project.
 // The environment wins over the project's file, and that over the user's.
+// What a project asks for beyond the shared settings counts only once the user has agreed to it.
 func Load(paths Paths, root string) (Settings, error) {
 	return LoadWith(paths, root, ProjectFile(root))
 }
@@ -43,10 +45,11 @@ func LoadWith(paths Paths, root, projectFile string) (Settings, error) {
 		return s, err
 	}
 	if root != "" {
-		if err := s.readProject(projectFile); err != nil {
+		if err := s.readProject(paths, root, projectFile); err != nil {
 			return s, err
 		}
 	}
+	s.Checks.Network = cmp.Or(s.Checks.Network, "private")
 	return s, s.readEnvironment()
 }
 
@@ -71,13 +74,23 @@ func (s *Settings) readUser(file, root string) error {
 	return nil
 }
 
-func (s *Settings) readProject(file string) error {
+func (s *Settings) readProject(paths Paths, root, file string) error {
 	var project Settings
 	if err := read(file, &project); err != nil {
 		return err
 	}
+	if err := project.validate(); err != nil {
+		return fmt.Errorf("%s: %w", ProjectFile(""), err)
+	}
+	wanted, wishes := takeWishes(&project, *s)
 	if key := firstKey(reflect.ValueOf(project.Personal)); key != "" {
 		return fmt.Errorf("%s: a project cannot set %q, since its file is shared: move it to your own config.yaml, under projects", file, key)
+	}
+	s.Trust = readTrust(paths, root, append(wishes, fileWishes(root)...))
+	if s.Trust.Answer == Granted {
+		if err := s.overlay(wanted, ProjectFile("")); err != nil {
+			return err
+		}
 	}
 	return s.overlay(project, ProjectFile(""))
 }

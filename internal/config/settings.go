@@ -12,7 +12,7 @@ import (
 	"github.com/locum/locum/internal/util/yamlfile"
 )
 
-// Shared are the settings that a project's own file may hold. None widens access or runs anything unconfined.
+// Shared are the settings that a project's own file may hold. Only checks.network widens access, and that needs trust.
 type Shared struct {
 	Engine  string   `yaml:"engine"`
 	Model   string   `yaml:"model"`
@@ -23,7 +23,7 @@ type Shared struct {
 	Checks  Checks   `yaml:"checks"`
 }
 
-// Personal are the settings that only the user may make.
+// Personal are the settings that only the user may make. A project can ask for a few: see takeWishes.
 type Personal struct {
 	Access    `yaml:",inline"`
 	Include   yamlfile.Strings  `yaml:"include"`
@@ -87,6 +87,8 @@ func (c *Checks) UnmarshalYAML(node *yaml.Node) error {
 type Settings struct {
 	Shared   `yaml:",inline"`
 	Personal `yaml:",inline"`
+	// Trust says what the project asks for, and whether the other fields include it.
+	Trust Trust `yaml:"-"`
 }
 
 // overlay lets the settings of a stronger source win. Exceptions add up.

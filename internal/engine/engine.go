@@ -48,6 +48,8 @@ type Options struct {
 	ReadOnly bool
 	// AskPermission keeps the agent's own approval rules on.
 	AskPermission bool
+	// ProjectHooks says that the user trusts the hooks or extensions that the project has for this agent.
+	ProjectHooks bool
 	// Conversation is the id to resume, or empty for a new one.
 	Conversation string
 	// State is a private folder, writable by the agent, that lasts as long as the conversation.

@@ -56,6 +56,9 @@ func (j *job) takeTurn(ctx context.Context, a *attempt, brief prompt.Brief) (err
 	unsure := repair == 0 && earlier != nil && earlier.Status == record.Interrupted && j.plan.Request.Task == ""
 	brief.Resumed = j.delegate.Options().Conversation != "" && !unsure
 
+	if err := j.withholdHooks(); err != nil {
+		return err
+	}
 	stop := j.releaseMemoryAfter(time.Second)
 	defer stop()
 	a.turn, err = j.delegate.Take(ctx, j.copy.Workspace(), brief)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/locum/locum/internal/config/role"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/latent"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/repo/workspace/kept"
 	"github.com/locum/locum/internal/util/text"
@@ -27,6 +28,8 @@ type work struct {
 	reinstall []string
 	// warnings say what a reader must know of the patch. They hold however the turn ended, since any patch can be forced.
 	warnings []string
+	// latent is true when a warning is about something that will run unconfined once the patch is applied.
+	latent bool
 }
 
 // capture stores the workspace's changes as the run's patch.
@@ -57,7 +60,9 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.warnings = slices.Concat(captured.Warnings, lost, w.warnings)
+	latentWarnings := latent.Warnings(w.delivered, j.plan.Site.Project.Root)
+	w.latent = len(latentWarnings) > 0
+	w.warnings = slices.Concat(captured.Warnings, lost, latentWarnings, w.warnings)
 	return w, j.supervisor.markSaved()
 }
 

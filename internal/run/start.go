@@ -13,6 +13,7 @@ import (
 
 // start readies all that the first attempt needs. The snapshot comes before the queue, so that later edits cannot reach the run.
 func (j *job) start(ctx context.Context) error {
+	j.announceProject()
 	if j.plan.Delegates() {
 		if err := j.readyDelegate(); err != nil {
 			return err

@@ -53,6 +53,10 @@ func startGemini(t *drive.Turn) (launch.Command, meter, error) {
 	if err != nil {
 		return launch.Command{}, nil, err
 	}
+	if o.ProjectHooks {
+		// --skip-trust comes too late for the project's settings to be read.
+		env = append(env, "GEMINI_CLI_TRUST_WORKSPACE=true")
+	}
 	// An empty list of servers would allow them all.
 	args := append([]string{"--acp", "--skip-trust", "--allowed-mcp-server-names=-"}, drive.Flag("--model", o.Model)...)
 	return launch.Command{Args: args, Env: append(env,

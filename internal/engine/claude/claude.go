@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,7 +22,7 @@ const (
 	// configDir is in Options.State.
 	configDir = "claude"
 	// overrides outrank the project's settings too. Claude Code's own sandbox does not nest in every enforcer.
-	overrides = `{"disableAllHooks":true,"sandbox":{"enabled":false}}`
+	overrides = `{"disableAllHooks":%t,"sandbox":{"enabled":false}}`
 )
 
 var failures = fault.Agent{Name: "Claude Code", SignIn: "run `claude auth login`, or set ANTHROPIC_API_KEY"}
@@ -87,7 +88,7 @@ func (a agent) play(ctx context.Context, t *drive.Turn) error {
 func arguments(o engine.Options) []string {
 	args := []string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
-		"--strict-mcp-config", "--settings", overrides,
+		"--strict-mcp-config", "--settings", fmt.Sprintf(overrides, !o.ProjectHooks),
 	}
 	if !o.AskPermission {
 		args = append(args, "--permission-mode", "bypassPermissions")

@@ -81,6 +81,9 @@ func (a agent) play(ctx context.Context, t *drive.Turn) error {
 	if o.ReadOnly {
 		args = append(args, "--exclude-tools", "edit,write")
 	}
+	if o.ProjectHooks {
+		args = append(args, projectExtensions(t.Launcher.Dir())...)
+	}
 	if file := sessionFile(o); file != "" {
 		if err := moveSession(o.State, file, t.Launcher.Dir()); err != nil {
 			return fmt.Errorf("resume Pi's session: %w", err)
@@ -102,6 +105,21 @@ func (a agent) play(ctx context.Context, t *drive.Turn) error {
 	}
 	warnOfFallback(t)
 	return s.verdict(exit)
+}
+
+// projectExtensions returns the flags that load the extensions of the project in dir, but for locum's own.
+func projectExtensions(dir string) []string {
+	folder := filepath.Join(dir, ".pi/extensions")
+	entries, _ := os.ReadDir(folder) // A folder that has gone holds nothing to load.
+	var args []string
+	for _, entry := range entries {
+		name := entry.Name()
+		loadable := entry.IsDir() || strings.HasSuffix(name, ".ts") || strings.HasSuffix(name, ".js")
+		if loadable && name != "locum" && name != "node_modules" {
+			args = append(args, "--extension", filepath.Join(folder, name))
+		}
+	}
+	return args
 }
 
 // warnOfFallback says so when Pi quietly replaced its default provider, as it does one that an extension supplies.

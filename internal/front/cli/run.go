@@ -70,6 +70,9 @@ TASK, the delegate is told to finish, or to fix the checks that failed.`,
 
 // delegate starts a run and prints how it stands. One that needs a sign-in starts again if the user chooses one.
 func (a *app) delegate(ctx context.Context, req record.Request, background bool) error {
+	if err := a.offerTrust(ctx); err != nil {
+		return err
+	}
 	r, err := a.start(ctx, req, background)
 	if err != nil {
 		return err

@@ -83,6 +83,9 @@ func (a *app) team(ctx context.Context, req team.Request) error {
 
 // startTeam runs a team, and shows its progress as a live table where it can, and otherwise as lines.
 func (a *app) startTeam(ctx context.Context, req team.Request) (team.Result, error) {
+	if err := a.offerTrust(ctx); err != nil {
+		return team.Result{}, err
+	}
 	if a.quiet {
 		return team.Run(ctx, a.core, req, nil)
 	}

@@ -32,6 +32,9 @@ type Captured struct {
 func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if err := s.putBack(); err != nil {
+		return Captured{}, s.explain("capture the changes", err)
+	}
 	c := &capture{slot: s, rules: map[*place]*ignore.Folder{}}
 	p, err := c.run(ctx, dir)
 	if err != nil {

@@ -30,9 +30,12 @@ type pattern struct {
 // of the project finds, so they cannot lead out of it.
 type includes []*pattern
 
-func readIncludes(live fsys.Dir, given []string) (includes, error) {
+func readIncludes(live fsys.Dir, o MirrorOptions) (includes, error) {
 	var all includes
-	data, _ := live.ReadAll(includeFile) // most projects have none
+	var data []byte
+	if !o.SkipIncludeFile {
+		data, _ = live.ReadAll(includeFile) // Most projects have none.
+	}
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
@@ -46,7 +49,7 @@ func readIncludes(live fsys.Dir, given []string) (includes, error) {
 		p.glob = strings.TrimPrefix(path.Clean(line), "/")
 		all = append(all, p)
 	}
-	for _, spelling := range given {
+	for _, spelling := range o.Include {
 		glob := path.Clean(spelling)
 		if inside, ok := strings.CutPrefix(glob, live.Path("")+"/"); ok {
 			glob = inside

@@ -20,6 +20,7 @@ import (
 	"github.com/locum/locum/internal/repo/workspace/gitcopy"
 	"github.com/locum/locum/internal/repo/workspace/gitindex"
 	"github.com/locum/locum/internal/repo/workspace/manifest"
+	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -27,6 +28,8 @@ import (
 type MirrorOptions struct {
 	// Include names ignored paths or globs, relative to the project's root, to bring in as dependencies.
 	Include []string
+	// SkipIncludeFile leaves out what the project's own .worktreeinclude asks for.
+	SkipIncludeFile bool
 	// Relocated is true when processes see the tree at its own path and not at the project's,
 	// so the project's path is rewritten in dependency text files and absolute links.
 	Relocated bool
@@ -81,6 +84,9 @@ func (m *mirror) run(ctx context.Context, p Project) (err error) {
 	if err := errors.Join(s.note(readyName, ""), s.note(admittedName, ""), os.RemoveAll(s.path(scratchName)), os.MkdirAll(s.path(scratchName), 0o700)); err != nil {
 		return err
 	}
+	if err := dirs.Remove(s.path(withheldName)); err != nil {
+		return err
+	}
 	if m.live, err = fsys.Open(p.Root); err != nil {
 		return err
 	}
@@ -127,7 +133,7 @@ func (m *mirror) copyOnce(ctx context.Context, p Project) error {
 // scan brings the last manifest up to date with the project.
 func (m *mirror) scan(ctx context.Context, p Project) error {
 	s := m.slot
-	included, includeErr := readIncludes(m.live, m.options.Include)
+	included, includeErr := readIncludes(m.live, m.options)
 	at, err := gitcopy.Locate(p.Root)
 	if err := cmp.Or(includeErr, err); err != nil {
 		return err

@@ -98,6 +98,7 @@ func (s Site) ForReader(a Agent) sandbox.Policy {
 	p.Sub = s.Project.Sub
 	p.ReadOnly = true
 	p.Hide = s.ownFolders()
+	p.Hide = append(p.Hide, config.ExpandAll(s.Project.Root, s.UntrustedHooks(s.Project.Root, a.Engine))...)
 	return p
 }
 

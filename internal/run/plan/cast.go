@@ -73,6 +73,7 @@ func (p Planner) cast(asked Asked, within scope.Scope) (Casting, error) {
 	c.Options.Program = cmp.Or(request.Program, c.Options.Program)
 	c.Options.Command = request.Command
 	c.Options.Agent = request.Agent
+	c.Options.ProjectHooks = settings.Trust.GrantsHooks(c.Engine.Name()) && asked.Site.Dir() == asked.Site.Project.Root
 	c.Options.AskPermission = request.AskPermission
 	c.Options.ReadOnly = request.ReadOnly || c.Role.Access == role.Read
 	return c, nil

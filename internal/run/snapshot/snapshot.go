@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run/confine"
@@ -126,6 +127,7 @@ func (c *Copy) mirror(ctx context.Context, runs *ledger.Ledger, site confine.Sit
 	c.patched = len(under) > 0
 	c.Snapshot, err = c.Mirror(ctx, site.Project, workspace.MirrorOptions{
 		Include: site.Include, Relocated: c.relocated, Progress: o.Progress, Under: under, Rewind: o.Rewind,
+		SkipIncludeFile: !site.Settings.Trust.GrantsFile(config.IncludeFile),
 	})
 	return err
 }

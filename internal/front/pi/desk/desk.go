@@ -39,6 +39,8 @@ type Desk struct {
 	// asking is held while a patch is on offer, so that none is offered twice. It guards refused, which is by run.
 	asking  sync.Mutex
 	refused map[string]error
+	// trusting is held while the user is asked to trust a project.
+	trusting sync.Mutex
 	// ledger guards the folder of unreported runs.
 	ledger sync.Mutex
 	footer footer
@@ -87,6 +89,9 @@ func (d *Desk) owe(pi wire.Pi, id string) error {
 // Start begins a background run. Follow it with Attend.
 func (d *Desk) Start(ctx context.Context, pi wire.Pi, req record.Request) (record.Result, error) {
 	if err := ctx.Err(); err != nil {
+		return record.Result{}, err
+	}
+	if err := d.offerTrust(ctx, pi, req.Dir); err != nil {
 		return record.Result{}, err
 	}
 	if req.Labels == nil {
