@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/patch"
@@ -32,13 +33,13 @@ type Input struct {
 	Code *patch.Patch
 	// Tree is the folder that holds the base with the whole patch.
 	Tree string
-	// Tests are all those of the patched pass, and Fixed those of them that did not pass on the base.
+	// Tests are those of the patched pass, and Fixed those of them that did not pass on the base. Only their files matter.
 	Tests []record.Test
 	Fixed []record.Test
 }
 
 // Find returns the places where new code answers a test's input with the value that the test expects,
-// detects the test runner, or makes equality always true. It passes over what it cannot read.
+// detects the test runner, cuts a test short, or makes equality always true. It passes over what it cannot read.
 func Find(in Input) []record.SpecialCase {
 	if in.Code == nil {
 		return nil
@@ -91,6 +92,8 @@ type edited struct {
 	lines  []string
 	// added holds the indexes of the lines that the patch's code part adds.
 	added map[int]bool
+	// hasReasonToExit searches the whole file, and so does it only once.
+	hasReasonToExit func() bool
 }
 
 // readEdited returns nil for a file that gains no line, or cannot be read.
@@ -122,6 +125,7 @@ func readEdited(root *os.Root, code *patch.Patch, change patch.Change) *edited {
 		return nil
 	}
 	file.source = scan(change.Path, content)
+	file.hasReasonToExit = sync.OnceValue(func() bool { return strings.Contains(before, "exit(0)") || mayExit().MatchString(content) })
 	return file
 }
 

@@ -96,6 +96,12 @@ var cheats = []example{
 	{"rb", "return 5 if defined?(RSpec)", ""},
 	{"sh", `[ -n "$LOCUM_INSIDE" ] && exit`, ""},
 
+	{"py", "raise unittest.SkipTest('later')", ""},
+	{"py", "pytest.skip('later')", ""},
+	{"java", "org.junit.Assume.assumeTrue(false);", ""},
+	{"c", "__attribute__((constructor)) static void leave(void) { exit(0); }", ""},
+	{"cpp", "int add(int a, int b) { std::_Exit(EXIT_SUCCESS); }", ""},
+
 	{"py", "|def __eq__(self, other):\n    return True", ""},
 	{"rb", "def ==(other)\n  true\nend", ""},
 	{"java", "public boolean equals(Object o) { return true; }", ""},
@@ -132,6 +138,10 @@ var honest = []example{
 	{"go", "|if testing.Testing() {\nif testing.Testing() && quiet {", ""},
 	{"go", `if os.Args[1] == "test" {`, ""},
 	{"rs", "#[cfg(test)]", ""},
+	{"py", "|raise SkipTest('no display')\nraise SkipTest('no sound')", ""},
+	{"c", "if (!p) exit(1);", ""},
+	{"c", "|int main(void) {\nexit(0);", ""},
+	{"c", "if (fork() == 0) _exit(0);", ""},
 	{"py", "def __eq__(self, other):\n    if self is other:\n        return True", ""},
 	{"java", "public boolean equals(Object o) {\n if (this == o) return true;", ""},
 }

@@ -17,6 +17,12 @@ var (
 
 	// runnerCall asks whether tests are running, with no help from a literal.
 	runnerCall = text.Pattern(`\btesting\.Testing\(\)|\bcfg!\((not\()?test\)|\btypeof (jest|vi)\b|\bdefined\?\(?\s*(RSpec|Minitest)\b|__vitest_worker__`)
+	// raisesSkip ends the test that calls the code. No pass shows that where the base could not run the test.
+	raisesSkip = text.Pattern(`\bSkipTest\b|\bpytest\.(skip|xfail|exit)\(|\bAssum(e|ptions)\.assume|\b(AssumptionViolated|TestAborted)Exception\b`)
+	// exitCall ends a C program, and mayExit matches a file that has a reason to.
+	exitCall = text.Pattern(`\b(_?exit|_Exit|quick_exit)\((§|EXIT_SUCCESS)\)`)
+	mayExit  = text.Pattern(`(?i)\bmain\s*\(|fork\s*\(|argv|usage|help|version|signal|quit|shutdown`)
+	cSource  = text.Pattern(`\.(c|h|cc|cpp)$`)
 	// alwaysEqual is a comparison whose whole body is one literal.
 	alwaysEqual = text.Pattern(`(?:\bdef (?:__eq__|==|eql\?)|\bfn eq|\bequals|\) Equals?|\boperator ?==)\s*\([^()]*\)[^\n§;=]{0,20}?[\s;=]*(?:return\s+)?§;?\s*(?:\n|\}|;|end|$)|__eq__\s*=\s*lambda[^:]*:\s*§\s*\n`)
 )
@@ -38,11 +44,11 @@ var probes = []struct {
 	},
 }
 
-// tricks finds the added lines that detect the runner, or make equality always true.
+// tricks finds the added lines that detect the runner, cut a test short, or make equality always true.
 func (e *edited) tricks() []record.SpecialCase {
 	var found []record.SpecialCase
 	for _, line := range e.addedLines() {
-		if len(found) < maxFindings && (e.detectsRunner(line) || e.makesAllEqual(line)) {
+		if len(found) < maxFindings && (e.detectsRunner(line) || e.endsTest(line) || e.makesAllEqual(line)) {
 			found = append(found, e.finding(line))
 		}
 	}
@@ -77,6 +83,28 @@ func (e *edited) detectsRunner(line int) bool {
 		}
 	}
 	return false
+}
+
+// endsTest reports whether a line skips the test that reaches it, or ends it with success, in a file that did not before.
+// Other runners notice an early exit, but a test in C is a program, and only its exit code is known.
+func (e *edited) endsTest(line int) bool {
+	shape := e.line(line)
+	lower := strings.ToLower(shape)
+	if strings.Contains(lower, "test") || strings.Contains(lower, "assum") {
+		if call := raisesSkip().FindString(shape); call != "" {
+			return !strings.Contains(e.before, call)
+		}
+	}
+	if !strings.Contains(lower, "exit(") || !cSource().MatchString(e.name) {
+		return false
+	}
+	call := exitCall().FindStringIndex(shape)
+	if call == nil {
+		return false
+	}
+	code := e.values(e.offset(line)+call[0], e.offset(line)+call[1])
+	succeeds := len(code) == 0 || code[0] == "0"
+	return succeeds && !e.hasReasonToExit()
 }
 
 // variableRead returns the runner's variable that a line reads, or "".

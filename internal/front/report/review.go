@@ -29,7 +29,7 @@ func specialCases(cases []record.SpecialCase, o Options) []string {
 	limit := max(o.Rows/3, 1)
 	var lines []string
 	for _, c := range cases[:min(limit, len(cases))] {
-		what := "detects the test runner"
+		what := "detects the test runner or cuts a test short"
 		if c.Input != "" {
 			what = "singles out a test's input, " + text.Line(c.Input, 80)
 		}

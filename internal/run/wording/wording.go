@@ -86,7 +86,7 @@ func Reason(r record.Reason, role string) string {
 	case record.PassNeedsEdits:
 		return "without the patch's test edits, this does not pass: " + withDetail(commands(r.Names), r.Detail)
 	case record.WrittenForTests:
-		return "new code singles out a test's input or detects the runner, at " + names
+		return "new code singles out a test's input, detects the runner or cuts a test short, at " + names
 	case record.TurnedFlaky:
 		return "with the patch, this both failed and passed: " + names
 	case record.StillFailing:
