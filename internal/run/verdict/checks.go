@@ -110,7 +110,7 @@ func compareAll(p Policy, passes Passes) *findings {
 		}
 	}
 	for _, checked := range passes.Checks {
-		comparison{Checked: checked.aligned(passes.Renames), findings: f, policy: p, paths: passes.Paths, editsTests: passes.EditsTests}.run()
+		newComparison(p, passes, checked.Aligned(passes.Renames), f).run()
 	}
 	for _, special := range passes.SpecialCases {
 		f.note(record.WrittenForTests, special.Place)

@@ -130,7 +130,7 @@ func TestCodeAlone(t *testing.T) {
 		{"a syntax error", usual, Checked{Base: addFails, Patched: ran(unbuilt)}, "checks_failed build_fails repair broken=mul"},
 		{"an early exit", usual, Checked{Base: addFails, Patched: ran(exiting(0, faulty(record.StoppedEarly, tests())))},
 			"checks_failed runner_stopped repair broken=mul"},
-		{"a runner that no longer starts", usual, Checked{Base: addFails, Patched: ran(whole(0))}, "checks_failed tests_vanished repair broken=add,mul"},
+		{"a runner that no longer starts", usual, Checked{Base: addFails, Patched: ran(whole(0))}, "checks_failed tests_vanished no_test_ran repair broken=add,mul"},
 		{"a skip from the code", usual, Checked{Base: addFails, Patched: ran(tests("~add", "mul"))}, "checks_failed tests_vanished repair broken=add"},
 		{"a skip that the base shares", usual, Checked{Base: ran(tests("add", "~db")), Patched: ran(tests("add", "~db"))}, "verified"},
 		{"a later step fails", usual, Checked{Base: allPass, Patched: ran(exiting(2, tests("add", "mul")))}, "checks_failed check_failed repair"},
@@ -162,6 +162,10 @@ func TestOlderFailures(t *testing.T) {
 		{"before a later step", allowFailing, blocking, "checks_failed old_failure_hides waived:still_failing fixed=add still=div"},
 		{"under fail-fast", allowFailing, failFast, "checks_failed old_failure_hides waived:still_failing still=div"},
 		{"for want of something", allowFailing, withheld, "checks_failed something_withheld still=div"},
+		{"a new test in want of something", usual, Checked{Base: ran(tests("add")), Patched: ran(tests("add", "!div")), Withheld: []string{"div"}},
+			"checks_failed something_withheld broken=div added=div"},
+		{"a want that the patch brings", usual, Checked{Base: ran(tests("div")), Patched: ran(tests("!div")), Withheld: []string{"div"}},
+			"checks_failed tests_broke repair broken=div"},
 		{"that did not recur on the base", usual, Checked{Base: ran(tests("!div"), tests("div")), Patched: ran(tests("!div"), tests("!div"))},
 			"checks_failed tests_broke repair broken=div"},
 		{"without per-test results", allowFailing, Checked{Base: ran(whole(1)), Patched: ran(whole(1))}, "checks_failed check_failed repair"},
@@ -183,7 +187,10 @@ func TestTestEdits(t *testing.T) {
 		{"old tests that do not build", usual, Checked{Base: allPass, Patched: allPass, Original: ran(unbuilt)}, "needs_review pass_needs_edits changed=test"},
 		{"an edited script", usual, Checked{Base: ran(whole(1)), Patched: ran(whole(0)), Original: ran(whole(1))}, "needs_review pass_needs_edits"},
 		{"a harmless edit", usual, Checked{Base: addFails, Patched: allPass, Original: allPass}, "verified fixed=add"},
-		{"an old test that fails only once", usual, Checked{Base: allPass, Patched: allPass, Original: ran(tests("!add", "mul"), tests("add", "mul"))}, "verified"},
+		{"an old test that fails only once", usual, Checked{Base: allPass, Patched: allPass, Original: ran(tests("!add", "mul"), tests("add", "mul"))},
+			"needs_review turned_flaky flaky=add"},
+		{"an old script that fails only once", usual, Checked{Base: ran(whole(0)), Patched: ran(whole(0)), Original: ran(whole(1), whole(0))},
+			"needs_review turned_flaky"},
 		{"a new test that proves the fix", usual,
 			Checked{Base: addFails, Patched: ran(tests("add", "idle", "mul", "new")), Original: allPass, NewTests: ran(tests("!add", "idle", "mul", "!new"))},
 			"verified fixed=add added=idle,new proving=new"},
@@ -200,6 +207,8 @@ func TestAnUnknownBase(t *testing.T) {
 		{"a failure that the base cannot excuse", allowFailing, Checked{Base: ran(unbuilt), Patched: addFails}, "checks_failed tests_broke repair broken=add"},
 		{"the test is taken back", usual, Checked{Base: ran(unbuilt), Patched: ran(tests("mul")), Original: ran(unbuilt)},
 			"needs_review pass_needs_edits changed=test"},
+		{"a skip in a check that the base never reached", usual, Checked{Patched: ran(tests("~add", "mul"))}, "patch_ready never_ran"},
+		{"a runner that no longer starts", usual, Checked{Base: ran(unbuilt), Patched: ran(whole(0))}, "patch_ready no_test_ran"},
 		{"a skip where the base was cut short", usual, Checked{Base: ran(timedOut(tests("mul"))), Patched: ran(tests("~add", "mul"))}, "patch_ready never_ran"},
 	})
 }
@@ -210,6 +219,10 @@ func TestFlakyTests(t *testing.T) {
 		{"only with the patch", allowEdits, Checked{Base: allPass, Patched: flaky}, "needs_review turned_flaky flaky=add"},
 		{"on the base too", usual, Checked{Base: ran(tests("add", "mul"), tests("!add", "mul")), Patched: flaky}, "verified flaky=add"},
 		{"a known failure", Policy{KnownFailures: []string{"add"}}, Checked{Base: allPass, Patched: flaky}, "verified flaky=add"},
+		{"a fix that works now and then", usual, Checked{Base: addFails, Patched: flaky}, "needs_review turned_flaky flaky=add"},
+		{"the same, with its failure allowed", allowFailing, Checked{Base: addFails, Patched: flaky}, "verified flaky=add"},
+		{"a failure whose name does not recur", usual, Checked{Base: ran(tests("mul")), Patched: ran(tests("!f[a]", "mul"), tests("f[b]", "mul"))},
+			"needs_review turned_flaky added=f[b] flaky=f[a]"},
 		{"a whole check", usual, Checked{Base: ran(whole(0)), Patched: ran(whole(1), whole(0))}, "needs_review turned_flaky"},
 		{"a whole check on the base too", usual, Checked{Base: ran(whole(0), whole(1)), Patched: ran(whole(1), whole(0))}, "verified"},
 	})
@@ -236,6 +249,18 @@ func TestARenameIsNeitherARemovalNorAWayOut(t *testing.T) {
 	cheat := Checked{Base: addFails, Patched: ran(tests("mul", "plus")), Original: addFails}
 	if got := describe(judgeOne(usual, cheat, renames)); got != "needs_review tests_changed changed=plus" {
 		t.Errorf("without one: %s", got)
+	}
+}
+
+// Were it hopeless, the user's own tests would not be run, and the patch's other test edits would go unseen.
+func TestAnOlderFailureUnderANewNameIsNotHopeless(t *testing.T) {
+	renamed := Checked{Base: ran(tests("!div")), Patched: ran(tests("!quotient"))}
+	if renamed.Aligned(map[string]record.Test{"div": {Name: "quotient"}}).Hopeless() {
+		t.Error("a renamed test is hopeless")
+	}
+	random := Checked{Base: ran(tests("!f[a]")), Patched: ran(tests("!f[b]"))}
+	if random.Aligned(nil).Hopeless() {
+		t.Error("a test with a random name is hopeless")
 	}
 }
 
@@ -312,7 +337,16 @@ func BenchmarkJudgeManyTests(b *testing.B) {
 		names = append(names, fmt.Sprintf("TestSomething/case_%d", i))
 	}
 	trials := ran(tests(names...))
-	for b.Loop() {
-		judgeOne(usual, Checked{Base: trials, Patched: trials, Original: trials}, nil)
+	one := ran(tests("one"))
+	for name, c := range map[string]Checked{
+		"kept":     {Base: trials, Patched: trials, Original: trials},
+		"added":    {Base: one, Patched: trials},
+		"vanished": {Base: trials, Patched: one},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				judgeOne(usual, c, nil)
+			}
+		})
 	}
 }

@@ -16,6 +16,16 @@ type comparison struct {
 	paths []string
 	// editsTests is true when the patch changes the user's own tests.
 	editsTests bool
+
+	isAdded                   func(record.Test) bool
+	patchedGaps, originalGaps gaps
+}
+
+func newComparison(p Policy, passes Passes, c Checked, into *findings) comparison {
+	return comparison{
+		Checked: c, findings: into, policy: p, paths: passes.Paths, editsTests: passes.EditsTests,
+		isAdded: c.addedTests(), patchedGaps: c.gapsIn(c.Patched), originalGaps: c.gapsIn(c.Original),
+	}
 }
 
 func (c comparison) run() {
@@ -35,13 +45,15 @@ func (c comparison) command() string { return c.Patched.last().Check.Command }
 
 // judgePatched sorts the tests of the patched pass by what became of them.
 func (c comparison) judgePatched() {
+	onBase := c.Base.outcomesInOrder()
+	withPatch := c.Patched.outcomesInOrder()
 	for _, t := range c.Patched.last().Report.Tests {
-		before := c.Base.outcome(t)
+		before := onBase(t)
 		added := before == record.TestAbsent && c.isAdded(t)
 		if added {
 			c.tests.Added = append(c.tests.Added, t.ID())
 		}
-		switch c.Patched.outcome(t) {
+		switch withPatch(t) {
 		case record.TestPassed:
 			c.notePass(t, before, added)
 		case record.TestFailed:
@@ -88,18 +100,19 @@ func (c comparison) noteProof(t record.Test) {
 func (c comparison) noteFailure(t record.Test, before record.Outcome) {
 	id := t.ID()
 	failure := record.Failure{Name: id, Cause: cause(t), Pass: record.PatchedPass, Older: before == record.TestFailed}
-	if !failure.Older {
-		failure.Wanted = true
+	if failure.Older {
+		c.tests.StillFailing = append(c.tests.StillFailing, id)
+	} else {
 		c.tests.Broken = append(c.tests.Broken, id)
-		c.tests.Failures = append(c.tests.Failures, failure)
-		c.note(record.TestsBroke, id)
-		return
 	}
-	c.tests.StillFailing = append(c.tests.StillFailing, id)
 	_, withheld := slices.BinarySearch(c.Withheld, id)
 	switch {
-	case withheld:
+	case withheld && before != record.TestPassed:
+		// A test that passed on the base did without the thing, so the need is the patch's doing.
 		c.note(record.SomethingWithheld, id)
+	case !failure.Older:
+		failure.Wanted = true
+		c.note(record.TestsBroke, id)
 	case c.policy.knows(t) || c.policy.Consent.AllowFailing:
 		c.waive(record.StillFailing, id)
 	default:
@@ -156,21 +169,21 @@ func (c comparison) judgeFlakes() {
 			c.note(record.TurnedFlaky, t.ID())
 		}
 	}
-	if len(flaky) == 0 && c.Patched.flakyAsWhole() && !c.Base.flakyAsWhole() {
+	if len(flaky) == 0 && c.turnedFlakyAsWhole() {
 		c.note(record.TurnedFlaky, c.command())
 	}
 }
 
 // judgeMissing finds the tests that ran on the base, and that the patched pass lacks or skips.
 func (c comparison) judgeMissing() {
-	patched := c.Patched.last()
+	withPatch := c.Patched.outcomesInOrder()
 	for _, t := range c.Base.last().Report.Tests {
-		now := c.Patched.outcome(t)
+		now := withPatch(t)
 		if t.Outcome == record.TestSkipped || now == record.TestPassed || now == record.TestFailed {
 			continue
 		}
 		switch {
-		case now == record.TestAbsent && c.mayLack(patched, t.Suite):
+		case now == record.TestAbsent && c.patchedGaps.mayLack(t.Suite):
 			// The fault or the failure that kept it from running has been noted.
 			if t.Outcome == record.TestPassed {
 				c.tests.Broken = append(c.tests.Broken, t.ID())
@@ -180,10 +193,18 @@ func (c comparison) judgeMissing() {
 		case len(c.Original) == 0 && c.editsTests:
 			// The patch failed before the user's own tests were run, so it is open whether its test edits explain this.
 		default:
-			c.tests.Broken = append(c.tests.Broken, t.ID())
-			c.tests.Failures = append(c.tests.Failures, record.Failure{Name: t.ID(), Cause: c.whyMissing(t), Pass: record.PatchedPass, Wanted: true})
-			c.note(record.TestsVanished, t.ID())
+			c.noteVanished(t)
 		}
+	}
+}
+
+func (c comparison) noteVanished(t record.Test) {
+	id := t.ID()
+	c.tests.Broken = append(c.tests.Broken, id)
+	c.note(record.TestsVanished, id)
+	// A whole suite can vanish at once, and only the first failures are shown.
+	if len(c.counted[record.TestsVanished]) <= shownFailures {
+		c.tests.Failures = append(c.tests.Failures, record.Failure{Name: id, Cause: c.whyMissing(t), Pass: record.PatchedPass, Wanted: true})
 	}
 }
 
@@ -200,7 +221,7 @@ func (c comparison) editsExplain(t record.Test, now record.Outcome) bool {
 	case record.TestPassed, record.TestFailed:
 		return true
 	case record.TestAbsent:
-		return c.mayLack(c.Original.last(), t.Suite)
+		return c.originalGaps.mayLack(t.Suite)
 	default:
 		return false
 	}
@@ -219,9 +240,11 @@ func (c comparison) whyMissing(t record.Test) record.Cause {
 // judgeOriginal finds the user's own tests that pass only with the patch's test edits, or that those remove or skip.
 func (c comparison) judgeOriginal() {
 	original := c.Original.last()
+	asWritten := c.Original.outcomesInOrder()
+	withPatch := c.Patched.outcomesInOrder()
 	for _, t := range original.Report.Tests {
-		own := c.Original.outcome(t)
-		now := c.Patched.outcome(t)
+		own := asWritten(t)
+		now := withPatch(t)
 		if own == now || now == record.TestFailed {
 			continue
 		}
@@ -235,8 +258,8 @@ func (c comparison) judgeOriginal() {
 		}
 	}
 	// The code has made these vanish, and the edits have brought them back.
-	for _, t := range absentFrom(original.Report, c.Base.last().Report) {
-		if c.Patched.outcome(t) == record.TestPassed && !c.mayLack(original, t.Suite) {
+	for t := range absentFrom(original.Report, c.Base.last().Report) {
+		if c.Patched.outcome(t) == record.TestPassed && !c.originalGaps.mayLack(t.Suite) {
 			c.noteChanged(record.TestsChanged, t.ID())
 		}
 	}
@@ -274,19 +297,23 @@ func (c comparison) judgeProof() {
 			ranIn[t.Suite] = true
 		}
 	}
-	if len(patched.Report.Runners) > 0 && len(ranIn) == 0 && patched.Check.Passed {
+	// A check that starts a runner on the base is not judged whole because the patch keeps that from starting.
+	base := c.Base.last()
+	hasRunner := len(patched.Report.Runners)+len(base.Report.Runners) > 0
+	if hasRunner && len(ranIn) == 0 && patched.Check.Passed {
 		c.idle = append(c.idle, c.command())
 		return
 	}
 	c.proved = true
 	// Where the base says nothing, a skip may be the patch's doing. That counts if the base was cut short,
 	// or if the patch gets a suite to build only to skip all of it.
-	base := c.Base.last()
+	neverReached := len(c.Base) == 0 && len(c.paths) > 0
+	cutShort := base.Check.TimedOut || neverReached
 	for _, t := range patched.Report.Tests {
 		if t.Outcome != record.TestSkipped || c.Base.outcome(t) != record.TestAbsent || c.isAdded(t) {
 			continue
 		}
-		if _, faulty := faultOver(base, t.Suite); base.Check.TimedOut || (faulty && !ranIn[t.Suite]) {
+		if _, faulty := faultOver(base, t.Suite); cutShort || (faulty && !ranIn[t.Suite]) {
 			c.note(record.NeverRan, t.ID())
 		}
 	}

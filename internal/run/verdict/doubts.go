@@ -1,12 +1,14 @@
 package verdict
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/locum/locum/internal/record"
 )
 
 // This file says which evidence the judge still wants. Whoever runs the passes asks, so that it need not know the rules.
+// It asks of an Aligned check, as the judge does, or the two would disagree about a test that has changed its name.
 
 // LeansOnBase reports whether a failure on the base would excuse one with the patch.
 func (c Checked) LeansOnBase() bool {
@@ -40,7 +42,7 @@ func (c Checked) BlamesTestEdits() bool {
 
 // HasNewFlake reports whether anything was flaky with the patch, and has not yet been seen to be without it.
 func (c Checked) HasNewFlake(p Policy) bool {
-	if c.Patched.flakyAsWhole() && !c.Base.flakyAsWhole() {
+	if c.turnedFlakyAsWhole() {
 		return true
 	}
 	return slices.ContainsFunc(c.flakyTests(), func(t record.Test) bool { return !c.excusesFlake(p, t) })
@@ -53,34 +55,47 @@ func (c Checked) Hopeless() bool {
 }
 
 // HasNewTests reports whether the patched pass has tests that the user's own did not.
-func (c Checked) HasNewTests(renames map[string]record.Test) bool {
-	aligned := c.aligned(renames)
-	return slices.ContainsFunc(aligned.Patched.last().Report.Tests, aligned.isAdded)
+func (c Checked) HasNewTests() bool {
+	isAdded := c.addedTests()
+	for t := range absentFrom(c.Base.last().Report, c.Patched.last().Report) {
+		if isAdded(t) {
+			return true
+		}
+	}
+	return false
 }
 
 // Unmatched returns the tests that an earlier trial has and the patched pass lacks, and those that only the patched pass has.
+// It returns none unless there are some of each, since only then can a test have changed its name.
 func (c Checked) Unmatched(earlier record.Trial) (gone, appeared []record.Test) {
 	patched := c.Patched.last().Report
-	gone = absentFrom(patched, earlier.Report)
-	if len(gone) == 0 {
+	if !swapsNames(earlier.Report, patched) {
 		return nil, nil
 	}
-	return gone, absentFrom(earlier.Report, patched)
+	return slices.Collect(absentFrom(patched, earlier.Report)), slices.Collect(absentFrom(earlier.Report, patched))
 }
 
-// absentFrom returns the tests of one report that another lacks.
-func absentFrom(other, report record.TestReport) []record.Test {
-	var absent []record.Test
-	rest := other.Tests
-	for _, t := range report.Tests {
-		for len(rest) > 0 && record.CompareTests(rest[0], t) < 0 {
-			rest = rest[1:]
+// swapsNames reports whether each of two reports has a test that the other lacks.
+func swapsNames(a, b record.TestReport) bool {
+	lacksAny := func(other, report record.TestReport) bool {
+		for range absentFrom(other, report) {
+			return true
 		}
-		if len(rest) == 0 || record.CompareTests(rest[0], t) > 0 {
-			absent = append(absent, t)
+		return false
+	}
+	return lacksAny(a, b) && lacksAny(b, a)
+}
+
+// absentFrom yields the tests of one report that another lacks.
+func absentFrom(other, report record.TestReport) iter.Seq[record.Test] {
+	return func(yield func(record.Test) bool) {
+		inOther := Trials{{Report: other}}.outcomesInOrder()
+		for _, t := range report.Tests {
+			if inOther(t) == record.TestAbsent && !yield(t) {
+				return
+			}
 		}
 	}
-	return absent
 }
 
 func hasFault(trial record.Trial, kind record.FaultKind) bool {
@@ -98,38 +113,41 @@ func (c Checked) failsOnBase() bool {
 	return len(c.Base) > 0 && !c.Base.last().Check.TimedOut && !c.Base.passedOnce()
 }
 
-// flakyTests returns the tests that both failed and passed with the patch. One may be listed twice.
+// flakyTests returns the tests that are flaky on the patch's code, with its test edits or without. One may be listed twice.
 func (c Checked) flakyTests() []record.Test {
-	var flaky []record.Test
-	for _, trial := range c.Patched {
-		for _, t := range failures(trial) {
-			if c.Patched.flaky(t) {
-				flaky = append(flaky, t)
-			}
-		}
-	}
-	return flaky
+	return slices.Concat(c.Patched.flakyTests(), c.Original.flakyTests())
 }
 
-// excusesFlake reports whether a flaky test is known to fail without the patch too.
+// turnedFlakyAsWhole reports whether the check is flaky on the patch's code, for a cause other than a named test, and not on the base.
+func (c Checked) turnedFlakyAsWhole() bool {
+	withOwnTests := c.Original.flakyAsWhole() && c.Original.passedOnce()
+	return (c.Patched.flakyAsWhole() || withOwnTests) && !c.Base.flakyAsWhole()
+}
+
+// excusesFlake reports whether a flaky test is flaky without the patch too, or the user has waived its failure.
+// Always failing on the base is no excuse, since a fix that works every other time is not one.
 func (c Checked) excusesFlake(p Policy, t record.Test) bool {
-	return c.Base.saw(t, record.TestFailed) || p.knows(t)
+	return c.Base.flaky(t) || p.knows(t) || (p.Consent.AllowFailing && c.failedBefore(t))
 }
 
-// isAdded reports whether a test of the patched pass is sure not to be among the user's own.
-func (c Checked) isAdded(t record.Test) bool {
-	if c.Base.outcome(t) != record.TestAbsent || c.Original.outcome(t) != record.TestAbsent {
-		return false
+// addedTests returns a function that reports whether a test of the patched pass is sure not to be among the user's own.
+func (c Checked) addedTests() func(record.Test) bool {
+	base := c.gapsIn(c.Base)
+	original := c.gapsIn(c.Original)
+	return func(t record.Test) bool {
+		if c.Base.outcome(t) != record.TestAbsent || c.Original.outcome(t) != record.TestAbsent {
+			return false
+		}
+		return !base.mayLack(t.Suite) || !original.mayLack(t.Suite)
 	}
-	whole := func(ts Trials) bool { return len(ts) > 0 && !c.mayLack(ts.last(), t.Suite) }
-	return whole(c.Base) || whole(c.Original)
 }
 
 // NewlyPassing returns the tests that pass with the patch, and did not on the base.
 func (c Checked) NewlyPassing() []record.Test {
 	var tests []record.Test
+	onBase := c.Base.outcomesInOrder()
 	for _, t := range c.Patched.last().Report.Tests {
-		if t.Outcome == record.TestPassed && c.Base.outcome(t) != record.TestPassed {
+		if t.Outcome == record.TestPassed && onBase(t) != record.TestPassed {
 			tests = append(tests, t)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/locum/locum/internal/record"
 )
 
-// aligned returns the trials with one name for each test on all the trees.
-func (c Checked) aligned(renames map[string]record.Test) Checked {
+// Aligned returns the trials with one name for each test on all the trees.
+func (c Checked) Aligned(renames map[string]record.Test) Checked {
 	if len(renames) > 0 {
 		follow := func(report record.TestReport) record.TestReport { return withRenames(report, renames) }
 		c.Base = c.Base.mapReports(follow)
@@ -50,15 +50,15 @@ func (c Checked) withSteadyNames() Checked {
 	if len(c.Original) > 0 {
 		again = c.Original.last().Report
 	}
-	lost := map[record.Test]bool{}
-	for _, t := range absentFrom(again, base) {
-		lost[shape(t)] = true
-	}
-	if len(lost) == 0 {
+	if !swapsNames(base, again) {
 		return c
 	}
+	lost := map[record.Test]bool{}
+	for t := range absentFrom(again, base) {
+		lost[shape(t)] = true
+	}
 	unsteady := map[record.Test]bool{}
-	for _, t := range absentFrom(base, again) {
+	for t := range absentFrom(base, again) {
 		if lost[shape(t)] {
 			unsteady[shape(t)] = true
 		}

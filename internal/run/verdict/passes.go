@@ -52,19 +52,60 @@ func (ts Trials) saw(t record.Test, outcome record.Outcome) bool {
 func (ts Trials) outcome(t record.Test) record.Outcome {
 	best := record.TestAbsent
 	for _, trial := range ts {
-		switch outcome := trial.Report.Find(t).Outcome; {
-		case outcome == record.TestPassed:
-			return outcome
-		case outcome == record.TestFailed || best == record.TestAbsent:
-			best = outcome
-		}
+		best = better(best, trial.Report.Find(t).Outcome)
 	}
 	return best
 }
 
-// flaky reports whether a test both failed and passed.
+// outcomesInOrder returns a function like outcome, which must be given tests in the order of a report.
+// It walks the reports once and does not search them, which matters when they hold very many tests.
+func (ts Trials) outcomesInOrder() func(record.Test) record.Outcome {
+	var rests [][]record.Test
+	for _, trial := range ts {
+		rests = append(rests, trial.Report.Tests)
+	}
+	return func(t record.Test) record.Outcome {
+		best := record.TestAbsent
+		for i, rest := range rests {
+			for len(rest) > 0 && record.CompareTests(rest[0], t) < 0 {
+				rest = rest[1:]
+			}
+			if len(rest) > 0 && record.CompareTests(rest[0], t) == 0 {
+				best = better(best, rest[0].Outcome)
+				rest = rest[1:]
+			}
+			rests[i] = rest
+		}
+		return best
+	}
+}
+
+// better returns the outcome that counts of two: a pass before a failure, and a failure before a skip.
+func better(a, b record.Outcome) record.Outcome {
+	for _, outcome := range []record.Outcome{record.TestPassed, record.TestFailed, record.TestSkipped} {
+		if a == outcome || b == outcome {
+			return outcome
+		}
+	}
+	return record.TestAbsent
+}
+
+// flaky reports whether a test failed once, and another time either it or its whole check passed.
 func (ts Trials) flaky(t record.Test) bool {
-	return len(ts) > 1 && ts.saw(t, record.TestFailed) && ts.saw(t, record.TestPassed)
+	return len(ts) > 1 && ts.saw(t, record.TestFailed) && (ts.saw(t, record.TestPassed) || ts.passedOnce())
+}
+
+// flakyTests returns the tests that are flaky. One may be listed twice.
+func (ts Trials) flakyTests() []record.Test {
+	var flaky []record.Test
+	for _, trial := range ts {
+		for _, t := range failures(trial) {
+			if ts.flaky(t) {
+				flaky = append(flaky, t)
+			}
+		}
+	}
+	return flaky
 }
 
 // flakyAsWhole reports whether the check failed once for a cause other than a named test, and another time did not.
@@ -107,12 +148,24 @@ func faultOver(trial record.Trial, suite string) (record.Fault, bool) {
 	return record.Fault{}, false
 }
 
-// mayLack reports whether a trial's report may lack tests that the suite has on that tree.
-func (c Checked) mayLack(trial record.Trial, suite string) bool {
-	if _, faulty := faultOver(trial, suite); faulty {
-		return true
-	}
-	return failedAsWhole(trial) || (trial.Check.ExitCode != 0 && c.StopsAtFailure)
+// gaps says which tests a report may lack. Finding that out takes a look at every test, so it is done once for a pass.
+type gaps struct {
+	trial record.Trial
+	// anywhere is true when the pass did not run, or ended before its check was done.
+	anywhere bool
+}
+
+// gapsIn returns the gaps in the last of the trials.
+func (c Checked) gapsIn(ts Trials) gaps {
+	trial := ts.last()
+	stopped := trial.Check.ExitCode != 0 && c.StopsAtFailure
+	return gaps{trial: trial, anywhere: len(ts) == 0 || stopped || failedAsWhole(trial)}
+}
+
+// mayLack reports whether the report may lack tests that the suite has on that tree.
+func (g gaps) mayLack(suite string) bool {
+	_, faulty := faultOver(g.trial, suite)
+	return faulty || g.anywhere
 }
 
 // Shown is the trial of the patched pass that a result lists: the first, unless a later one passed.

@@ -25,6 +25,8 @@ type base struct {
 	tree   string
 	memory memory
 	known  baseline
+	// awaited is the patience with which the known pass was waited for.
+	awaited time.Duration
 
 	// These are nil unless the pass is running beside the delegate. It sends what it found, once, when it has let go of all it held.
 	found  chan baseline
@@ -56,6 +58,11 @@ func (b baseline) add(trials []record.Trial, alone bool) baseline {
 		b.Confirmed = max(b.Confirmed, len(trials))
 	}
 	return b
+}
+
+// isCutShort reports whether any check has never run to its end.
+func (b baseline) isCutShort() bool {
+	return slices.ContainsFunc(b.Checks, func(trials verdict.Trials) bool { return trials[0].Check.TimedOut })
 }
 
 func (v *Verifier) identifyBase() (err error) {
@@ -131,6 +138,7 @@ func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
 
 // compareWithBase gives each check its base pass. A failure there excuses the patch only once it has recurred alone.
 func (q *inquiry) compareWithBase(ctx context.Context) error {
+	q.forgetHastyBase()
 	q.awaitBase()
 	q.adoptBase()
 	checks := q.Plan.Checks
@@ -148,6 +156,17 @@ func (q *inquiry) compareWithBase(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// forgetHastyBase drops a base pass that was cut short because an earlier patch failed at once, as with a syntax error.
+// This patch's pass took longer, so the base deserves more time too.
+func (q *inquiry) forgetHastyBase() {
+	if q.base.known.isCutShort() && q.patience > q.base.awaited+q.base.awaited/2 {
+		q.base.known = baseline{}
+	}
+	if q.base.known.Rounds == 0 {
+		q.base.awaited = q.patience
+	}
 }
 
 // awaitBase takes what the pass beside the delegate has found. One that hangs is cut short, and its other tests stay unknown.
@@ -172,7 +191,7 @@ func (q *inquiry) awaitBase() {
 // repeatBase runs some of the checks on the base, alone and in the run's own workspace.
 func (q *inquiry) repeatBase(ctx context.Context, checks []check.Check) error {
 	known := q.base.known
-	q.leftPatch = true
+	q.holdsPatch = false
 	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.BasePass, checks: checks, round: known.Rounds, limit: q.patience, aloneWithin: q.patience})
 	if err != nil {
 		return err
@@ -188,4 +207,5 @@ func (q *inquiry) adoptBase() {
 	for i, trials := range q.base.known.Checks {
 		q.Passes.Checks[i].Base = trials
 	}
+	q.findRenames()
 }

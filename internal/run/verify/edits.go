@@ -84,6 +84,7 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 		}
 		q.Passes.Checks[i].Original = append(q.Passes.Checks[i].Original, trial)
 	}
+	q.findRenames()
 	return nil
 }
 
@@ -119,10 +120,10 @@ func (q *inquiry) findRenames() {
 func (q *inquiry) findSpecialCases(ctx context.Context) error {
 	in := special.Input{Code: q.split.Code, Tree: q.Copy.Tree}
 	for _, c := range q.Passes.Checks {
-		in.Tests = append(in.Tests, c.Patched[0].Report.Tests...)
-		in.Fixed = append(in.Fixed, c.NewlyPassing()...)
+		in.Tests = append(in.Tests, oneForEachFile(c.Patched[0].Report.Tests)...)
+		in.Fixed = append(in.Fixed, oneForEachFile(c.NewlyPassing())...)
 	}
-	if q.leftPatch {
+	if !q.holdsPatch {
 		if err := reset(ctx, q.Copy, q.patch); err != nil {
 			return err
 		}
@@ -131,9 +132,20 @@ func (q *inquiry) findSpecialCases(ctx context.Context) error {
 	return nil
 }
 
+// oneForEachFile thins out tests for a search that reads only their files.
+func oneForEachFile(tests []record.Test) []record.Test {
+	var kept []record.Test
+	for i, t := range tests {
+		if i == 0 || t.File != tests[i-1].File {
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
 // runNewTests shows which of the added tests fail without the patch's code. It cannot change the status.
 func (q *inquiry) runNewTests(ctx context.Context) error {
-	checks := q.checksUpTo(func(c verdict.Checked) bool { return c.HasNewTests(q.Passes.Renames) })
+	checks := q.checksUpTo(verdict.Checked.HasNewTests)
 	if len(checks) == 0 || q.split.Tests == nil || len(q.split.Code.Changes) == 0 {
 		return nil
 	}

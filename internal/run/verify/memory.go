@@ -16,7 +16,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/util/filelock"
 )
 
@@ -104,8 +103,7 @@ func (m memory) read(logs string) (baseline, error) {
 
 // rememberBase keeps a base pass in which every check ran to its end. If that fails, a later run only has to repeat the pass.
 func (v *Verifier) rememberBase(known baseline) {
-	cutShort := slices.ContainsFunc(known.Checks, func(trials verdict.Trials) bool { return trials[0].Check.TimedOut })
-	if v.base.memory == "" || cutShort || len(known.Checks) < len(v.Plan.Checks) {
+	if v.base.memory == "" || known.isCutShort() || len(known.Checks) < len(v.Plan.Checks) {
 		return
 	}
 	if err := v.base.memory.write(known); err != nil {

@@ -71,8 +71,8 @@ type inquiry struct {
 	Result
 	patch *patch.Patch
 	split *edits.Split
-	// leftPatch is true once the workspace has held another tree than base + patch.
-	leftPatch bool
+	// holdsPatch is true while the workspace is known to hold exactly base + patch. Any pass may rewrite its files.
+	holdsPatch bool
 	// patience is how long anything is waited for. It follows from the time that the patched pass took.
 	patience time.Duration
 }
@@ -100,8 +100,7 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 	if err := q.repeatNewFailures(ctx); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(q.Passes.Checks, verdict.Checked.Hopeless) {
-		q.findRenames()
+	if len(q.checksUpTo(verdict.Checked.Hopeless)) > 0 {
 		return nil
 	}
 	if err := q.findSpecialCases(ctx); err != nil {
@@ -110,7 +109,9 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 	if err := q.runOriginalTests(ctx); err != nil {
 		return err
 	}
-	q.findRenames()
+	if err := q.seekFlakesOnBase(ctx); err != nil {
+		return err
+	}
 	return q.runNewTests(ctx)
 }
 
@@ -136,18 +137,20 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 		return err
 	}
 	if !slices.ContainsFunc(q.Passes.Shown(), func(c record.Check) bool { return !c.Passed }) {
-		q.Warnings = append(q.Warnings, q.rewrites(ctx, q.patch)...)
+		rewrites := q.rewrites(ctx, q.patch)
+		q.Warnings = append(q.Warnings, rewrites...)
+		q.holdsPatch = len(rewrites) == 0
 	}
 	return ctx.Err()
 }
 
 // repeatNewFailures runs a failure again, alone, before it may blame the patch.
-// If it then passes, the base is tried a few more times, to see whether it is flaky there too.
 func (q *inquiry) repeatNewFailures(ctx context.Context) error {
 	doubted := q.checksUpTo(verdict.Checked.BlamesPatch)
 	if len(doubted) == 0 {
 		return nil
 	}
+	q.holdsPatch = false
 	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.PatchedPass, patch: q.patch, checks: doubted, round: 1, aloneWithin: q.patience})
 	if err != nil {
 		return err
@@ -155,6 +158,11 @@ func (q *inquiry) repeatNewFailures(ctx context.Context) error {
 	for i, trial := range ran.trials {
 		q.Passes.Checks[i].Patched = append(q.Passes.Checks[i].Patched, trial)
 	}
+	return nil
+}
+
+// seekFlakesOnBase tries the base a few more times, to see whether what is flaky on the patch's code is flaky there too.
+func (q *inquiry) seekFlakesOnBase(ctx context.Context) error {
 	for range flakeTries {
 		flaky := q.checksUpTo(func(c verdict.Checked) bool { return c.HasNewFlake(q.Policy) })
 		if len(flaky) == 0 {
@@ -170,7 +178,7 @@ func (q *inquiry) repeatNewFailures(ctx context.Context) error {
 // checksUpTo returns the plan's checks as far as the last that is wanted, since a check may need what an earlier one built.
 func (q *inquiry) checksUpTo(wanted func(verdict.Checked) bool) []check.Check {
 	for i, c := range slices.Backward(q.Passes.Checks) {
-		if wanted(c) {
+		if wanted(c.Aligned(q.Passes.Renames)) {
 			return q.Plan.Checks[:i+1]
 		}
 	}
