@@ -32,6 +32,7 @@ type Personal struct {
 	Godot     string            `yaml:"godot"`
 	MaxRuns   int               `yaml:"max_runs"`
 	DiskLimit Size              `yaml:"disk_limit"`
+	Caps      Caps              `yaml:"caps"`
 	Engines   map[string]Engine `yaml:"engines"`
 	Agy       struct {
 		Auth string `yaml:"auth"`
@@ -118,6 +119,7 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Godot = cmp.Or(o.Godot, s.Godot)
 	s.MaxRuns = cmp.Or(o.MaxRuns, s.MaxRuns)
 	s.DiskLimit = cmp.Or(o.DiskLimit, s.DiskLimit)
+	s.Caps = s.Caps.overlay(o.Caps)
 	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)
 	s.Pi.ApplyVerified = cmp.Or(o.Pi.ApplyVerified, s.Pi.ApplyVerified)
 	for name, e := range o.Engines {
@@ -172,6 +174,9 @@ func (s *Settings) validate() error {
 		return fmt.Errorf("repair cannot be %d: use 0 to %d", *s.Repair, RepairLimit)
 	case slices.ContainsFunc(s.Checks.Commands, func(line string) bool { return strings.TrimSpace(line) == "" }):
 		return errors.New("a check is empty, and would pass any patch: give a shell line, or remove it")
+	}
+	if err := s.Caps.validate(); err != nil {
+		return err
 	}
 	return CheckNames(s.Model, s.Effort)
 }

@@ -25,6 +25,8 @@ const (
 	WasCancelled   ReasonKind = "cancelled"
 	SupervisorDied ReasonKind = "supervisor_died"
 	NothingToJudge ReasonKind = "nothing_to_judge"
+	// OverCap names "memory", "processes" or "disk", and has the cap as its Detail.
+	OverCap ReasonKind = "over_cap"
 	// NothingToProve has, as its detail, the name of the commit that the user's files were compared with.
 	NothingToProve ReasonKind = "nothing_to_prove"
 )

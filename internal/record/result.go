@@ -90,6 +90,8 @@ type Result struct {
 	Workspace string `json:"workspace,omitempty"`
 	// Attempts counts the delegate's turns, repairs included.
 	Attempts int `json:"attempts,omitempty"`
+	// Resources is zero until the run is over, and if it started no process.
+	Resources Resources `json:"resources,omitzero"`
 	// ExitCode is that of the delegate's last process, if one started and ended.
 	ExitCode      *int      `json:"delegate_exit_code,omitempty"`
 	DeniedActions []string  `json:"denied_actions,omitempty"`

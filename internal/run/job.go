@@ -15,6 +15,7 @@ import (
 	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/run/verify"
 	"github.com/locum/locum/internal/run/wording"
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/diskfull"
 )
 
@@ -33,6 +34,7 @@ type job struct {
 
 // newJob gives a planned run its id and publishes it. The context that it returns also ends when another process cancels the run.
 func (c *Core) newJob(ctx context.Context, p plan.Plan, h hooks) (context.Context, *job, error) {
+	p.Site.Meter = &limits.Meter{}
 	header := newHeader(p)
 	ctx, s, err := supervise(ctx, c.Ledger.Store, p.Request, &header, h)
 	if err != nil {
@@ -85,6 +87,9 @@ func classify(ctx context.Context, err error) *verdict.Stop {
 	if failure, ok := errors.AsType[*engine.Failure](err); ok {
 		return &verdict.Stop{Reason: record.Reason{Kind: record.AgentFailed, Detail: failure.Message}, Status: failure.Status}
 	}
+	if exceeded, ok := errors.AsType[*limits.ExceededError](err); ok {
+		return &verdict.Stop{Reason: record.Reason{Kind: record.OverCap, Names: []string{string(exceeded.Resource)}, Detail: exceeded.Amount()}}
+	}
 	if ctx.Err() != nil {
 		return &verdict.Stop{Reason: record.Reason{Kind: record.WasCancelled}}
 	}
@@ -95,6 +100,7 @@ func classify(ctx context.Context, err error) *verdict.Stop {
 func (j *job) seal(r record.Result) (record.Result, error) {
 	j.supervisor.closeEvents()
 	r.Ended = time.Now().UTC()
+	r = j.withResources(r)
 	if j.delegate != nil {
 		// The patch and the verdict do not depend on these logs, and the patch may already be applied.
 		if err := j.delegate.Close(); err != nil {

@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/locum/locum/internal/sandbox/keeper"
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/sandbox/toolchain"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/launch"
@@ -28,6 +30,8 @@ type Box struct {
 	env   map[string]string
 	// pins are added for a command that has another home.
 	pins []string
+	// exceeded is the first cap that a command passed.
+	exceeded atomic.Pointer[limits.ExceededError]
 }
 
 // New readies a box. Close it to remove its temporary files.
@@ -154,11 +158,14 @@ func (a asIs) Start(ctx context.Context, c launch.Command) (launch.Process, erro
 }
 
 func (b *Box) start(ctx context.Context, c launch.Command, r rules, pins []string) (launch.Process, error) {
+	if err := b.Exceeded(); err != nil {
+		return nil, err
+	}
 	job := keeper.Job{
 		Argv: b.rewriteAll(append([]string{c.Path}, c.Args...)), Env: environ(b.env, b.rewriteAll(slices.Concat(pins, c.Env))), Dir: b.Dir(),
 		Enforcer: string(b.enforcer), View: *r.View, Litter: b.temp,
 	}
-	o := keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold}
+	o := keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold, Limits: b.limits()}
 	prepare(&job, &o)
 	return keeper.Start(ctx, job, o)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/dirs"
 )
 
@@ -41,6 +42,9 @@ type Policy struct {
 	Loopback bool
 	// HostPorts are the TCP ports of the host's loopback that such a network still reaches, under the same numbers.
 	HostPorts []int
+	// Caps bound each command, and Meter, if set, adds up what they use.
+	Caps  limits.Caps
+	Meter *limits.Meter
 	// Hold are lock files that stay open until the last process has ended, even if locum is killed.
 	Hold []*os.File
 }

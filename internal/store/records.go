@@ -123,6 +123,7 @@ func (s Store) Remove(r record.Result) error {
 	if err := os.Rename(s.Bundle(r.ID), gone); err != nil {
 		return err
 	}
+	s.addSize(-dirs.Size(gone))
 	err := errors.Join(dirs.Remove(gone), removeFile(s.indexEntry(r)), s.forgetExport(r))
 	if r.Thread != "" {
 		err = errors.Join(err, s.leaveThread(r.Thread, r.ID))

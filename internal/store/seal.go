@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // hashes is the content of hashes.json.
@@ -55,6 +56,7 @@ func (s Store) Seal(r record.Result) error {
 	if err := s.write(r.ID, record.ResultFile, data); err != nil {
 		return err
 	}
+	s.addSize(dirs.Size(s.Bundle(r.ID)))
 	return syncFolder(s.Bundle(r.ID))
 }
 

@@ -7,6 +7,7 @@
 //	projects/KEY/exports/      for each bundle that a front wrote elsewhere, its run and its digest
 //	threads/ID/                the agent's state for a chain of continued runs
 //	seats/                     one lock for each run that may be at work
+//	size                       a running total of the bytes that the store takes
 package store
 
 import (

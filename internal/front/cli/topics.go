@@ -44,7 +44,10 @@ Only in your own file, where "projects" maps a project's path to settings for it
   allow_read, allow_write   paths outside the workspace
   sandbox                   namespace, landlock, seatbelt or off   LOCUM_SANDBOX
   max_runs                  8 at once; more queue                  LOCUM_MAX_RUNS
-  disk_limit                20GB of workspaces and caches          LOCUM_DISK_LIMIT
+  disk_limit                20GB of runs, workspaces and caches    LOCUM_DISK_LIMIT
+  caps.memory               for one command: 80% of the machine's
+  caps.processes            for one command: 10000, counting threads
+  caps.disk                 for one command: 50GB of new files
   agy.auth                  api-key, cloud or sign-in              LOCUM_AGY_AUTH
   godot                     the Godot executable                   LOCUM_GODOT
   engines.NAME              program, model, env, allow_read, allow_write; acp defines a new engine

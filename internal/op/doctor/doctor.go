@@ -102,11 +102,11 @@ func examineStore(core *run.Core, settings config.Settings) Diagnosis {
 	}
 	// The store has just been written to, so it can be listed.
 	ids, _ := core.Ledger.Store.All()
-	var size int64
+	size := core.Ledger.Store.Size()
 	for _, g := range core.Ledger.Cache.List(false) {
 		size += g.Bytes
 	}
-	return Diagnosis{Name: "store", State: Fine, Detail: fmt.Sprintf("%s in %s; workspaces and caches take %s of %s",
+	return Diagnosis{Name: "store", State: Fine, Detail: fmt.Sprintf("%s in %s; runs, workspaces and caches take %s of %s",
 		text.Count(len(ids), "run"), core.Paths.Store, humanize.Bytes(uint64(size)), humanize.Bytes(uint64(settings.DiskLimit)))}
 }
 

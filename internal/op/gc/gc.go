@@ -30,6 +30,7 @@ func Run(ctx context.Context, runs *ledger.Ledger, o Options) ([]cache.Garbage, 
 	runs.RecoverAll(ctx)
 	if !o.DryRun {
 		runs.Cache.SweepScratch()
+		runs.Store.Measure()
 	}
 	spent, failures := spentRuns(runs, o.Runs)
 	freed := []cache.Garbage{}

@@ -8,6 +8,7 @@ import (
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/secret"
 )
 
@@ -44,6 +45,9 @@ type Agent struct {
 
 // Open readies a box that enforces one of this site's policies. The caller closes it.
 func (s Site) Open(p sandbox.Policy) (*sandbox.Box, error) {
+	caps := s.Settings.Caps
+	p.Caps = limits.Caps{Memory: int64(caps.Memory), Processes: caps.Processes, Disk: int64(caps.Disk)}
+	p.Meter = s.Meter
 	box, err := sandbox.New(s.Enforcer, p)
 	if err != nil {
 		return nil, fmt.Errorf("set up the sandbox: %w", err)

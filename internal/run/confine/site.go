@@ -13,6 +13,7 @@ import (
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/sandbox"
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/text"
 	"github.com/locum/locum/internal/util/usage"
@@ -27,6 +28,8 @@ type Site struct {
 	Enforcer sandbox.Enforcer
 	// Include names the ignored paths to bring into a workspace, relative to the project's root.
 	Include []string
+	// Meter, if set, adds up what the site's processes use.
+	Meter *limits.Meter
 }
 
 // Inside reports whether this process is itself confined by locum.

@@ -181,5 +181,8 @@ func (l *Ledger) Remove(r record.Result) error {
 	return l.Store.Remove(r)
 }
 
-// Trim keeps the cache under its size cap. A pool may keep a workspace for each run at work, and for as many queued.
-func (l *Ledger) Trim(s config.Settings) { l.Cache.Trim(int64(s.DiskLimit), 2*s.MaxRuns) }
+// Trim keeps the cache within the room that the store leaves under the disk limit.
+// A pool may keep a workspace for each run at work, and for as many queued.
+func (l *Ledger) Trim(s config.Settings) {
+	l.Cache.Trim(int64(s.DiskLimit)-l.Store.Size(), 2*s.MaxRuns)
+}

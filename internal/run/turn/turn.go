@@ -72,6 +72,9 @@ func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Wo
 		result.Warnings = append(result.Warnings, err.Error())
 	}
 
+	if err := box.Exceeded(); err != nil {
+		return result, err
+	}
 	if result.Failure != nil {
 		denials := box.Explain(result.Failure.Message + "\n" + text.Clip(result.Answer, 16<<10))
 		result.Warnings = append(result.Warnings, denials...)

@@ -41,6 +41,8 @@ func Reason(r record.Reason, role string) string {
 		return fmt.Sprintf("the delegate ran out of time after %s: continue it, or raise --timeout", r.Detail)
 	case record.FellSilent:
 		return fmt.Sprintf("the delegate printed nothing for %s: continue it, or raise --silence", r.Detail)
+	case record.OverCap:
+		return fmt.Sprintf("the run passed its cap on %s, which is %s: raise caps.%[1]s in your own config.yaml", names, r.Detail)
 	case record.WasCancelled:
 		return "the run was cancelled"
 	case record.SupervisorDied:

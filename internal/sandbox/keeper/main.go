@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/launch"
 )
@@ -74,20 +75,29 @@ func keep(confine func(*Job) error) error {
 	}
 	_ = reports.Encode(started) // If the supervisor is gone, the read below says so.
 
-	go func() {
-		_, _ = control.Read(make([]byte, 1))
-		stop <- syscall.SIGTERM
-	}()
+	go obey(control, stop)
 	var ended report
 	if pid != 0 {
 		// Whoever is at the other end should see the program close these, not the keeper.
 		_, _ = os.Stdin.Close(), os.Stdout.Close()
 		ended.Code = outlive(pid, stop)
+		ended.Usage = limits.ChildrenUsage()
 	}
 	if err := reports.Encode(ended); err != nil && job.Litter != "" {
 		return dirs.Remove(job.Litter)
 	}
 	return nil
+}
+
+// obey waits for the supervisor's order, or its death, and passes on the signal with which to begin.
+func obey(control *os.File, stop chan<- os.Signal) {
+	order := []byte{orderStop}
+	_, _ = control.Read(order) // A failure leaves the order to stop.
+	if order[0] == orderKill {
+		stop <- syscall.SIGKILL
+	} else {
+		stop <- syscall.SIGTERM
+	}
 }
 
 func start(job *Job, confine func(*Job) error) (pid int, err error) {
@@ -166,21 +176,25 @@ func outlive(program int, stop <-chan os.Signal) int {
 			}
 		}
 	}()
+	patience := grace
 	select {
 	case <-exited:
-	case <-stop:
+	case s := <-stop:
+		if s == syscall.SIGKILL {
+			patience = 0
+		}
 	}
-	endTree(program, childless)
+	endTree(program, patience, childless)
 	<-childless
 	return int(code.Load())
 }
 
-// endTree asks every descendant to end, and kills those that outlast the grace.
-func endTree(program int, childless <-chan struct{}) {
+// endTree asks every descendant to end, and kills those that outlast its patience.
+func endTree(program int, patience time.Duration, childless <-chan struct{}) {
 	if !signalTree(program, syscall.SIGTERM, syscall.SIGCONT) {
 		return
 	}
-	deadline := time.Now().Add(grace)
+	deadline := time.Now().Add(patience)
 	for {
 		select {
 		case <-childless:

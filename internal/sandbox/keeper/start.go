@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/sandbox/view"
 	"github.com/locum/locum/internal/util/commandlog"
 	"github.com/locum/locum/internal/util/launch"
@@ -50,6 +51,8 @@ type Options struct {
 	Hold []*os.File
 	// Attr may put the keeper in new namespaces.
 	Attr syscall.SysProcAttr
+	// Limits are what the program is held to. Wait fails with a *limits.ExceededError if it passes one.
+	Limits limits.Options
 }
 
 // report is sent twice: when the program has started or failed to, and when its last descendant has ended.
@@ -59,7 +62,15 @@ type report struct {
 	// Group is the program's process group, or 0 when it has a PID namespace, which dies with the keeper.
 	Group int
 	Code  int
+	Usage limits.Usage
 }
+
+// The orders that a supervisor can send, as one byte each. The end of the socket counts as the first.
+const (
+	orderStop byte = iota
+	// orderKill gives the processes no grace.
+	orderKill
+)
 
 // startError is a program's failure to start.
 type startError struct{ report }
@@ -76,6 +87,7 @@ type process struct {
 	reports *gob.Decoder
 	group   int
 	mark    uint64
+	watch   *limits.Watch
 	unwatch func() bool
 	logEnd  func(exitCode int)
 }
@@ -97,27 +109,49 @@ func handOver(ctx context.Context, job Job, o Options) (*process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	p, err := spawn(o)
+	var p *process
+	watch := limits.New(o.Limits)
+	err := watch.Enclose(o.Attr, func(attr syscall.SysProcAttr) (err error) {
+		o.Attr = attr
+		p, err = spawn(o)
+		return err
+	})
 	if err != nil {
+		watch.Abandon()
 		return nil, fmt.Errorf("start the keeper: %w", err)
 	}
+	if err := p.assign(job); err != nil {
+		watch.Abandon()
+		return nil, err
+	}
+	p.watch = watch
+	watch.Begin(limits.Tree{Keeper: p.PID(), Mark: p.mark}, func() { p.order(orderKill) })
+	p.unwatch = context.AfterFunc(ctx, func() { p.order(orderStop) })
+	return p, nil
+}
+
+// assign sends the keeper its job. After an error, the keeper is gone.
+func (p *process) assign(job Job) error {
 	p.mark = newMark()
 	job.Mark = p.mark
 	var started report
-	if err = gob.NewEncoder(p.control).Encode(job); err == nil {
+	err := gob.NewEncoder(p.control).Encode(job)
+	if err == nil {
 		err = p.reports.Decode(&started)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("the keeper ended before its program started: %w", err), p.release())
+		return errors.Join(fmt.Errorf("the keeper ended before its program started: %w", err), p.release())
 	}
 	if started.Error != "" {
 		_ = p.release() // The report says more.
-		return nil, startError{started}
+		return startError{started}
 	}
 	p.group = started.Group
-	p.unwatch = context.AfterFunc(ctx, func() { _, _ = p.control.Write([]byte{0}) })
-	return p, nil
+	return nil
 }
+
+// order has no effect on a keeper that has already ended.
+func (p *process) order(order byte) { _, _ = p.control.Write([]byte{order}) }
 
 func spawn(o Options) (*process, error) {
 	self, err := executable()
@@ -175,18 +209,27 @@ func socketPair() (ours, theirs *os.File, err error) {
 // Wait implements launch.Process.
 func (p *process) Wait() (int, error) {
 	defer p.unwatch()
-	var ended report
-	if err := p.reports.Decode(&ended); err != nil {
-		if p.group != 0 {
-			_ = syscall.Kill(-p.group, syscall.SIGKILL)
-		}
-		killSurvivors(p.mark)
-		p.logEnd(commandlog.NoExitCode)
-		p.cmd.WaitDelay = time.Second // One that shed its mark may still hold the output.
-		return -1, errors.Join(errors.New("the keeper was killed"), p.release())
-	}
+	ended, err := p.awaitEnd()
 	p.logEnd(ended.Code)
-	return ended.Code, p.release()
+	// Passing a cap explains any other failure, the keeper's death included.
+	if exceeded := p.watch.End(ended.Usage); exceeded != nil {
+		return ended.Code, exceeded
+	}
+	return ended.Code, err
+}
+
+// awaitEnd returns the keeper's last report, once neither it nor any of its descendants is left.
+func (p *process) awaitEnd() (report, error) {
+	var ended report
+	if err := p.reports.Decode(&ended); err == nil {
+		return ended, p.release()
+	}
+	if p.group != 0 {
+		_ = syscall.Kill(-p.group, syscall.SIGKILL)
+	}
+	killSurvivors(p.mark)
+	p.cmd.WaitDelay = time.Second // One that shed its mark may still hold the output.
+	return report{Code: commandlog.NoExitCode}, errors.Join(errors.New("the keeper was killed"), p.release())
 }
 
 // release waits for the keeper's exit and for the end of the output.
