@@ -19,7 +19,7 @@ import (
 // The work is captured however a turn ends. The user's own changes need neither, since the snapshot has stored them.
 func (j *job) makePatch(ctx context.Context, a *attempt, brief prompt.Brief) (err error) {
 	if j.plan.Proves() {
-		a.work = j.newWork(j.copy.Rewound)
+		a.work = j.newWork(ctx, j.copy.Rewound)
 		return nil
 	}
 	if j.plan.Combines() {

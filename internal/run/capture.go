@@ -24,6 +24,8 @@ type work struct {
 	kept []record.Kept
 	// altered are the paths that a judge changed in the work that it was to judge.
 	altered []string
+	// deletedTests are the test files that the patch deletes.
+	deletedTests []string
 	// reinstall are the changed files that call for installing dependencies again.
 	reinstall []string
 	// warnings say what a reader must know of the patch. They hold however the turn ended, since any patch can be forced.
@@ -42,7 +44,7 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 	if err != nil {
 		return nil, fmt.Errorf("save the patch: %w", err)
 	}
-	w := j.newWork(captured.Patch)
+	w := j.newWork(ctx, captured.Patch)
 	w.ignored = captured.Ignored
 	if j.plan.Policy.ReadOnly && j.story.carried.isAllOf(w.patch) {
 		w.delivered = &patch.Patch{}
@@ -67,9 +69,14 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 }
 
 // newWork returns the work that delivers p, with what the plan of the checks has to say about it.
-func (j *job) newWork(p *patch.Patch) *work {
+func (j *job) newWork(ctx context.Context, p *patch.Patch) *work {
 	w := &work{patch: p, delivered: p, warnings: j.verifier.Plan.BlindSpots(p)}
 	_, w.reinstall = j.verifier.Plan.Setup(p)
+	deleted, err := j.verifier.DeletedTests(ctx, p)
+	if err != nil {
+		w.warnings = append(w.warnings, err.Error())
+	}
+	w.deletedTests = deleted
 	return w
 }
 

@@ -163,6 +163,9 @@ func (s *story) result(agent engine.Options) record.Result {
 	r.Verdict = latest.report.Verdict
 	r.Findings = latest.report.Findings
 	r.Warn(latest.warnings...)
+	if w := s.work(); w != nil && len(w.deletedTests) > 0 && !namesEveryTest(r.Checks) {
+		r.Warn("the patch deletes tests: " + text.List(w.deletedTests, 10))
+	}
 	for _, a := range s.attempts[:s.repairs()] {
 		r.Repairs = append(r.Repairs, a.evidence.Passes.Shown())
 	}
@@ -173,6 +176,12 @@ func (s *story) result(agent engine.Options) record.Result {
 		r.Warn(s.review.Warnings...)
 	}
 	return r
+}
+
+// namesEveryTest reports whether checks ran and all gave per-test results, so that the verdict has seen any test that is gone.
+func namesEveryTest(checks []record.Check) bool {
+	judgedWhole := func(c record.Check) bool { return !c.Setup && len(c.Runners) == 0 }
+	return len(checks) > 0 && !slices.ContainsFunc(checks, judgedWhole)
 }
 
 // withTurns adds what the delegate's turns said. The answer is the last one's, and what they spent adds up.

@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/locum/locum/internal/record"
 )
@@ -177,6 +178,7 @@ func (c comparison) judgeFlakes() {
 // judgeMissing finds the tests that ran on the base, and that the patched pass lacks or skips.
 func (c comparison) judgeMissing() {
 	withPatch := c.Patched.outcomesInOrder()
+	stillRun := sync.OnceValue(func() map[record.Test]bool { return passingFamilies(c.Patched.last().Report) })
 	for _, t := range c.Base.last().Report.Tests {
 		now := withPatch(t)
 		if t.Outcome == record.TestSkipped || now == record.TestPassed || now == record.TestFailed {
@@ -189,6 +191,9 @@ func (c comparison) judgeMissing() {
 				c.tests.Broken = append(c.tests.Broken, t.ID())
 			}
 		case c.editsExplain(t, now):
+			c.noteChanged(record.TestsRemoved, t.ID())
+		case now == record.TestAbsent && t.Outcome == record.TestPassed && stillRun()[family(t)]:
+			// A test can take its cases from the code, one for each function say, so that a case goes with what it was about.
 			c.noteChanged(record.TestsRemoved, t.ID())
 		case len(c.Original) == 0 && c.editsTests:
 			// The patch failed before the user's own tests were run, so it is open whether its test edits explain this.

@@ -2,9 +2,11 @@ package verdict
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/locum/locum/internal/record"
@@ -17,7 +19,61 @@ func (c Checked) Aligned(renames map[string]record.Test) Checked {
 		c.Base = c.Base.mapReports(follow)
 		c.Original = c.Original.mapReports(follow)
 	}
+	if shifted := c.shiftedRows(); len(shifted) > 0 {
+		follow := func(report record.TestReport) record.TestReport { return withRenames(report, shifted) }
+		c.Base = c.Base.mapReports(follow)
+		c.Original = c.Original.mapReports(follow)
+	}
 	return c.withSteadyNames()
+}
+
+// shiftedRows pairs the cases that a test edit has only moved in their table, where a runner puts the row's number in the name.
+// So pytest's test_parse[1.2-expected3] becomes test_parse[1.2-expected4] when a row is added above it.
+func (c Checked) shiftedRows() map[string]record.Test {
+	gone, appeared := c.Unmatched(c.Original.last())
+	candidates := map[record.Test][]record.Test{}
+	for _, t := range appeared {
+		key := withoutRowNumbers(t)
+		candidates[key] = append(candidates[key], t)
+	}
+	shifted := map[string]record.Test{}
+	for _, t := range gone {
+		key := withoutRowNumbers(t)
+		if rest := candidates[key]; len(rest) > 0 {
+			shifted[t.ID()] = rest[0]
+			candidates[key] = rest[1:]
+		}
+	}
+	return shifted
+}
+
+// rowNumber matches the number after a parameter's name.
+var rowNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([A-Za-z_])\d+([-\]])`) })
+
+func withoutRowNumbers(t record.Test) record.Test {
+	function, parameters, _ := strings.Cut(t.Name, "[")
+	return record.Test{Suite: t.Suite, Name: function + "[" + rowNumber().ReplaceAllString(parameters, "$1$2")}
+}
+
+// family stands for all the cases of one test with parameters or subtests. It is zero for any other test.
+func family(t record.Test) record.Test {
+	i := strings.IndexAny(t.Name, "[/")
+	if i <= 0 {
+		return record.Test{}
+	}
+	return record.Test{Suite: t.Suite, Name: t.Name[:i]}
+}
+
+// passingFamilies returns the families of which a case passes.
+func passingFamilies(report record.TestReport) map[record.Test]bool {
+	families := map[record.Test]bool{}
+	for _, t := range report.Tests {
+		if t.Outcome == record.TestPassed {
+			families[family(t)] = true
+		}
+	}
+	delete(families, record.Test{})
+	return families
 }
 
 func (ts Trials) mapReports(change func(record.TestReport) record.TestReport) Trials {

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -10,9 +11,9 @@ import (
 	"github.com/locum/locum/internal/check/edits"
 	"github.com/locum/locum/internal/check/special"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/util/dirs"
-	"github.com/locum/locum/internal/util/text"
 )
 
 // TestEdits are the part of a patch that changes tests, or how they are run.
@@ -46,7 +47,6 @@ func (q *inquiry) runOriginalTests(ctx context.Context) error {
 	if q.split.Original == nil {
 		return nil
 	}
-	q.warnOfDeletedTests()
 	first := pass{kind: record.OriginalPass, patch: q.split.Original, checks: q.Plan.Checks, limit: q.patienceWithOwnTests()}
 	if err := q.addOriginal(ctx, first); err != nil {
 		return err
@@ -88,12 +88,19 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 	return nil
 }
 
-// warnOfDeletedTests names the deleted test files that no pass can miss, because a check gives no per-test results.
-func (q *inquiry) warnOfDeletedTests() {
-	whole := func(c record.Check) bool { return !c.Setup && len(c.Runners) == 0 }
-	if deleted := q.split.Deleted(); len(deleted) > 0 && slices.ContainsFunc(q.Passes.Shown(), whole) {
-		q.Warnings = append(q.Warnings, "the patch deletes tests: "+text.List(deleted, 10))
+// DeletedTests returns the test files that p deletes. The workspace holds the delegate's work.
+// Where no check gives per-test results, these are all that can be said about tests that are gone.
+func (v *Verifier) DeletedTests(ctx context.Context, p *patch.Patch) ([]string, error) {
+	if !slices.ContainsFunc(p.Changes, func(c patch.Change) bool { return c.New == nil }) {
+		return nil, nil
 	}
+	scratch := filepath.Join(v.Bundle, "split")
+	defer os.RemoveAll(scratch)
+	split, err := edits.Separate(ctx, edits.Input{Patch: p, Tree: v.Copy.Tree, Plan: v.Plan, Scratch: scratch})
+	if err != nil {
+		return nil, fmt.Errorf("look for deleted tests: %w", err)
+	}
+	return split.Deleted(), nil
 }
 
 // findRenames pairs the tests that the patch has only renamed or moved.
