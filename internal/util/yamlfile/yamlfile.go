@@ -5,6 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -18,6 +22,13 @@ const Limit = 1 << 20
 // Read decodes the file at path into v. An error names the file.
 func Read(path string, v any) error {
 	source, err := text.ReadFile(path, Limit)
+	if errors.Is(err, fs.ErrNotExist) && strings.HasSuffix(path, ".yaml") {
+		// A file that may be absent would otherwise be passed over in silence for its ending.
+		misnamed := strings.TrimSuffix(path, ".yaml") + ".yml"
+		if _, statErr := os.Stat(misnamed); statErr == nil {
+			return fmt.Errorf("%s is not read: rename it to %s", misnamed, filepath.Base(path))
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -29,15 +40,57 @@ func Read(path string, v any) error {
 
 // Decode decodes source into v. Keys match in any letter case, and an unknown one is an error.
 func Decode(source string, v any) error {
-	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(source), &doc); err != nil {
-		return explain(err)
+	doc, err := onlyDocument(source)
+	if err != nil || doc == nil {
+		return err
 	}
-	if doc.IsZero() {
-		return nil
+	if err := refuseTags(doc, strings.Split(lineEnds.Replace(strings.TrimPrefix(source, "\ufeff")), "\n")); err != nil {
+		return err
 	}
-	foldKeys(&doc)
-	return Load(&doc, v)
+	foldKeys(doc)
+	return Load(doc, v)
+}
+
+// onlyDocument returns the one document that holds anything, or nil. A second one would be ignored, so it is an error.
+func onlyDocument(source string) (*yaml.Node, error) {
+	var only *yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(source))
+	for {
+		doc := new(yaml.Node)
+		err := decoder.Decode(doc)
+		switch {
+		case errors.Is(err, io.EOF):
+			return only, nil
+		case err != nil:
+			return nil, explain(err)
+		case len(doc.Content) == 0 || doc.Content[0].ShortTag() == "!!null":
+		case only != nil:
+			return nil, fmt.Errorf("line %d: a second document starts here: remove the --- and keep all the keys in one", doc.Line)
+		default:
+			only = doc
+		}
+	}
+}
+
+// lineEnds are all that the YAML parser counts as the end of a line.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+
+// refuseTags refuses a value that starts with "!". YAML takes that as a tag and drops it, which turns
+// "! grep -q TODO a.txt" into its opposite. The parser keeps no trace of a bare "!", so the source is consulted.
+func refuseTags(n *yaml.Node, lines []string) error {
+	if n.Kind == yaml.ScalarNode && n.Line >= 1 && n.Line <= len(lines) && n.Column >= 1 {
+		line := []rune(lines[n.Line-1])
+		written := string(line[min(n.Column-1, len(line)):])
+		if strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
+			return fmt.Errorf("line %d: YAML would drop the ! at the start of %s: put the whole value in quotes", n.Line, text.Line(written, 80))
+		}
+	}
+	for _, child := range n.Content {
+		if err := refuseTags(child, lines); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Load is Decode for a type that unmarshals its own node.
@@ -102,6 +155,11 @@ func (s *Strings) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		*s = Strings{node.Value}
 		return nil
+	}
+	for _, item := range node.Content {
+		if node.Kind == yaml.SequenceNode && item.ShortTag() == "!!null" {
+			return fmt.Errorf("line %d: this item is empty, or only a comment: give it a value, or remove it", item.Line)
+		}
 	}
 	return Load(node, (*[]string)(s))
 }
