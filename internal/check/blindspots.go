@@ -14,6 +14,7 @@ const namesShown = 10
 
 // BlindSpots returns warnings that name the files of a patch which the checks may not see.
 func (pl Plan) BlindSpots(p *patch.Patch) []string {
+	pl = pl.For(p.Paths())
 	if len(pl.Checks) == 0 {
 		return nil
 	}
@@ -34,7 +35,9 @@ func (pl Plan) unreached(p *patch.Patch) []string {
 		return nil
 	}
 	return slices.DeleteFunc(p.Paths(), func(file string) bool {
-		return slices.ContainsFunc(pl.Checks, func(c Check) bool { return pl.reaches(c, file) })
+		// The verdict already names a file whose check cannot run.
+		named := slices.ContainsFunc(pl.Unchecked, func(u Unchecked) bool { return u.File == file })
+		return named || slices.ContainsFunc(pl.Checks, func(c Check) bool { return !c.Gate && pl.reaches(c, file) })
 	})
 }
 

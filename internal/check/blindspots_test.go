@@ -5,12 +5,12 @@ import (
 	"testing"
 )
 
-func TestAChangeInAnotherGoModule(t *testing.T) {
+func TestAChangeInAGoModuleThatThePatchAdds(t *testing.T) {
 	t.Parallel()
-	base := tree{"go.mod": "", "tool/go.mod": ""}
+	base := tree{"go.mod": ""}
 	pl := plan(t, base, ".", Given{})
-	got := strings.Join(pl.BlindSpots(delegate(t, pl, base, tree{"tool/main.go": "x", "b.go": "x"})), "\n")
-	if want := "the patch changes files that the detected check may not reach: tool/main.go"; got != want {
+	got := strings.Join(pl.BlindSpots(delegate(t, pl, base, tree{"tool/go.mod": "x", "tool/main.go": "x", "b.go": "x"})), "\n")
+	if want := "the patch changes files that the detected check may not reach: tool/go.mod, tool/main.go"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -96,7 +96,7 @@ func (pl Plan) pythonCopies(f folder, p *patch.Patch) []installedCopy {
 	}
 	packages := copiedPackages(os.DirFS(env))
 	// "python -m" looks in its own folder before the environment.
-	shadowed := !slices.ContainsFunc(pl.Checks, func(c Check) bool { return c.Dir != f.dir || !strings.HasSuffix(c.Command, " -m pytest") })
+	shadowed := !slices.ContainsFunc(pl.Checks, func(c Check) bool { return !c.Gate && (c.Dir != f.dir || !strings.HasSuffix(c.Command, " -m pytest")) })
 	changed := changedIn(p, f.dir, func(inside string) bool {
 		names := strings.Split(inside, "/")
 		if slices.Contains(packages, names[0]) {

@@ -9,6 +9,22 @@ import (
 
 const nodeTest = `{"scripts": {"test": "node --test"}}`
 
+const (
+	withJest   = `{"scripts": {"test": "jest"}, "devDependencies": {"jest": "30"}}`
+	scripts    = `{"scripts": {"test:unit": "tap", "typecheck": "tsc", "lint": "eslint --fix .", "format": "prettier .", "check": "npm run deploy", "deploy": "x"}}`
+	cmakeLists = "project(a)\noption(A_BUILD_TESTS x OFF)\noption(A_EXTRAS x OFF)\noption(A_VALGRIND x OFF)\noption(A_GPU_TESTS x OFF)\nenable_testing()\n"
+	workflow   = ".github/workflows/ci.yml"
+)
+
+// runs returns a workflow with a step for each script.
+func runs(scripts ...string) string {
+	return "on: [push]\njobs:\n  a:\n    steps:\n      - run: |\n          " + strings.Join(scripts, "\n      - run: |\n          ") + "\n"
+}
+
+func ctest(switches string) string {
+	return "cmake -S . -B .locum-build " + switches + " && cmake --build .locum-build --parallel 4 && ctest --test-dir .locum-build --output-on-failure"
+}
+
 func TestDetection(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -38,14 +54,75 @@ func TestDetection(t *testing.T) {
 			files: tree{"go.work": "go 1.22\nuse . // here\nuse (\n\t./a\n\t\"./b c\"\n\t../out\n)\n", "go.mod": "", "a/go.mod": "", "b c/go.mod": ""},
 			want:  "go test ./... ./a/... './b c/...'",
 		},
-		"cargo":                {files: tree{"Cargo.toml": "[package]\nversion.workspace = true\n"}, want: "cargo test"},
-		"cargo workspace":      {files: tree{"Cargo.toml": "[package]\n[workspace]\n"}, want: "cargo test --workspace"},
-		"pytest":               {files: tree{"pyproject.toml": "[tool.pytest.ini_options]\n"}, want: "python3 -m pytest"},
-		"from its tests":       {files: tree{"setup.py": "", "tests/test_a.py": ""}, sub: "tests", want: "python3 -m pytest"},
-		"loose tests":          {files: tree{"test_a.py": ""}, want: "python3 -m pytest"},
-		"python, no tests":     {files: tree{"pyproject.toml": "[tool.ruff]\n"}},
-		"no pytest":            {files: tree{"pytest.ini": ""}, missing: "pytest", note: "pytest is not installed"},
-		"venv above":           {files: tree{"a/pytest.ini": "", ".venv/pyvenv.cfg": "", ".venv/bin/pytest": ""}, sub: "a", missing: "pytest", want: "a: ../.venv/bin/python -m pytest"},
+		"cargo":                    {files: tree{"Cargo.toml": "[package]\nversion.workspace = true\n"}, want: "cargo test"},
+		"cargo workspace":          {files: tree{"Cargo.toml": "[package]\n[workspace]\n"}, want: "cargo test --workspace"},
+		"pytest":                   {files: tree{"pyproject.toml": "[tool.pytest.ini_options]\n"}, want: "python3 -m pytest"},
+		"from its tests":           {files: tree{"setup.py": "", "tests/test_a.py": ""}, sub: "tests", want: "python3 -m pytest"},
+		"loose tests":              {files: tree{"test_a.py": ""}, want: "python3 -m pytest"},
+		"python, no tests":         {files: tree{"pyproject.toml": "[tool.ruff]\n"}},
+		"no pytest":                {files: tree{"pytest.ini": ""}, missing: "pytest", note: "pytest is not installed"},
+		"venv above":               {files: tree{"a/pytest.ini": "", ".venv/pyvenv.cfg": "", ".venv/bin/pytest": ""}, sub: "a", missing: "pytest", want: "a: ../.venv/bin/python -m pytest"},
+		"unittest":                 {files: tree{"tests/test_a.py": "import unittest\n"}, missing: "pytest", want: "python3 -m unittest discover -s tests"},
+		"unittest package":         {files: tree{"setup.py": "", "tests/__init__.py": "", "tests/test_a.py": "import unittest\n"}, missing: "pytest", want: "python3 -m unittest"},
+		"unittest would miss some": {files: tree{"test_a.py": "import unittest\ndef test_a(): pass\n"}, missing: "pytest", note: "pytest is not installed"},
+		"tox":                      {files: tree{"tox.ini": "[testenv]\nskip_install = true\ncommands = python t.py\n"}, want: "tox -e py"},
+		"tox with packages":        {files: tree{"tox.ini": "[testenv]\ndeps = nose\ncommands = nosetests\n"}, want: "tox -e py", note: "no network"},
+		"pytest before tox":        {files: tree{"tox.ini": "[testenv]\ncommands = pytest\n", "test_a.py": ""}, want: "python3 -m pytest"},
+		"no node_modules":          {files: tree{"package.json": withJest, "yarn.lock": ""}, want: "yarn test", note: "run yarn install"},
+		"node_modules":             {files: tree{"package.json": withJest, "node_modules/jest/package.json": nodeTest}, want: "npm test"},
+		"maven":                    {files: tree{"pom.xml": "<project/>"}, want: "mvn -B test"},
+		"maven wrapper":            {files: tree{"pom.xml": "<project/>", "mvnw": ""}, missing: "mvn", want: "sh ./mvnw -B test"},
+		"maven module":             {files: tree{"pom.xml": "<module>a</module>", "a/pom.xml": "<project/>"}, sub: "a", want: "mvn -B test"},
+		"gradle module":            {files: tree{"settings.gradle.kts": "", "a/build.gradle.kts": ""}, sub: "a", want: "gradle test"},
+		"gradle wrapper":           {files: tree{"build.gradle": "", "gradlew": ""}, missing: "gradle", want: "sh ./gradlew test"},
+		"cmake":                    {files: tree{"CMakeLists.txt": cmakeLists, "Makefile": "test:\n"}, want: ctest("-DA_BUILD_TESTS=ON")},
+		"cmake, no tests":          {files: tree{"CMakeLists.txt": "project(a)\n", "Makefile": "test:\n"}, want: "make test"},
+		"meson":                    {files: tree{"meson.build": "project('a')\nsubdir('tests')\n"}, want: "meson setup .locum-build && meson test -C .locum-build --print-errorlogs"},
+		"rspec":                    {files: tree{"Gemfile": "gem 'rspec'\n", "spec/a_spec.rb": ""}, want: "bundle exec rspec"},
+		"rake":                     {files: tree{"Gemfile": "", "Rakefile": "Rake::TestTask.new\n"}, want: "bundle exec rake test"},
+		"gems, no tests":           {files: tree{"Gemfile": "gem 'jekyll'\n"}},
+		"composer":                 {files: tree{"composer.json": `{"scripts": {"test": ["phpunit"]}}`}, want: "composer test"},
+		"no vendor":                {files: tree{"composer.json": `{"require-dev": {"phpunit/phpunit": "9"}}`, "phpunit.xml": ""}, want: "php vendor/bin/phpunit --do-not-cache-result --log-junit .locum-build/junit.xml", note: "composer install"},
+		"dotnet":                   {files: tree{"My App.sln": ""}, want: "dotnet test 'My App.sln'"},
+		"dotnet library":           {files: tree{"a.csproj": "<Project/>"}},
+		"deno task":                {files: tree{"deno.jsonc": "// A comment.\n{\"tasks\": {\"test\": \"deno test\",}}"}, want: "deno task test"},
+		"broken deno.json":         {files: tree{"deno.json": "{"}, note: "deno.json"},
+		"taskfile":                 {files: tree{"Taskfile.yml": "tasks:\n  test:\n    cmds: [./t]\n"}, want: "task --force test"},
+		"broken taskfile":          {files: tree{"Taskfile.yml": "tasks: [\n"}, note: "Taskfile.yml"},
+
+		"ci uses make, not cmake": {files: tree{"CMakeLists.txt": cmakeLists, "Makefile": "check:\n", workflow: runs("make check")}, want: "make check"},
+		"ci makes in a cmake build": {
+			files: tree{"CMakeLists.txt": cmakeLists, "Makefile": "test:\n", workflow: runs("mkdir b; cd b; cmake -DA_EXTRAS=On -DA_VALGRIND=ON -DX=${{ x }} ..", "cd b && make test")},
+			want:  ctest("-DA_BUILD_TESTS=ON -DA_EXTRAS=ON"),
+		},
+		"ci uses gradle":   {files: tree{"pom.xml": "", "build.gradle": "", workflow: runs("gradle build")}, want: "gradle test"},
+		"ci's test script": {files: tree{"scripts/test.sh": "", workflow: runs("sh scripts/test.sh")}, want: "sh scripts/test.sh"},
+		"ci's test task":   {files: tree{"package.json": scripts, workflow: runs("npm ci", "npm run test:unit")}, want: "npm run test:unit"},
+		"gates": {
+			files: tree{"go.mod": "", "package.json": scripts, workflow: runs("npm run typecheck && go vet ./...", `test -z "$(gofmt -l .)"`, "cargo fmt --all -- --check")},
+			want:  "go test ./...; npm run typecheck; go vet ./...; cargo fmt --all -- --check; ! gofmt -l . | grep .",
+		},
+		"no gates": {
+			files: tree{"go.mod": "", "package.json": scripts, "Makefile": "lint: up\nup:\n\t./scripts/deploy.sh\n", workflow: runs(
+				"npm publish", "npm run deploy", "npm run lint", "npm run format", "npm run check", "npm run absent", "make lint",
+				"eslint --fix .", "cargo fmt", "mypy $FILES", "mypy ${{ matrix.dir }}", "go vet ./... || true", "if x; then flake8; fi", "cd $X; flake8",
+			)},
+			want: "go test ./...",
+		},
+		"gate in a venv":     {files: tree{"go.mod": "", ".venv/pyvenv.cfg": "", ".venv/bin/mypy": "", workflow: runs("mypy src")}, missing: "mypy", want: "go test ./...; .venv/bin/mypy src"},
+		"gate not installed": {files: tree{"go.mod": "", workflow: runs("npx eslint .")}, want: "go test ./...", note: "eslint is not installed"},
+		"release workflow":   {files: tree{"go.mod": "", workflow: "on: release\njobs: {a: {steps: [run: go vet]}}\n"}, want: "go test ./..."},
+		"jobs that do not count": {
+			files: tree{"go.mod": "", workflow: "on: push\njobs:\n  a: {environment: live, steps: [run: go vet]}\n  b: {continue-on-error: true, steps: [run: flake8]}\n"},
+			want:  "go test ./...",
+		},
+		"broken workflow": {files: tree{"go.mod": "", workflow: "jobs: [\n"}, want: "go test ./...", note: workflow},
+		"gitlab": {
+			files: tree{"go.mod": "", ".gitlab-ci.yml": "spec: {}\n---\n.vet:\n  script:\n    - [go vet ./...]\n    - !reference [.x, script]\nvet: {extends: .vet}\n" +
+				"ship: {stage: deploy, script: flake8}\nloose: {allow_failure: true, script: mypy}\n"},
+			want: "go test ./...; go vet ./...",
+		},
+
 		"venv over the system": {files: tree{"pytest.ini": "", "venv/pyvenv.cfg": "include-system-site-packages = true\n"}, want: "venv/bin/python -m pytest"},
 		"uv":                   {files: tree{"pytest.ini": "", "uv.lock": ""}, want: "uv run --frozen python -m pytest"},
 		"uv, synced":           {files: tree{"pytest.ini": "", "uv.lock": "", ".venv/pyvenv.cfg": "", ".venv/bin/pytest": ""}, want: "uv run --no-sync python -m pytest"},
@@ -144,11 +221,14 @@ func TestSetup(t *testing.T) {
 }
 
 func FuzzParsers(f *testing.F) {
-	for _, seed := range []string{"test: a\n\tcd x && sh -c 'make -C . test' >y\n", "ci a='':\n  just ci\n", nodeTest, "use (\n.\n)", "#[test]\nfn a() {}"} {
+	for _, seed := range []string{"test: a\n\tcd x && sh -c 'make -C . test' >y\n", "ci a='':\n  just ci\n", nodeTest, runs("cd a && make lint"), "use (\n.\n)", "#[test]\nfn a() {}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		files := tree{"Makefile": content, "justfile": content, "package.json": content, "go.work": content, "Cargo.toml": content, "t.sh": content}
+		for _, name := range []string{workflow, ".gitlab-ci.yml", "Taskfile.yml", "a/deno.json", "a/pom.xml", "a/CMakeLists.txt", "a/tox.ini"} {
+			files[name] = content
+		}
 		plan(t, files, ".", Given{})
 		pl := plan(t, files, ".", Given{Commands: []string{"make test; just ci; npm test; sh t.sh; " + content}})
 		pl.BlindSpots(delegate(t, pl, files, tree{"a_test.go": content}))

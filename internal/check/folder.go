@@ -8,8 +8,10 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/check/ci"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -23,6 +25,9 @@ type folder struct {
 	dir  string // relative to root
 	// lookPath returns "" for a program that is not installed.
 	lookPath func(program string) string
+	// ci holds what the tree's CI runs, and packages the folders that have a package.json. Only detection fills them in.
+	ci       []ci.Command
+	packages []string
 }
 
 func lookPath(program string) string {
@@ -49,6 +54,19 @@ func (f folder) upwards() iter.Seq[folder] {
 	}
 }
 
+// above returns the nearest folder above f that has one of the files. Without one, it returns f.
+func (f folder) above(files ...string) (folder, bool) {
+	for outer := range f.upwards() {
+		if outer.dir != f.dir && outer.first(files...) != "" {
+			return outer, true
+		}
+	}
+	return f, false
+}
+
+// from is the path of f from a folder above it.
+func (f folder) from(outer folder) string { return strings.TrimPrefix(f.dir, outer.dir+"/") }
+
 // name is the path of one of f's files, relative to the root.
 func (f folder) name(file string) string { return path.Join(f.dir, file) }
 
@@ -59,6 +77,16 @@ func (f folder) shown(file string) string { return text.Name(f.name(file)) }
 func (f folder) has(file string) bool {
 	info, err := os.Stat(filepath.Join(f.root, f.name(file)))
 	return err == nil && info.Mode().IsRegular() && filepath.IsLocal(f.name(file))
+}
+
+func (f folder) hasFolder(dir string) bool {
+	info, err := os.Stat(filepath.Join(f.root, f.name(dir)))
+	return err == nil && info.IsDir() && filepath.IsLocal(f.name(dir))
+}
+
+// withEnding returns the names in f that have one of the endings.
+func (f folder) withEnding(endings ...string) []string {
+	return f.list(func(name string) bool { return slices.Contains(endings, path.Ext(name)) })
 }
 
 // first returns the first of the files that f has, or "".

@@ -123,6 +123,12 @@ func (g *guards) follow(f folder, script string) {
 				g.files[f.name(file)] = true
 				g.followRecipes(f, file, justRecipes(f.peek(file)), args)
 			}
+		case program == "task" || program == "go-task":
+			g.followTasks(f, taskfile(f), program, args)
+		case program == "deno" && slices.Contains(args, "task"):
+			g.followTasks(f, denoFile(f), program, args)
+		case program == "composer":
+			g.followTasks(f, "composer.json", program, args)
 		case slices.Contains(nodeManagers, program), slices.Contains([]string{"run-s", "run-p", "npm-run-all", "concurrently", "turbo", "nx", "lerna"}, program):
 			g.followPackage(f, words)
 		case slices.Contains([]string{"sh", "bash"}, program) && len(args) > 1 && strings.HasPrefix(args[0], "-") && strings.HasSuffix(args[0], "c"):
@@ -219,6 +225,16 @@ func (g *guards) followMake(f folder, args []string) {
 		}
 	}
 	g.followRecipes(f, file, rules, targets)
+}
+
+// followTasks notes the file that defines the tasks which a program is given, and follows them.
+func (g *guards) followTasks(f folder, file, program string, args []string) {
+	recipes, _ := recipesOf(f, program)
+	if slices.ContainsFunc(args, func(name string) bool { return recipes[name] != nil }) {
+		g.files[f.name(file)] = true
+		g.judges[f.name(file)] = true
+		g.followRecipes(f, file, recipes, args)
+	}
 }
 
 func (g *guards) followRecipes(f folder, file string, recipes map[string]*recipe, names []string) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // nodeLocks pairs each lockfile with its package manager. npm's comes last, as the one most often left by mistake.
@@ -60,6 +62,10 @@ func packagePart(fields, scripts []string) func(string) string {
 	}
 }
 
+func nodeScript(name string) func(folder) (finding, error) {
+	return func(f folder) (finding, error) { return detectScript(f, name) }
+}
+
 func detectScript(f folder, name string) (finding, error) {
 	content, err := f.read("package.json")
 	if err != nil {
@@ -72,12 +78,41 @@ func detectScript(f folder, name string) (finding, error) {
 	if provesNothing(pkg.script(name)) {
 		return finding{}, nil
 	}
-	_, manager, _ := nodeProject(f)
+	home, manager, _ := nodeProject(f)
 	command := manager + " run " + name
 	if name == "test" && manager != "bun" { // "bun test" is bun's own runner.
 		command = manager + " test"
 	}
-	return finding{command, fmt.Sprintf("%s has a %s script", f.shown("package.json"), name), manager}, nil
+	result := found(command, fmt.Sprintf("%s has a %s script", f.shown("package.json"), name))
+	result.lacks = nodeLacks(f)
+	if home.dir != f.dir && testsEveryPackage(home.nodePackage().script("test")) {
+		result.coveredBy = home.dir
+	}
+	return result, nil
+}
+
+var everyPackageTest = text.Pattern(`^(npm|pnpm|yarn|turbo|lerna)( (run|-r|--recursive|-ws|--workspaces|workspaces|--if-present|--parallel|--stream|test))+$`)
+
+// testsEveryPackage reports whether a workspace's script does nothing but run the test script of each of its packages.
+func testsEveryPackage(script string) bool {
+	words := strings.Fields(script)
+	if !everyPackageTest().MatchString(script) || !slices.Contains(words, "test") {
+		return false
+	}
+	return words[0] == "turbo" || words[0] == "lerna" || slices.ContainsFunc(words, eachPackage().MatchString)
+}
+
+// nodeLacks says how to install a package's dependencies, if it has some and nobody has.
+func nodeLacks(f folder) string {
+	pkg := f.nodePackage()
+	if len(member(pkg, "dependencies"))+len(member(pkg, "devDependencies")) == 0 {
+		return ""
+	}
+	home, manager, _ := nodeProject(f)
+	if f.hasFolder("node_modules") || home.hasFolder("node_modules") || home.first(".pnp.cjs", ".pnp.js") != "" {
+		return ""
+	}
+	return notInstalled(home, "package.json", manager+" install")
 }
 
 // provesNothing reports whether a script is empty or a placeholder, such as npm's "no test specified".

@@ -30,25 +30,83 @@ func detectPytest(f folder) (finding, error) {
 			return pytest(f, f.shown(file)+" configures pytest"), err
 		}
 	}
-	if f.first("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt") == "" {
-		return finding{}, nil
-	}
 	return pytestForFiles(f), nil
 }
 
-// detectLoosePytest takes tests without a Python project around them. Below the root, they may belong to a folder above.
-func detectLoosePytest(f folder) (finding, error) {
-	if f.dir != "." {
+// detectLoosePytest takes tests without a Python project around them.
+func detectLoosePytest(f folder) (finding, error) { return pytestForFiles(f), nil }
+
+// pythonTestFolders are the usual places of a project's tests.
+var pythonTestFolders = []string{".", "tests", "test", "tests/unit"}
+
+func isPythonTest(name string) bool {
+	return path.Ext(name) == ".py" && (name == "conftest.py" || name == "tests.py" || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test.py"))
+}
+
+var (
+	importsUnittest = text.Pattern(`(?m)^(import|from) unittest\b`)
+	// needsPytest matches what unittest would fail to import, or would pass over in silence.
+	needsPytest = text.Pattern(`(?m)^((import|from) pytest\b|(async )?def test|class Test\w*(\(\))?:)`)
+)
+
+// detectUnittest takes tests that are all in one folder, and all written for unittest.
+func detectUnittest(f folder) (finding, error) {
+	dirs := slices.DeleteFunc(slices.Clone(pythonTestFolders), func(dir string) bool { return len(f.in(dir).list(isPythonTest)) == 0 })
+	if len(dirs) != 1 {
 		return finding{}, nil
 	}
-	return pytestForFiles(f), nil
+	tests := f.in(dirs[0])
+	files := tests.list(isPythonTest)
+	reason := ""
+	for _, file := range files {
+		content := tests.peek(file)
+		if !strings.HasPrefix(file, "test") || needsPytest().MatchString(content) {
+			return finding{}, nil
+		}
+		if reason == "" && importsUnittest().MatchString(content) {
+			reason = tests.shown(file) + " uses unittest"
+		}
+	}
+	if reason == "" {
+		return finding{}, nil
+	}
+	command := " -m unittest"
+	// Discovery enters only packages by itself.
+	if dirs[0] != "." && !tests.has("__init__.py") {
+		command += " discover -s " + dirs[0]
+	}
+	if venv := virtualenv(f); venv != "" {
+		return finding{command: text.ShellWord(venv+"/bin/python") + command, reason: reason}, nil
+	}
+	return found("python3"+command, reason), nil
+}
+
+var toxInstallsNothing = text.Pattern(`(?i)(skip_install|skipsdist|no_package)\s*=\s*true|package\s*=\s*"?skip`)
+
+// detectTox runs only the environment of the current Python, where tox would try every version that the project lists.
+func detectTox(f folder) (finding, error) {
+	for _, file := range []string{"tox.ini", "tox.toml", "pyproject.toml"} {
+		content, err := f.read(file)
+		if err != nil {
+			return finding{}, err
+		}
+		own := settings(content, under("tox", "testenv", "env_run_base", "tool.tox"))
+		if !strings.Contains(own, "commands") {
+			continue
+		}
+		result := found("tox -e py", f.shown(file)+" configures tox")
+		if strings.Contains(own, "deps") || !toxInstallsNothing().MatchString(own) {
+			result.lacks = "tox installs packages as it runs, and checks have no network: install the tests' packages in a .venv, or set checks.network to host"
+		}
+		return result, nil
+	}
+	return finding{}, nil
 }
 
 func pytestForFiles(f folder) finding {
-	for _, dir := range []string{".", "tests", "test", "tests/unit"} {
-		names := f.in(dir).list(func(name string) bool {
-			return name == "conftest.py" || strings.HasSuffix(name, "_test.py") || (strings.HasPrefix(name, "test_") && path.Ext(name) == ".py")
-		})
+	for _, dir := range pythonTestFolders {
+		// pytest does not collect a tests.py by itself.
+		names := f.in(dir).list(func(name string) bool { return isPythonTest(name) && name != "tests.py" })
 		if len(names) > 0 {
 			return pytest(f, f.in(dir).shown(names[0])+" is a pytest file")
 		}
@@ -68,22 +126,22 @@ func pytest(f folder, reason string) finding {
 	_, usesPoetry := nearest(f, "poetry.lock")
 	switch {
 	case usesUV && ready && f.installed("uv"):
-		return finding{"uv run --no-sync python -m pytest", reason, "uv"}
+		return finding{command: "uv run --no-sync python -m pytest", reason: reason, needs: "uv"}
 	case ready:
-		return finding{text.ShellWord(venv+"/bin/python") + " -m pytest", reason, ""}
+		return finding{command: text.ShellWord(venv+"/bin/python") + " -m pytest", reason: reason}
 	case usesUV && f.installed("uv"):
-		return finding{"uv run --frozen python -m pytest", reason, "uv"}
+		return finding{command: "uv run --frozen python -m pytest", reason: reason, needs: "uv"}
 	case usesPoetry && f.installed("poetry"):
-		return finding{"poetry run python -m pytest", reason, "poetry"}
+		return finding{command: "poetry run python -m pytest", reason: reason, needs: "poetry"}
 	case filepath.Dir(f.lookPath("pytest")) == filepath.Dir(f.lookPath("python3")), activeSeesSystem(f):
-		return finding{"python3 -m pytest", reason, "pytest"}
+		return finding{command: "python3 -m pytest", reason: reason, needs: "pytest"}
 	}
 	// The first Python on PATH is not the one that has pytest.
 	launcher, _ := text.ReadFile(f.lookPath("pytest"), 4096)
 	if m := pythonShebang().FindStringSubmatch(launcher); m != nil {
-		return finding{text.ShellWord(m[1]) + " -m pytest", reason, "pytest"}
+		return finding{command: text.ShellWord(m[1]) + " -m pytest", reason: reason, needs: "pytest"}
 	}
-	return finding{"pytest", reason, "pytest"}
+	return finding{command: "pytest", reason: reason, needs: "pytest"}
 }
 
 // activeEnvironment returns the folder of the first Python on PATH, above its bin, or "".

@@ -13,11 +13,11 @@ var (
 	harmlessProgram = text.Pattern(`^(echo|printf|rm|rmdir|mkdir|touch|tee|tail|head|cat|sed|sort|uniq|cut|tr|wc|ls|pwd|date|sleep|kill|` +
 		`true|:|exit|return|break|continue|set|unset|shift|trap|export|cd|pushd|popd|fi|done)$`)
 	// otherCommand builds or inspects, and runs no test.
-	otherCommand = text.Pattern(`^(\[|test|e?grep|diff|cmp|cp|mv|ln|chmod|git|cc|gcc|g\+\+|c\+\+|clang(\+\+)?|\$[({](CC|CXX)[)}]|cmake|rustc|javac|` +
+	otherCommand = text.Pattern(`^(\[|test|e?grep|diff|cmp|cp|mv|ln|chmod|git|cc|gcc|g\+\+|c\+\+|clang(\+\+)?|\$[({](CC|CXX)[)}]|cmake|meson (setup|compile)|rustc|javac|` +
 		`tsc|eslint|prettier|gofmt|ruff|mypy|black|flake8|shellcheck|pip3?|(go|cargo) (build|vet|generate|mod|fmt|clippy|check))( |$)`)
 	// testCommand is a runner, or a program or script that is named like one.
 	testCommand = text.Pattern(`^(\S*(test|spec)\S*|jest|mocha|ava|tap|bats|phpunit|prove)( |$)|` +
-		`^(go|\$[({]GO[)}]|cargo|bun|deno|dotnet|mix|swift|rake|rails|node|tsx|ruby|python[\d.]*|coverage)( \S+)*? \S*(test|spec)`)
+		`^(go|\$[({]GO[)}]|cargo|bun|deno|dotnet|meson|mix|swift|rake|rails|node|tsx|ruby|python[\d.]*|coverage)( \S+)*? \S*(test|spec)`)
 	// launcher is the start of a command that only starts the rest, with its own options.
 	launcher = text.Pattern(`^(\w+=\S*|exec|command|env|time|nice|npx|bunx|uvx|cross-env|c8|nyc|xvfb-run|timeout( -\S+)* \d\S*|` +
 		`(uv|poetry|pipenv|pdm|hatch) run|(bundle|npm|pnpm|yarn) (exec|dlx))( --(with|group|extra|python|project) \S+| -\S+)* `)
@@ -68,6 +68,8 @@ func (r *stepReader) command(words []string) steps {
 		return r.scriptList(words)
 	case "turbo", "nx", "lerna", "tox", "nox":
 		return severalSteps
+	case "task", "go-task", "composer":
+		return r.namedTasks(words)
 	case "xargs", "find", "parallel":
 		return eachOf(args)
 	case "mvn", "mvnw", "gradle", "gradlew":
@@ -79,6 +81,15 @@ func (r *stepReader) command(words []string) steps {
 		return r.shell(words)
 	}
 	return program(words)
+}
+
+// namedTasks sums up the task of a Taskfile or of Composer, whose lines run until one fails.
+func (r *stepReader) namedTasks(words []string) steps {
+	t, ok := taskOf(r.at, words)
+	if !ok {
+		return program(words)
+	}
+	return r.script(r.at, t.body)
 }
 
 var shellHeader = text.Pattern(`^#!.*\b(ba|da|z)?sh\b`)

@@ -79,6 +79,8 @@ const (
 // The reasons for which a patch that breaks nothing is not verified.
 const (
 	StillFailing ReasonKind = "still_failing"
+	// CheckUnavailable names the changed files whose check could not run, or that check. Its detail says what is missing.
+	CheckUnavailable ReasonKind = "check_unavailable"
 	// NoTestRan names checks whose runners found no test, or skipped them all.
 	NoTestRan ReasonKind = "no_test_ran"
 	// NeverRan names tests that are skipped with the patch, and that the base could not run either.

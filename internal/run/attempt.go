@@ -111,7 +111,7 @@ func (j *job) readReport(a *attempt) role.Report {
 
 // verify runs the checks, if there are any.
 func (j *job) verify(ctx context.Context, a *attempt) error {
-	if len(j.verifier.Plan.Checks) == 0 {
+	if j.verifier.Plan.Empty() {
 		return nil
 	}
 	// From here on, a crash keeps the answer as well.

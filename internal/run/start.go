@@ -84,8 +84,7 @@ func (j *job) chooseChecks() error {
 	checks, err := verify.Choose(j.plan.Site, j.copy.Tree, j.plan.Checks...)
 	if j.plan.Request.Unchecked() {
 		// Even without checks, the plan says which files a patch should not touch unnoticed.
-		checks.Checks = nil
-		checks.Notes = nil
+		checks = checks.WithoutChecks()
 	} else if err != nil {
 		return err
 	}

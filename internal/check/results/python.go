@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 var (
@@ -34,6 +35,9 @@ func preparePython(s *Session) error {
 		return err
 	}
 	s.prependPath("PYTHONPATH", filepath.Dir(start))
+	// tox starts its commands with only the variables that it is told to pass on.
+	passed := ".pass_env+=PYTHONPATH," + folderVariable
+	s.setenv("TOX_OVERRIDE", strings.TrimPrefix(s.Getenv("TOX_OVERRIDE")+";testenv"+passed, ";"))
 	return s.wrap("python", "pytest", "python", "python3", "uv", "poetry", "coverage")
 }
 

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/check/godot"
 	"github.com/locum/locum/internal/op/game"
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/run/verify"
+	"github.com/locum/locum/internal/util/text"
 )
 
 func examineChecks(site confine.Site) Diagnosis {
@@ -19,16 +21,59 @@ func examineChecks(site confine.Site) Diagnosis {
 	if err != nil {
 		return Diagnosis{"checks", Broken, err.Error(), "name the checks in .locum/config.yaml"}
 	}
-	var lines []string
-	for _, c := range plan.Checks {
-		lines = append(lines, c.Command+" ("+c.Reason+")")
-	}
-	detail := strings.Join(append(lines, plan.Notes...), "; ")
-	if len(plan.Checks) == 0 {
+	lines, ready := describeChecks(plan)
+	detail := strings.Join(lines, "; ")
+	all := allChecks(plan)
+	if len(all) == 0 {
 		detail = cmp.Or(detail, "none found") + ", so patches will be unverified"
 		return Diagnosis{"checks", Doubtful, detail, "name them under checks in .locum/config.yaml, or with --check"}
 	}
+	if !ready {
+		return Diagnosis{"checks", Doubtful, detail, "install what is missing, or patches to that code will be unverified"}
+	}
 	return Diagnosis{Name: "checks", State: Fine, Detail: detail}
+}
+
+// allChecks returns the checks that run on every patch, and then those that a patch may call for.
+func allChecks(plan check.Plan) []check.Check {
+	all := slices.Clone(plan.Checks)
+	for _, project := range plan.Projects {
+		for _, c := range project.Checks {
+			if !slices.Contains(all, c) {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// shownLines bounds the checks, and the notes, that doctor lists for a tree with many projects.
+const shownLines = 8
+
+// describeChecks lists the checks and the notes, and reports whether all the tests that were found can run.
+func describeChecks(plan check.Plan) (lines []string, ready bool) {
+	ready = true
+	for _, c := range allChecks(plan) {
+		lines = append(lines, c.Command+" ("+c.Reason+")")
+		ready = ready && c.Lacks == ""
+	}
+	notes := slices.Clone(plan.Notes)
+	for _, project := range plan.Projects {
+		ready = ready && len(project.Unavailable) == 0
+		for _, note := range project.Notes {
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return slices.Concat(firstFew(lines, "check"), firstFew(notes, "note")), ready
+}
+
+func firstFew(lines []string, noun string) []string {
+	if len(lines) <= shownLines {
+		return lines
+	}
+	return append(lines[:shownLines], text.Count(len(lines)-shownLines, "further "+noun))
 }
 
 // examineGodot has nothing to say outside a Godot project, or where nothing can be confined.

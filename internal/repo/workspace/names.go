@@ -32,14 +32,33 @@ func isInstalled(parent fsys.Dir, name string) bool {
 // isTaggedCache reports whether a folder calls itself a cache, as cargo's target does, whether or not the project ignores it.
 func isTaggedCache(parent fsys.Dir, name string) bool {
 	var s fsys.Stat
-	return parent.Stat(name+"/CACHEDIR.TAG", &s) == nil && s.Kind() == fsys.File
+	return (parent.Stat(name+"/CACHEDIR.TAG", &s) == nil && s.Kind() == fsys.File) || isBuildOutput(parent, name)
+}
+
+// isBuildOutput reports whether a folder is where Maven, Gradle or dotnet has built. They leave no tag, but they leave traces.
+func isBuildOutput(parent fsys.Dir, name string) bool {
+	has := func(elem ...string) bool {
+		var s fsys.Stat
+		return parent.Stat(path.Join(append([]string{name}, elem...)...), &s) == nil
+	}
+	switch path.Base(name) {
+	case "target":
+		return has("maven-status") && has("..", "pom.xml")
+	case "build":
+		return has("tmp") && (has("..", "build.gradle") || has("..", "build.gradle.kts"))
+	case "obj":
+		return has("project.assets.json")
+	case "bin":
+		return has("Debug") && has("..", "obj", "project.assets.json")
+	}
+	return false
 }
 
 // isLitter reports whether an untracked folder is a tool's cache or state, or locum's own output. It is neither
 // copied nor captured, whatever the rules say: a stale cache can make a broken change pass.
 func isLitter(parent, name string) bool {
 	switch name {
-	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache":
+	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".locum-build", ".tox", ".gradle", ".phpunit.cache":
 		return true
 	case ".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul":
 		return true

@@ -29,6 +29,7 @@ var grades = []struct {
 	{record.WrittenForTests, record.NeedsReview},
 	{record.TurnedFlaky, record.NeedsReview},
 	{record.StillFailing, record.NoRegressions},
+	{record.CheckUnavailable, ""},
 	{record.NoTestRan, ""},
 	{record.NeverRan, ""},
 }
@@ -73,7 +74,8 @@ func judgeChecks(p Policy, e Evidence) Verdict {
 		if p.MustVerify {
 			return fail(record.ChecksFailed, record.Reason{Kind: record.CheckRequired})
 		}
-		return Verdict{Status: passing}
+		_, reasons := compareAll(p, e.Passes).grade()
+		return Verdict{Status: passing, Reasons: reasons}
 	}
 
 	f := compareAll(p, e.Passes)
@@ -109,7 +111,14 @@ func compareAll(p Policy, passes Passes) *findings {
 			f.note(record.CheckFailed, setup.Command)
 		}
 	}
+	for _, unchecked := range passes.Unchecked {
+		f.noteUnchecked(unchecked)
+	}
 	for _, checked := range passes.Checks {
+		if checked.LeftOut() {
+			f.noteLeftOut(checked)
+			continue
+		}
 		newComparison(p, passes, checked.Aligned(passes.Renames), f).run()
 	}
 	for _, special := range passes.SpecialCases {
@@ -200,7 +209,9 @@ func failedCommands(passes Passes) []string {
 func (p Passes) Shown() []record.Check {
 	shown := slices.Clone(p.Setup)
 	for _, c := range p.Checks {
-		shown = append(shown, c.Shown())
+		if !c.LeftOut() {
+			shown = append(shown, c.Shown())
+		}
 	}
 	return shown
 }
@@ -211,7 +222,7 @@ func (p Passes) Others() []record.Check {
 	for _, c := range p.Checks {
 		shown := c.Shown()
 		for _, trial := range slices.Concat(c.Base, c.Patched, c.Original, c.NewTests) {
-			if trial.Check.Log != shown.Log {
+			if trial.Check.Log != shown.Log || c.LeftOut() {
 				others = append(others, trial.Check)
 			}
 		}

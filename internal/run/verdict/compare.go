@@ -305,7 +305,7 @@ func (c comparison) judgeProof() {
 	// A check that starts a runner on the base is not judged whole because the patch keeps that from starting.
 	base := c.Base.last()
 	hasRunner := len(patched.Report.Runners)+len(base.Report.Runners) > 0
-	if hasRunner && len(ranIn) == 0 && patched.Check.Passed {
+	if (hasRunner || c.Gate) && len(ranIn) == 0 && patched.Check.Passed {
 		c.idle = append(c.idle, c.command())
 		return
 	}

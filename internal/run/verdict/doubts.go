@@ -50,6 +50,9 @@ func (c Checked) HasNewFlake(p Policy) bool {
 
 // Hopeless reports whether the check fails the patch, whatever the user's own tests would show.
 func (c Checked) Hopeless() bool {
+	if c.LeftOut() {
+		return false
+	}
 	patched := c.Patched.last()
 	return failedAsWhole(patched) || len(patched.Report.Faults) > 0 || slices.ContainsFunc(failures(patched), c.isBroken)
 }

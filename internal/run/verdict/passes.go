@@ -11,6 +11,8 @@ type Passes struct {
 	// Setup are the commands that installed the patch's dependencies. If one failed, no check ran.
 	Setup  []record.Check
 	Checks []Checked
+	// Unchecked are the changed files whose checks cannot run.
+	Unchecked []Unchecked
 	// Paths are all those that the patch changes, sorted.
 	Paths []string
 	// EditsTests is true when the patch changes the user's own tests, whether or not they have been run.
@@ -30,6 +32,10 @@ type Checked struct {
 	StopsAtFailure bool
 	// Withheld are the IDs of the failed tests whose errors show something that locum kept from them.
 	Withheld []string
+	// Gate is true for a detected type check, linter or format check. It can fail a patch, but it is no test.
+	Gate bool
+	// Lacks says what the check is known to need, and not to have.
+	Lacks string
 }
 
 // Trials are the times that one check ran on one tree, oldest first.

@@ -77,7 +77,7 @@ func (v *Verifier) identifyBase() (err error) {
 // StartBase begins the base pass in a second workspace, unless it is remembered. The caller calls StopBase when the run ends.
 // Checks that use the host's ports could disturb the delegate, so their base pass waits until it is needed.
 func (v *Verifier) StartBase(ctx context.Context) {
-	if v.base.tree == "" {
+	if v.base.tree == "" || len(v.Plan.Checks) == 0 {
 		return
 	}
 	v.base.known = v.recallBase()

@@ -3,7 +3,6 @@ package verify
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/record"
@@ -30,12 +29,7 @@ func Choose(site confine.Site, tree string, sources ...Source) (check.Plan, erro
 			all = plan
 			continue
 		}
-		for _, c := range plan.Checks {
-			same := func(have check.Check) bool { return have.Command == c.Command && have.Dir == c.Dir }
-			if !slices.ContainsFunc(all.Checks, same) {
-				all.Checks = append(all.Checks, c)
-			}
-		}
+		all = all.With(plan)
 	}
 	return all, nil
 }

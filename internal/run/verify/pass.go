@@ -28,6 +28,8 @@ type pass struct {
 	ready bool
 	// checks are the plan's, or its first few.
 	checks []check.Check
+	// after counts the plan's checks that come before them, in a pass that leaves those out.
+	after int
 	// round counts the earlier passes of this kind for this patch.
 	round int
 	// limit, if set, bounds the checks together. Those that it cuts short count as out of time.
@@ -101,7 +103,7 @@ func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Wor
 		defer cancel()
 	}
 	for i, next := range p.checks {
-		trial, err := v.runStep(ctx, c, step{Check: next, pass: p, workspace: w, number: len(setup) + i + 1}, &result)
+		trial, err := v.runStep(ctx, c, step{Check: next, pass: p, workspace: w, number: len(setup) + p.after + i + 1}, &result)
 		if errors.Is(err, errOutOfPatience) {
 			trial.Check.TimedOut = true
 			result.trials = append(result.trials, trial)

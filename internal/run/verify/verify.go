@@ -59,7 +59,7 @@ type Result struct {
 // New returns the verifier of a run.
 func New(setup Setup) (*Verifier, error) {
 	v := &Verifier{Setup: setup}
-	if len(setup.Plan.Checks) == 0 || !setup.ExpectsPatch {
+	if setup.Plan.Empty() || !setup.ExpectsPatch {
 		return v, nil
 	}
 	return v, v.identifyBase()
@@ -69,6 +69,8 @@ func New(setup Setup) (*Verifier, error) {
 type inquiry struct {
 	*Verifier
 	Result
+	// own is the run's verifier, if the patch calls for further checks and so has one of its own.
+	own   *Verifier
 	patch *patch.Patch
 	split *edits.Split
 	// holdsPatch is true while the workspace is known to hold exactly base + patch. Any pass may rewrite its files.
@@ -87,6 +89,9 @@ func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 }
 
 func (q *inquiry) gather(ctx context.Context, scratch string) error {
+	if err := q.follow(ctx); err != nil || len(q.Plan.Checks) == 0 {
+		return err
+	}
 	if err := q.runPatched(ctx, scratch); err != nil {
 		return err
 	}
@@ -94,9 +99,13 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 	if len(q.patch.Changes) == 0 || len(q.Passes.Checks) == 0 {
 		return nil
 	}
+	if err := q.extendBase(ctx); err != nil {
+		return err
+	}
 	if err := q.compareWithBase(ctx); err != nil {
 		return err
 	}
+	q.noteLeftOut()
 	if err := q.repeatNewFailures(ctx); err != nil {
 		return err
 	}
@@ -131,6 +140,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	for i, trial := range ran.trials {
 		q.Passes.Checks = append(q.Passes.Checks, verdict.Checked{
 			Patched: verdict.Trials{trial}, StopsAtFailure: q.Plan.StopsAtFailure(q.Plan.Checks[i]), Withheld: ran.withheld,
+			Gate: q.Plan.Checks[i].Gate, Lacks: lacks(q.Plan.Checks[i], ran),
 		})
 	}
 	if err != nil {

@@ -93,6 +93,8 @@ func Reason(r record.Reason, role string) string {
 		return "with the patch, this both failed and passed: " + names
 	case record.StillFailing:
 		return "the patch leaves " + text.Count(len(r.Names), "test") + " failing as before: " + names
+	case record.CheckUnavailable:
+		return withDetail("a check that covers this patch could not run", r.Detail) + ": " + names
 	case record.NoTestRan:
 		return "no test ran, so nothing shows that this patch works: " + commands(r.Names)
 	case record.NeverRan:

@@ -1,0 +1,244 @@
+package check
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/locum/locum/internal/check/ci"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// Project is a folder of the tree that has a manifest, or in which the CI runs something.
+type Project struct {
+	// Dir is relative to the tree's root.
+	Dir string `json:"dir"`
+	// Checks are its tests and then its gates. It may have neither, and still matter to the projects that depend on it.
+	Checks []Check `json:"checks,omitempty"`
+	// Unavailable are the tests that it has, and that cannot run on this machine.
+	Unavailable []Unavailable `json:"unavailable,omitempty"`
+	// Notes say what was passed over, and what has to be installed.
+	Notes []string `json:"notes,omitempty"`
+
+	markers []string
+	// dependents are the projects that name this one as a dependency, and members those of its Node workspace.
+	dependents, members []*Project
+}
+
+// Unavailable is a check that cannot run.
+type Unavailable struct {
+	// Command is empty when the manifest that would have named it cannot be read.
+	Command string `json:"command,omitempty"`
+	Cause   string `json:"cause"`
+
+	language language
+	note     string
+}
+
+func (p *Project) hasMarker(markers string) bool {
+	for marker := range strings.FieldsSeq(markers) {
+		if slices.Contains(p.markers, marker) {
+			return true
+		}
+	}
+	return false
+}
+
+// tests reports whether the project has a check, other than a gate, for exactly that language.
+func (p *Project) tests(l language) bool {
+	return slices.ContainsFunc(p.Checks, func(c Check) bool { return !c.Gate && c.language == l })
+}
+
+func (p *Project) hasTests() bool {
+	return slices.ContainsFunc(p.Checks, func(c Check) bool { return !c.Gate })
+}
+
+// survey finds every project in the tree, each after those around it, and notes the workflows that cannot be read.
+// The folders from start upwards are taken as projects even where others would be passed over, since the user works there.
+func survey(top folder, start string) (projects []*Project, notes []string) {
+	commands, unreadable := ci.Read(top.root)
+	for _, err := range unreadable {
+		notes = append(notes, "no check was taken from "+text.Line(err.Error(), 300))
+	}
+	markers := findMarkers(top.root, start)
+	for _, c := range commands {
+		if !slices.Contains(markers[c.Dir], ciMarker) && top.hasFolder(c.Dir) {
+			markers[c.Dir] = append(markers[c.Dir], ciMarker)
+		}
+	}
+	dirs := slices.SortedFunc(maps.Keys(markers), outerFirst)
+	top.ci = commands
+	top.packages = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return !slices.Contains(markers[dir], "package.json") })
+
+	byDir := map[string]*Project{}
+	for _, dir := range dirs {
+		p := &Project{Dir: dir, markers: markers[dir]}
+		outer := around(byDir, dir)
+		chosen := isWithin(start, dir)
+		if !chosen && p.isTestData(outer) {
+			continue
+		}
+		p.yieldPythonTests(outer)
+		last := fallback
+		// A task runner further up has most likely been written to start the ones below it.
+		if !chosen && slices.ContainsFunc(outer, func(o *Project) bool { return o.tests(anyLanguage) }) {
+			last = perLanguage
+		}
+		p.detect(top.in(dir), last)
+		p.detectGates(top.in(dir))
+		byDir[dir] = p
+		projects = append(projects, p)
+	}
+	link(top, projects)
+	return projects, notes
+}
+
+// outerFirst orders folders by name, with the root first.
+func outerFirst(a, b string) int {
+	return strings.Compare(path.Join("/", a), path.Join("/", b))
+}
+
+// around returns the projects in dir and above it, the nearest first.
+func around(byDir map[string]*Project, dir string) []*Project {
+	var chain []*Project
+	for at := range (folder{dir: dir}).upwards() {
+		if p := byDir[at.dir]; p != nil {
+			chain = append(chain, p)
+		}
+	}
+	return chain
+}
+
+// isWithin reports whether name is dir, or lies below it.
+func isWithin(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+var testsFolder = text.Pattern(`(^|/)(tests?|spec|__tests__|src/it)/`)
+
+// isTestData reports whether a manifest lies among the tests of a project that would run them, and so is their input.
+// Go and .NET keep real projects there.
+func (p *Project) isTestData(outer []*Project) bool {
+	if p.hasMarker("go.mod .csproj .fsproj .vbproj " + ciMarker) {
+		return false
+	}
+	return slices.ContainsFunc(outer, func(o *Project) bool {
+		return o.hasTests() && testsFolder().MatchString(strings.TrimPrefix(p.Dir, o.Dir+"/")+"/")
+	})
+}
+
+// yieldPythonTests leaves test files without a manifest of their own to the Python project around them.
+func (p *Project) yieldPythonTests(outer []*Project) {
+	if slices.ContainsFunc(outer, func(o *Project) bool { return o.tests(python) || o.lacks(python) }) {
+		p.markers = slices.DeleteFunc(p.markers, func(marker string) bool { return marker == looseMarker })
+	}
+}
+
+// foreignFolders hold what is installed, built, borrowed or only data. So does a folder whose name starts with . or _.
+var foreignFolders = []string{"node_modules", "vendor", "third_party", "third-party", "subprojects", "testdata", "fixtures", "fixture", "site-packages"}
+
+// foreignMarks are files that mark their folder as an environment or as the output of a build.
+var foreignMarks = []string{"pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt"}
+
+var knownMarkers = sync.OnceValue(func() map[string]bool {
+	known := map[string]bool{}
+	for _, d := range detectors {
+		for marker := range strings.FieldsSeq(d.markers) {
+			known[marker] = true
+		}
+	}
+	return known
+})
+
+// markerSearch lists the folders of a tree, several at a time.
+type markerSearch struct {
+	root, start string
+	// turns bounds the folders that are open at once.
+	turns   chan struct{}
+	running sync.WaitGroup
+
+	lock  sync.Mutex
+	found map[string][]string
+}
+
+// findMarkers returns the markers of each folder that has any. It follows no links.
+func findMarkers(root, start string) map[string][]string {
+	s := markerSearch{root: root, start: start, turns: make(chan struct{}, 4), found: map[string][]string{}}
+	s.visit(".")
+	s.running.Wait()
+	return s.found
+}
+
+func (s *markerSearch) visit(dir string) {
+	entries := listUnsorted(filepath.Join(s.root, dir))
+	isMark := func(entry os.DirEntry) bool { return slices.Contains(foreignMarks, entry.Name()) }
+	if !isWithin(s.start, dir) && slices.ContainsFunc(entries, isMark) {
+		return
+	}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			s.enter(path.Join(dir, entry.Name()))
+		} else {
+			s.see(dir, entry.Name())
+		}
+	}
+}
+
+// enter visits a folder beside the others if a turn is free, and otherwise at once.
+func (s *markerSearch) enter(dir string) {
+	name := path.Base(dir)
+	if (name[0] == '.' || name[0] == '_' || slices.Contains(foreignFolders, name)) && !isWithin(s.start, dir) {
+		return
+	}
+	select {
+	case s.turns <- struct{}{}:
+		s.running.Go(func() {
+			s.visit(dir)
+			<-s.turns
+		})
+	default:
+		s.visit(dir)
+	}
+}
+
+func (s *markerSearch) see(dir, file string) {
+	switch {
+	case knownMarkers()[file]:
+		s.mark(dir, file)
+	case knownMarkers()[path.Ext(file)]:
+		s.mark(dir, path.Ext(file))
+	case isPythonTest(file):
+		s.mark(ownerOfTests(dir), looseMarker)
+	}
+}
+
+func (s *markerSearch) mark(dir, marker string) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if !slices.Contains(s.found[dir], marker) {
+		s.found[dir] = append(s.found[dir], marker)
+	}
+}
+
+// ownerOfTests returns the folder whose code is tested by the files in dir: the one above a folder of tests, or dir itself.
+func ownerOfTests(dir string) string {
+	if place := testsFolder().FindStringIndex(dir + "/"); place != nil {
+		return path.Clean(dir[:place[0]])
+	}
+	return dir
+}
+
+// listUnsorted returns what a folder holds, or nothing if it cannot be read.
+func listUnsorted(dir string) []os.DirEntry {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	entries, _ := file.ReadDir(-1)
+	return entries
+}
