@@ -301,6 +301,7 @@ func TestOwnProcessesCanBeSignalled(t *testing.T) {
 		b := w.box()
 		w.prints(b, "sleep 999 & $SELF signal $!; wait $! 2>/dev/null; echo $?", "143")
 		w.prints(b, "sleep 999 & kill $!; wait $! 2>/dev/null; echo $?", "143")
+		w.prints(b, "for i in 1 2 3 4 5 6 7 8; do sleep 999 & all=\"$all $!\"; done; kill $all && wait 2>/dev/null", "")
 		w.prints(b, "mkfifo up; (setsid sh -c 'echo $$ > up; exec sleep 999' &); read orphan < up; kill -TERM -$orphan", "")
 	})
 }

@@ -12,8 +12,11 @@ import (
 	"github.com/locum/locum/internal/sandbox/seccomp"
 )
 
-// endPatience is how long a parent that ends its child is held, for the child to go.
-const endPatience = 25 * time.Millisecond
+// A parent that ends its child is held until the child has gone, but only briefly if the child may live on.
+const (
+	sureEndPatience   = time.Second
+	likelyEndPatience = 25 * time.Millisecond
+)
 
 func signalRules() []seccomp.Rule {
 	rules := []seccomp.Rule{
@@ -111,10 +114,14 @@ func endChild(child int, signal unix.Signal) seccomp.Answer {
 		return seccomp.Proceed()
 	}
 	defer unix.Close(fd)
+	patience := sureEndPatience
+	if p, _ := procfs.Read(child); p.Handles(signal) {
+		patience = likelyEndPatience
+	}
 	if err := unix.Kill(child, signal); err != nil {
 		return seccomp.Return(err)
 	}
 	// The signal is sent, however the wait ends.
-	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(endPatience.Milliseconds()))
+	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(patience.Milliseconds()))
 	return seccomp.Return(nil)
 }

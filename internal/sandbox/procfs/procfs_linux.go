@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Process is the state of one process at one moment.
@@ -18,7 +19,12 @@ type Process struct {
 	Resident int64
 	// Ticks count the processor time that it has used, with that of the children that it has waited for.
 	Ticks int64
+	// signals has a bit for each signal that it blocks, ignores or catches.
+	signals int64
 }
+
+// Handles reports whether the process blocks, ignores or catches one of the standard signals.
+func (p Process) Handles(signal syscall.Signal) bool { return p.signals&(1<<(signal-1)) != 0 }
 
 // Path names a file in the folder of a process or thread.
 func Path(id int, name string) string { return "/proc/" + strconv.Itoa(id) + "/" + name }
@@ -48,7 +54,7 @@ func Read(id int) (Process, bool) {
 	stat, _ := os.ReadFile(Path(id, "stat")) // Without it there are no fields.
 	// The second field is the program's name, which may hold anything.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 22 || fields[0] == "X" {
+	if len(fields) < 32 || fields[0] == "X" {
 		return Process{}, false
 	}
 	// field takes the numbers that proc_pid_stat(5) gives.
@@ -63,6 +69,7 @@ func Read(id int) (Process, bool) {
 		Ended:    fields[0] == "Z" && field(20) <= 1,
 		Resident: field(24) * int64(os.Getpagesize()),
 		Ticks:    field(14) + field(15) + field(16) + field(17),
+		signals:  field(32) | field(33) | field(34),
 	}, true
 }
 
