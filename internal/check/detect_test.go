@@ -116,6 +116,10 @@ func TestDetection(t *testing.T) {
 			files: tree{"go.mod": "", workflow: "on: push\njobs:\n  a: {environment: live, steps: [run: go vet]}\n  b: {continue-on-error: true, steps: [run: flake8]}\n"},
 			want:  "go test ./...",
 		},
+		"folders outside the project": {
+			files: tree{"go.mod": "", "app/a": "", workflow: "on: push\njobs:\n  a:\n    steps:\n      - {run: mypy, working-directory: /app}\n      - run: cd .. && mypy\n"},
+			want:  "go test ./...",
+		},
 		"broken workflow": {files: tree{"go.mod": "", workflow: "jobs: [\n"}, want: "go test ./...", note: workflow},
 		"gitlab": {
 			files: tree{"go.mod": "", ".gitlab-ci.yml": "spec: {}\n---\n.vet:\n  script:\n    - [go vet ./...]\n    - !reference [.x, script]\nvet: {extends: .vet}\n" +

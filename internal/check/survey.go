@@ -66,7 +66,7 @@ func survey(top folder, start string) (projects []*Project, notes []string) {
 	}
 	markers := findMarkers(top.root, start)
 	for _, c := range commands {
-		if !slices.Contains(markers[c.Dir], ciMarker) && top.hasFolder(c.Dir) {
+		if !slices.Contains(markers[c.Dir], ciMarker) && filepath.IsLocal(c.Dir) && top.hasFolder(c.Dir) {
 			markers[c.Dir] = append(markers[c.Dir], ciMarker)
 		}
 	}
