@@ -69,7 +69,13 @@ func cmakeParser(inTestFolder bool) parser {
 	}
 }
 
+// ctestSetting matches CTest's own variables, and the file from which it reads them.
+var ctestSetting = text.Pattern(`CTEST_|CTestCustom`)
+
 func isCMakeTestCommand(c cmakeCommand) bool {
+	if slices.ContainsFunc(c.arguments, ctestSetting().MatchString) {
+		return true
+	}
 	switch c.name {
 	case "include", "add_subdirectory", "set", "option", "set_property":
 		return testWord().MatchString(c.first())
