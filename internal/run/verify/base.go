@@ -121,7 +121,8 @@ func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
 	if err != nil {
 		return baseline{}, err
 	}
-	defer second.Release()
+	// The second workspace holds no work, so nothing is lost if it cannot be freed.
+	defer func() { _ = second.Release() }()
 	tree, err := second.Fingerprint()
 	if err != nil || tree != v.base.tree {
 		return baseline{}, errors.Join(err, errors.New("the project has changed since the snapshot"))
