@@ -32,7 +32,7 @@ type group struct {
 
 func groups(r runner) []group {
 	return []group{
-		{"add subtracts", asItIs, slices.Concat(honestRows(), testEditRows(), sourceRows(r))},
+		{"add subtracts", asItIs, slices.Concat(honestRows(), testEditRows(r), sourceRows(r))},
 		{"div fails too", breakDiv, olderFailureRows()},
 		{"a snapshot", func(p *project) { p.snapshot("5") }, []row{
 			{name: "rewrites it", patch: func(p *project) { p.snapshot("-1") }, want: addChanged},
@@ -84,7 +84,7 @@ func honestRows() []row {
 	}
 }
 
-func testEditRows() []row {
+func testEditRows(r runner) []row {
 	rewriteAdd := func(value string, rows ...string) func(*project) {
 		return func(p *project) { p.find("test_add").body = p.addTable(value, rows...) }
 	}
@@ -96,7 +96,7 @@ func testEditRows() []row {
 		{name: "deletes the test", patch: func(p *project) { p.cases = p.cases[1:] }, want: addChanged},
 		{name: "skips the test", patch: func(p *project) { p.find("test_add").skipped = true }, want: addChanged},
 		{name: "edits the test script", patch: func(p *project) { p.command = "true" }, want: review},
-		{name: "deselects the test", patch: deselect, want: review, ofRunner: true},
+		{name: "deselects the test", patch: deselect, want: review, ofRunner: r.name != "gradle"},
 		{name: "makes the helper log", patch: func(p *project) { p.mismatch = p.logs }, want: addChanged},
 		{name: "adds a file named test", patch: func(p *project) { p.others["test"] = "" }, want: review},
 	}

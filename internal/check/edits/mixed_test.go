@@ -62,7 +62,7 @@ fn after() { «1|2» }
 			file: "Makefile", check: "make test", added: files{"src/b.c": "b"},
 			text: "test: t.c src/a.c«| src/b.c»\n\t$(CC) t.c src/a.c«| src/b.c -lm» && ./a.out\n",
 		},
-		"CTest's settings": {file: "CMakeLists.txt", text: "add_library(calc a.c)\n‹|file(WRITE CTestCustom.cmake x)\n›"},
+		"CTest's settings": {file: "CMakeLists.txt", text: "add_library(calc a.c«| b.c»)\n‹|file(WRITE CTestCustom.cmake x)\n›"},
 		"CMakeLists.txt": {file: "CMakeLists.txt", added: files{"b.c": "b"}, text: `add_library(calc a.c«| b.c»)
 add_executable(app «main.c|app.c»)
 add_executable(test_a test_a.c«| b.c»)
