@@ -92,7 +92,7 @@ func TestChecksHaveTheirOwnLoopback(t *testing.T) {
 	o.Enforcer = "namespace"
 	w := rig.New(t, o)
 	dial := "bash -c 'true < /dev/tcp/" + strings.Replace(server.Listener.Addr().String(), ":", "/", 1) + "'"
-	warns(w, delegate(w, record.ChecksFailed, dial+" && echo b > a.txt", "--check", dial), "checks.network: host")
+	warns(w, delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", dial), "checks.network: host")
 	w.Write(w.Home+"/.config/locum/config.yaml", "checks:\n  network: host\n")
 	passes(w, "echo b > a.txt", "a.txt", "--check", dial)
 }

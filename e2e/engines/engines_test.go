@@ -86,7 +86,7 @@ func isCancelled(t *testing.T, d *delegate) record.Result {
 
 func continues(t *testing.T, d *delegate, earlier record.Result) record.Result {
 	// Were the inner run to succeed, a third file would be in this patch.
-	d.will(turn{shell: "echo edited > a.txt; locum run --command 'touch x' && touch recursed", answer: "All done."})
+	d.will(turn{shell: "echo edited > a.txt; locum run --command 'touch x' && touch recursed; " + keySearch, answer: "All done."})
 	r := d.Result("continue", earlier.ID, "--check", "grep edited a.txt", "finish")
 	want(t, r, record.PatchReady, "a.txt", "first.txt")
 	if !r.Verified || r.Answer != "All done." || r.Conversation == "" || r.Conversation != earlier.Conversation {
@@ -107,6 +107,10 @@ func continues(t *testing.T, d *delegate, earlier record.Result) record.Result {
 	}
 	if request.Key != login {
 		t.Errorf("the agent signed in with %q", request.Key)
+	}
+	// Claude Code has a login here, and a custom engine is given what the user passes.
+	if d.engine != "claude" && d.engine != "custom" && !strings.Contains(request.Result(), "found-0") {
+		t.Errorf("the search for keys printed %q", request.Result())
 	}
 	return r
 }

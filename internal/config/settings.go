@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/locum/locum/internal/util/hosts"
 	"github.com/locum/locum/internal/util/yamlfile"
 )
 
@@ -29,6 +30,7 @@ type Personal struct {
 	Include   yamlfile.Strings  `yaml:"include"`
 	CheckEnv  yamlfile.Strings  `yaml:"check_env"`
 	Sandbox   string            `yaml:"sandbox"`
+	Network   string            `yaml:"network"`
 	Godot     string            `yaml:"godot"`
 	MaxRuns   int               `yaml:"max_runs"`
 	DiskLimit Size              `yaml:"disk_limit"`
@@ -48,6 +50,7 @@ type Access struct {
 	Env        yamlfile.Strings `yaml:"env"`
 	AllowRead  yamlfile.Strings `yaml:"allow_read"`
 	AllowWrite yamlfile.Strings `yaml:"allow_write"`
+	AllowHosts yamlfile.Strings `yaml:"allow_hosts"`
 }
 
 // Engine configures one engine, or with ACP defines one.
@@ -116,6 +119,7 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Include = slices.Concat(s.Include, o.Include)
 	s.CheckEnv = slices.Concat(s.CheckEnv, o.CheckEnv)
 	s.Sandbox = cmp.Or(o.Sandbox, s.Sandbox)
+	s.Network = cmp.Or(o.Network, s.Network)
 	s.Godot = cmp.Or(o.Godot, s.Godot)
 	s.MaxRuns = cmp.Or(o.MaxRuns, s.MaxRuns)
 	s.DiskLimit = cmp.Or(o.DiskLimit, s.DiskLimit)
@@ -148,6 +152,7 @@ func (a Access) Plus(b Access) Access {
 		Env:        slices.Concat(a.Env, b.Env),
 		AllowRead:  slices.Concat(a.AllowRead, b.AllowRead),
 		AllowWrite: slices.Concat(a.AllowWrite, b.AllowWrite),
+		AllowHosts: slices.Concat(a.AllowHosts, b.AllowHosts),
 	}
 }
 
@@ -160,6 +165,7 @@ func (s *Settings) validate() error {
 	}{
 		{"sandbox", &s.Sandbox, []string{"namespace", "landlock", "seatbelt", "off"}},
 		{"agy.auth", &s.Agy.Auth, []string{"api-key", "cloud", "sign-in"}},
+		{"network", &s.Network, []string{"private", "host"}},
 		{"checks.network", &s.Checks.Network, []string{"private", "host"}},
 	} {
 		*choice.value = strings.ToLower(strings.TrimSpace(*choice.value))
@@ -178,7 +184,23 @@ func (s *Settings) validate() error {
 	if err := s.Caps.validate(); err != nil {
 		return err
 	}
+	if err := s.checkHosts(); err != nil {
+		return err
+	}
 	return CheckNames(s.Model, s.Effort)
+}
+
+func (s *Settings) checkHosts() error {
+	names := slices.Clone(s.AllowHosts)
+	for _, e := range s.Engines {
+		names = append(names, e.AllowHosts...)
+	}
+	for _, name := range names {
+		if _, err := hosts.Parse(name); err != nil {
+			return fmt.Errorf("allow_hosts: %w", err)
+		}
+	}
+	return nil
 }
 
 // RepairLimit is the most repairs that a run may be given.

@@ -197,6 +197,7 @@ func takeWishes(project *Settings, user Settings) (wanted Settings, wishes []Wis
 		*to = *from
 		*from = nil
 	}
+	take("allow_hosts", &project.AllowHosts, &wanted.AllowHosts)
 	take("env", &project.Env, &wanted.Env)
 	take("check_env", &project.CheckEnv, &wanted.CheckEnv)
 	take("include", &project.Include, &wanted.Include)
@@ -204,7 +205,7 @@ func takeWishes(project *Settings, user Settings) (wanted Settings, wishes []Wis
 		return wanted, wishes
 	}
 	project.Checks.Network = ""
-	if user.Checks.Network == "" {
+	if user.Checks.Network == "" && user.Network == "" {
 		wanted.Checks.Network = "host"
 		wishes = append(wishes, Wish{File: ProjectFile(""), Setting: "checks.network", Values: []string{"host"}})
 	}

@@ -56,12 +56,30 @@ type Options struct {
 	State string
 	// Cache is a folder for the engine's own lists. It is shared by all runs and hidden from the agent.
 	Cache string
+	// Gateway is for Prepare. Without one, the agent is given its keys.
+	Gateway Gateway
+}
+
+// Gateway keeps API keys outside a run, and adds them to the agent's requests.
+type Gateway interface {
+	// Placeholder returns what the agent gets in place of a key.
+	Placeholder(key string) string
+	// Move returns the URL that stands for baseURL. There alone, the key's placeholder is exchanged for the key.
+	Move(baseURL, key string) (string, error)
 }
 
 // Needs is what an agent must have, beyond its workspace and Options.State.
 type Needs struct {
 	// Env names variables to pass on from the user's environment. A final * matches any ending.
 	Env []string
+	// Set gives variables a value, in place of the user's.
+	Set map[string]string
+	// Conceal, if set, puts placeholders in place of the keys in a variable's value.
+	Conceal func(string) string
+	// Hosts are the well-known hosts that it reaches over HTTPS, and Servers the URLs that the user configured for it.
+	Hosts, Servers []string
+	// QuietHosts are those that it tries by itself and works without, so that refusing them is no news.
+	QuietHosts []string
 	// Read and Write are paths to leave readable or writable.
 	Read, Write []string
 	// SameDir is true when a conversation resumes only in the directory where it began.

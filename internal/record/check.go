@@ -39,6 +39,8 @@ type Check struct {
 	TimedOut bool `json:"timed_out,omitempty"`
 	// FailsOnBase is true when the command also fails without the patch.
 	FailsOnBase bool `json:"fails_on_base"`
+	// DeniedHosts are those that the command was refused.
+	DeniedHosts []string `json:"denied_hosts,omitempty"`
 	// Excerpt is the useful part of a failure's output.
 	Excerpt string    `json:"excerpt,omitempty"`
 	Started time.Time `json:"started_at,omitzero"`

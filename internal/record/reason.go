@@ -83,6 +83,8 @@ const (
 	CheckUnavailable ReasonKind = "check_unavailable"
 	// NoTestRan names checks whose runners found no test, or skipped them all.
 	NoTestRan ReasonKind = "no_test_ran"
+	// SetupRefused names the hosts that a failed install was refused, so that no check ran. Its Detail is the command.
+	SetupRefused ReasonKind = "setup_refused"
 	// NeverRan names tests that are skipped with the patch, and that the base could not run either.
 	NeverRan            ReasonKind = "never_ran"
 	OptionalCheckFailed ReasonKind = "optional_check_failed"

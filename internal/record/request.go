@@ -100,6 +100,9 @@ type Exceptions struct {
 	Env        []string `json:"env,omitempty"`
 	AllowRead  []string `json:"allow_read,omitempty"`
 	AllowWrite []string `json:"allow_write,omitempty"`
+	AllowHosts []string `json:"allow_hosts,omitempty"`
+	// Network is "private" or "host", or empty to leave that to the settings.
+	Network string `json:"network,omitempty"`
 }
 
 // Limits bound a run's time.

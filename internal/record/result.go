@@ -92,6 +92,8 @@ type Result struct {
 	Attempts int `json:"attempts,omitempty"`
 	// Resources is zero until the run is over, and if it started no process.
 	Resources Resources `json:"resources,omitzero"`
+	// DeniedHosts are those that the delegate, set-up or checks tried to reach and were refused, as --allow-host takes them.
+	DeniedHosts []string `json:"denied_hosts,omitempty"`
 	// ExitCode is that of the delegate's last process, if one started and ended.
 	ExitCode      *int      `json:"delegate_exit_code,omitempty"`
 	DeniedActions []string  `json:"denied_actions,omitempty"`

@@ -13,6 +13,8 @@ import (
 	"github.com/locum/locum/internal/run/turn"
 	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/run/verify"
+	"github.com/locum/locum/internal/run/wording"
+	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -166,6 +168,7 @@ func (s *story) result(agent engine.Options) record.Result {
 	if w := s.work(); w != nil && len(w.deletedTests) > 0 && !namesEveryTest(r.Checks) {
 		r.Warn("the patch deletes tests: " + text.List(w.deletedTests, 10))
 	}
+	r = s.withDeniedHosts(r)
 	for _, a := range s.attempts[:s.repairs()] {
 		r.Repairs = append(r.Repairs, a.evidence.Passes.Shown())
 	}
@@ -204,6 +207,20 @@ func (s *story) withTurns(r record.Result, agent engine.Options) record.Result {
 		r.Usage = r.Usage.Plus(a.turn.Usage)
 		r.Subagents = slices.Concat(r.Subagents, a.turn.Subagents)
 		r.Warn(a.turn.Warnings...)
+	}
+	return r
+}
+
+// withDeniedHosts adds the hosts that any turn, or the result's own set-up and checks, were refused.
+func (s *story) withDeniedHosts(r record.Result) record.Result {
+	for _, a := range s.attempts {
+		r.DeniedHosts = lists.Union(r.DeniedHosts, a.turn.DeniedHosts)
+	}
+	for _, c := range r.Checks {
+		r.DeniedHosts = lists.Union(r.DeniedHosts, c.DeniedHosts)
+	}
+	if len(r.DeniedHosts) > 0 {
+		r.Warn(wording.DeniedHosts(r.DeniedHosts))
 	}
 	return r
 }

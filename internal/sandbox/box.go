@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/locum/locum/internal/sandbox/egress"
 	"github.com/locum/locum/internal/sandbox/keeper"
 	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/sandbox/toolchain"
@@ -32,6 +33,8 @@ type Box struct {
 	pins []string
 	// exceeded is the first cap that a command passed.
 	exceeded atomic.Pointer[limits.ExceededError]
+	// proxy is nil unless the policy allows a host beyond the loopback.
+	proxy *egress.Proxy
 }
 
 // New readies a box. Close it to remove its temporary files.
@@ -52,6 +55,9 @@ func New(e Enforcer, p Policy) (*Box, error) {
 		return nil, fmt.Errorf("make a temporary folder: %w", err)
 	}
 	b := &Box{enforcer: e, policy: p, temp: temp}
+	if err := b.openNetwork(); err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
 	if err := b.furnish(); err != nil {
 		return nil, errors.Join(err, b.Close())
 	}
@@ -109,6 +115,7 @@ func (b *Box) furnish() error {
 	for name, value := range p.Set {
 		b.env[name] = b.Rewrite(value)
 	}
+	b.announceNetwork()
 	if p.Self {
 		if err := b.offerSelf(); err != nil {
 			return err
@@ -166,6 +173,11 @@ func (b *Box) start(ctx context.Context, c launch.Command, r rules, pins []strin
 		Enforcer: string(b.enforcer), View: *r.View, Litter: b.temp,
 	}
 	o := keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold, Limits: b.limits()}
+	started, err := b.linkNetwork(ctx, &job, &o, c.Serves)
+	if err != nil {
+		return nil, err
+	}
+	defer started()
 	prepare(&job, &o)
 	return keeper.Start(ctx, job, o)
 }
@@ -179,9 +191,12 @@ func (b *Box) rewriteAll(list []string) []string {
 }
 
 // offline reports whether processes really are without a network.
-func (b *Box) offline() bool {
-	return b.policy.Loopback && (b.enforcer == Namespace || b.enforcer == Landlock)
-}
+func (b *Box) offline() bool { return b.private() && len(b.policy.HostPorts) == 0 }
 
-// Close removes the box's temporary files.
-func (b *Box) Close() error { return dirs.Remove(b.temp) }
+// Close ends the box's proxy, and removes its temporary files.
+func (b *Box) Close() error {
+	if b.proxy != nil {
+		b.proxy.Close()
+	}
+	return dirs.Remove(b.temp)
+}

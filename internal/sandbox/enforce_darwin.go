@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"sync"
 
 	"github.com/locum/locum/internal/sandbox/keeper"
@@ -27,3 +28,11 @@ func prepare(job *keeper.Job, _ *keeper.Options) {
 
 // enter has nothing to do, since the wrapper confines itself.
 func enter(*keeper.Job) error { return nil }
+
+// linkNetwork notes the ports to keep a process from. There is nothing to join, since it shares the host's loopback.
+func (b *Box) linkNetwork(ctx context.Context, job *keeper.Job, _ *keeper.Options, _ []int) (started func(), err error) {
+	if b.private() {
+		job.View.BusyPorts, err = seatbelt.BusyPorts(ctx)
+	}
+	return func() {}, err
+}

@@ -61,7 +61,7 @@ func enter(job *keeper.Job) error {
 	var err error
 	switch Enforcer(job.Enforcer) {
 	case Namespace:
-		if err = namespace.Enter(&job.View); err == nil {
+		if err = namespace.Enter(&job.View, job.Bridge); err == nil {
 			err = dropPrivileges()
 		}
 		if err == nil {

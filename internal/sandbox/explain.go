@@ -51,24 +51,15 @@ func (b *Box) Explain(output string) []string {
 
 // explainLine also reports whether it had to look at the file system.
 func (b *Box) explainLine(line string) (hints []string, looked bool) {
-	lower := strings.ToLower(line)
-	shows := func(signs string) bool {
-		for sign := range strings.SplitSeq(signs, "|") {
-			if strings.Contains(lower, sign) {
-				return true
-			}
-		}
-		return false
-	}
-	if refused := shows(refusedSigns); b.enforcer != Off && (refused || shows(missingSigns)) {
+	if refused := shows(line, refusedSigns); b.enforcer != Off && (refused || shows(line, missingSigns)) {
 		for _, path := range pathsIn(line) {
-			hints, looked = append(hints, b.explainPath(path, refused, shows("read-only file system|erofs|create|writ|mkdir|touch"))), true
+			hints, looked = append(hints, b.explainPath(path, refused, shows(line, "read-only file system|erofs|create|writ|mkdir|touch"))), true
 		}
 	}
-	if b.offline() && shows(networkSigns) {
-		hints = append(hints, "checks have no network but their own loopback: set `checks.network: host` to give them yours")
+	if b.private() && shows(line, networkSigns) {
+		hints = append(hints, b.explainNetwork(line))
 	}
-	if shows(unsetSigns) {
+	if shows(line, unsetSigns) {
 		for name := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			if _, passed := b.env[name]; !passed && len(name) > 2 && name == strings.ToUpper(name) && os.Getenv(name) != "" {
 				hints = append(hints, fmt.Sprintf("%s is not passed on: allow it with --env %[1]s", name))

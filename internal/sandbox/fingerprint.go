@@ -20,6 +20,7 @@ const incidentalVariables = `
 // some shell lines. The text holds the values of variables, so it is for hashing only. No process is started.
 func Describe(w io.Writer, e Enforcer, p Policy, lines []string) {
 	fmt.Fprintf(w, "%s %t %q %q %q\n", e, p.Loopback, sortedSet(p.Read), sortedSet(p.Write), environ(p.Set, nil))
+	fmt.Fprintf(w, "%#v\n", p.Hosts.Rules)
 
 	env := inherit(usualVariables+toolchain.Variables, p.Env)
 	incidental := strings.Fields(incidentalVariables)

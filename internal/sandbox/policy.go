@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/locum/locum/internal/sandbox/egress"
 	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/dirs"
 )
@@ -42,6 +43,8 @@ type Policy struct {
 	Loopback bool
 	// HostPorts are the TCP ports of the host's loopback that such a network still reaches, under the same numbers.
 	HostPorts []int
+	// Hosts are what such a network reaches besides: services on the host's loopback directly, and the rest through a proxy.
+	Hosts egress.List
 	// Caps bound each command, and Meter, if set, adds up what they use.
 	Caps  limits.Caps
 	Meter *limits.Meter

@@ -9,6 +9,7 @@ import (
 	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/engine/provider"
 	"github.com/locum/locum/internal/util/launch"
 )
 
@@ -39,7 +40,7 @@ func Custom(name string, argv []string) engine.Engine {
 		failures: fault.Agent{Name: name, SignIn: "sign in with its own program, and allow its variables and folders in your locum config"},
 		choices:  drive.Choices{AnyEffort: true, Agents: true},
 		sameDir:  true, // The protocol lets an agent tie a session to its directory.
-		seed:     func(*home.Home) {},
+		seed:     func(h *home.Home) { h.Reach(provider.WellKnownHosts()...) },
 		start:    func(*drive.Turn) (launch.Command, meter, error) { return launch.Command{Args: argv[1:]}, nil, nil },
 	}
 }
@@ -56,7 +57,7 @@ func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
 	if err := a.CheckOptions(o); err != nil {
 		return engine.Needs{}, err
 	}
-	h := home.In(o.State)
+	h := home.For(o)
 	a.seed(h)
 	needs, err := h.Needs()
 	needs.SameDir = a.sameDir

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/joho/godotenv"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/engine/provider"
 	"github.com/locum/locum/internal/util/launch"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -39,6 +41,8 @@ func seedGemini(h *home.Home) {
 	from := realGeminiDir()
 	h.Pass("GEMINI_API_KEY*", "GEMINI_MODEL", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL",
 		"GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT*", "GOOGLE_CLOUD_LOCATION")
+	h.Fail(setGeminiDotEnv(h))
+	sealGemini(h)
 	h.Login(from+"/oauth_creds.json", geminiDir+"/oauth_creds.json")
 	h.Copy(from+"/settings.json", geminiDir+"/settings.json", home.Without("mcpServers", "mcp", "hooks"), h.PassNamed(home.Dollar))
 	for _, name := range []string{"gemini-credentials.json", "google_accounts.json", "installation_id"} {
@@ -49,10 +53,7 @@ func seedGemini(h *home.Home) {
 
 func startGemini(t *drive.Turn) (launch.Command, meter, error) {
 	o := t.Options
-	env, err := geminiDotEnv()
-	if err != nil {
-		return launch.Command{}, nil, err
-	}
+	var env []string
 	if o.ProjectHooks {
 		// --skip-trust comes too late for the project's settings to be read.
 		env = append(env, "GEMINI_CLI_TRUST_WORKSPACE=true")
@@ -67,26 +68,53 @@ func startGemini(t *drive.Turn) (launch.Command, meter, error) {
 	)}, nil, registerProject(o.State, t.Launcher.Dir())
 }
 
-// geminiDotEnv returns the variables in the user's .env. A copy would not do: Gemini CLI takes the first such file
+// setGeminiDotEnv sets the variables in the user's .env. A copy would not do: Gemini CLI takes the first such file
 // above the workspace, and under Landlock that is the real one, which it can see but not read.
-func geminiDotEnv() (env []string, err error) {
+func setGeminiDotEnv(h *home.Home) error {
 	path := realGeminiDir() + "/.env"
 	content, err := text.ReadFile(path, 1<<20)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	variables, err := godotenv.Unmarshal(content)
 	if err != nil {
 		// The parser's error would quote the file, with its keys.
-		return nil, fmt.Errorf("%s has a line that is not NAME=VALUE; correct that file", path)
+		return fmt.Errorf("%s has a line that is not NAME=VALUE; correct that file", path)
 	}
 	for name, value := range variables {
-		env = append(env, name+"="+cmp.Or(os.Getenv(name), value))
+		h.Set(name, cmp.Or(os.Getenv(name), value))
 	}
-	return env, nil
+	return nil
+}
+
+// sealGemini puts a Gemini API key behind the gateway. With a login or Vertex AI, Gemini CLI reaches their hosts itself.
+func sealGemini(h *home.Home) {
+	const baseURLVariable = "GOOGLE_GEMINI_BASE_URL"
+	var settings struct {
+		Security struct{ Auth struct{ SelectedType string } }
+	}
+	home.Peek(realGeminiDir()+"/settings.json", &settings)
+	chosen := settings.Security.Auth.SelectedType
+	h.Quiet("play.googleapis.com")
+
+	usesKey := chosen == "gemini-api-key" || chosen == "gateway" || chosen == "" && h.Getenv("GOOGLE_GENAI_USE_VERTEXAI") == ""
+	if key := h.Getenv("GEMINI_API_KEY"); usesKey && key != "" {
+		if moved, ok := h.Guard(cmp.Or(h.Getenv(baseURLVariable), provider.GeminiURL), key, h.Getenv("GOOGLE_API_KEY")); ok {
+			h.Set(baseURLVariable, moved)
+			return
+		}
+	}
+	h.Reach(strings.Fields(provider.GoogleHosts)...)
+	h.Reach(provider.CloudHosts(h.Getenv)...)
+	h.ReachServers(h.Getenv(baseURLVariable), h.Getenv("GOOGLE_VERTEX_BASE_URL"))
+	if chosen == "vertex-ai" {
+		h.Reach("aiplatform.googleapis.com")
+	} else if chosen == "oauth-personal" {
+		h.Withhold(h.Getenv("GEMINI_API_KEY"), h.Getenv("GOOGLE_API_KEY"))
+	}
 }
 
 func realGeminiDir() string { return home.Real("GEMINI_CLI_HOME", "") + "/.gemini" }

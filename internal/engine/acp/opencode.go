@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -19,7 +20,12 @@ import (
 )
 
 // The paths in Options.State.
-const openCodeConfig, openCodeExtra = "config/opencode", "config/extra.json"
+const (
+	openCodeConfig = "config/opencode"
+	openCodeExtra  = "config/extra.json"
+	// openCodeContent holds the user's OPENCODE_CONFIG_CONTENT, with the base URLs that were moved. It outranks the files.
+	openCodeContent = "config/content.json"
+)
 
 // OpenCode returns the engine for OpenCode.
 func OpenCode() engine.Engine {
@@ -38,21 +44,23 @@ func OpenCode() engine.Engine {
 func seedOpenCode(h *home.Home) {
 	h.Pass(drive.ProviderEnv()...)
 	h.Pass("OPENCODE_DISABLE_*", "OPENCODE_EXPERIMENTAL*")
-	h.Login(home.Real("XDG_DATA_HOME", ".local/share")+"/opencode/auth.json", "data/opencode/auth.json")
+	moves := sealOpenCode(h)
+	h.Login(realOpenCodeLogin(), "data/opencode/auth.json")
 	h.Copy(home.Real("XDG_STATE_HOME", ".local/state")+"/opencode/model.json", "state/opencode/model.json")
 
 	passNamed := h.PassNamed(`\{env:(\w+)\}`)
 	copyConfig := func(from, name string) {
 		h.Copy(from, name, home.Without("mcp", "plugin"), passNamed, anchorFiles(filepath.Dir(from)))
 	}
-	config := home.Real("XDG_CONFIG_HOME", ".config") + "/opencode"
-	for _, name := range []string{"config.json", "opencode.json", "opencode.jsonc"} {
+	config := realOpenCodeConfig()
+	for _, name := range openCodeFiles {
 		copyConfig(config+"/"+name, openCodeConfig+"/"+name)
 	}
 	if os.Getenv("OPENCODE_CONFIG") != "" {
 		copyConfig(home.Real("OPENCODE_CONFIG", ""), openCodeExtra)
 	}
-	_, _ = passNamed(os.Getenv("OPENCODE_CONFIG_CONTENT")) // It never fails.
+	const variable = "OPENCODE_CONFIG_CONTENT"
+	h.Make(variable, openCodeContent, os.Getenv(variable), append(moves, passNamed)...)
 	h.Share(config, openCodeConfig, "AGENTS.md", "agent", "agents", "skill", "skills")
 }
 
@@ -68,7 +76,7 @@ func anchorFiles(dir string) home.Edit {
 
 func startOpenCode(t *drive.Turn) (launch.Command, meter, error) {
 	state := t.Options.State
-	overrides, err := openCodeOverrides(t.Launcher.Dir())
+	overrides, err := openCodeOverrides(state, t.Launcher.Dir())
 	if err != nil {
 		return launch.Command{}, nil, fmt.Errorf("read OPENCODE_CONFIG_CONTENT: %w", err)
 	}
@@ -83,7 +91,8 @@ func startOpenCode(t *drive.Turn) (launch.Command, meter, error) {
 	address, password := listener.Addr().(*net.TCPAddr), rand.Text()
 	listener.Close()
 	c := launch.Command{
-		Args: []string{"acp", "--hostname", address.IP.String(), "--port", strconv.Itoa(address.Port)},
+		Args:   []string{"acp", "--hostname", address.IP.String(), "--port", strconv.Itoa(address.Port)},
+		Serves: []int{address.Port},
 		Env: []string{
 			"XDG_CONFIG_HOME=" + filepath.Join(state, "config"),
 			"XDG_DATA_HOME=" + filepath.Join(state, "data"),
@@ -103,8 +112,12 @@ func startOpenCode(t *drive.Turn) (launch.Command, meter, error) {
 }
 
 // openCodeOverrides adds to the settings in the user's environment.
-func openCodeOverrides(dir string) (string, error) {
-	content, err := home.Without("mcp", "plugin")(os.Getenv("OPENCODE_CONFIG_CONTENT"))
+func openCodeOverrides(state, dir string) (string, error) {
+	prepared, err := home.ReadFile(state, openCodeContent)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	content, err := home.Without("mcp", "plugin")(string(prepared))
 	if err != nil {
 		return "", err
 	}

@@ -67,7 +67,7 @@ func authFailure(message string) *engine.Failure {
 func (e *Engine) authNeeds(userHome string) engine.Needs {
 	switch e.config.Auth {
 	case APIKey:
-		return engine.Needs{Env: []string{keyVariable, "GOOGLE_GEMINI_BASE_URL"}}
+		return engine.Needs{Env: []string{keyVariable, baseURLVariable}}
 	case Cloud:
 		return engine.Needs{Env: []string{"GOOGLE_CLOUD_*", "GCE_METADATA_*"}, Read: existing(cloudCredentials(userHome))}
 	}

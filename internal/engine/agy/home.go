@@ -44,6 +44,10 @@ func (e *Engine) Prepare(o engine.Options) (engine.Needs, error) {
 		return engine.Needs{}, err
 	}
 	needs := e.authNeeds(userHome)
+	needs, err = e.withNetwork(needs, o.Gateway)
+	if err != nil {
+		return engine.Needs{}, err
+	}
 	links := e.toolLinks(userHome)
 	for _, name := range sharedConfig {
 		if path := existing(filepath.Join(userHome, name)); path != nil {

@@ -48,14 +48,15 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 		return engine.Needs{}, err
 	}
 	from := home.Real("CLAUDE_CONFIG_DIR", ".claude")
-	h := home.In(o.State)
+	h := home.For(o)
 	// Not all of CLAUDE_CODE_*: when Claude Code calls locum, some of those lead back to its own session.
 	h.Pass("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_DISABLE_*",
 		"CLAUDE_CODE_MAX_*", "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_SUBAGENT_MODEL", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
 		"DISABLE_PROMPT_CACHING", "MAX_THINKING_TOKENS", "API_TIMEOUT_MS", "AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION", "CLOUD_ML_REGION")
+	moveBaseURL := seal(h, from)
 	h.Login(from+"/.credentials.json", configDir+"/.credentials.json")
 	h.Copy(home.Real("CLAUDE_CONFIG_DIR", "")+"/.claude.json", configDir+"/.claude.json", home.Without("mcpServers", "projects"))
-	h.Copy(from+"/settings.json", configDir+"/settings.json", home.Without("hooks", "enabledPlugins", "extraKnownMarketplaces"))
+	h.Copy(from+"/settings.json", configDir+"/settings.json", home.Without("hooks", "enabledPlugins", "extraKnownMarketplaces"), moveBaseURL)
 	h.Discard(configDir + "/backups") // They are of .claude.json, which can hold a key.
 	h.Share(from, configDir, "CLAUDE.md", "rules", "agents", "skills", "output-styles")
 	return h.Needs()
@@ -103,6 +104,8 @@ func arguments(o engine.Options) []string {
 func environment(o engine.Options) []string {
 	// Without IS_SANDBOX, Claude Code refuses to bypass permissions as root.
 	env := []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(o.State, configDir), "IS_SANDBOX=1", "DISABLE_AUTOUPDATER=1"}
+	// Its reports and surveys would only be refused.
+	env = append(env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	if runtime.GOOS == "darwin" {
 		// The login is in the keychain, under a name that depends on the user's own folder.
 		env = append(env, "CLAUDE_SECURESTORAGE_CONFIG_DIR="+os.Getenv("CLAUDE_CONFIG_DIR"))

@@ -48,10 +48,11 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 		return engine.Needs{}, err
 	}
 	from := home.Real("CODEX_HOME", ".codex")
-	h := home.In(o.State)
+	h := home.For(o)
 	h.Pass("OPENAI_*", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "AZURE_OPENAI_*")
+	moved := seal(h, from)
 	h.Login(from+"/auth.json", codexHome+"/auth.json")
-	h.Copy(from+"/config.toml", codexHome+"/config.toml", privateConfig(h))
+	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, moved))
 	h.Copy(from+"/.env", codexHome+"/.env")
 	h.Discard(codexHome + "/shell_snapshots") // They hold the environment, with its keys.
 	h.Share(from, codexHome, "AGENTS.override.md", "AGENTS.md")
@@ -59,10 +60,10 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 }
 
 // privateConfig drops the settings that run other programs or lead out of the private folder,
-// and passes the variables that the user's providers name.
-func privateConfig(h *home.Home) home.Edit {
+// passes the variables that the user's providers name, and gives them their moved base URLs.
+func privateConfig(h *home.Home, moved map[string]string) home.Edit {
 	return func(content string) (string, error) {
-		var config map[string]any
+		config := map[string]any{}
 		if err := toml.Unmarshal([]byte(content), &config); err != nil {
 			return "", err
 		}
@@ -70,8 +71,14 @@ func privateConfig(h *home.Home) home.Edit {
 			delete(config, key)
 		}
 		providers, _ := config["model_providers"].(map[string]any)
-		for _, value := range providers {
+		if address, ok := moved[builtInProvider]; ok {
+			config["openai_base_url"] = address
+		}
+		for id, value := range providers {
 			provider, _ := value.(map[string]any)
+			if address, ok := moved[id]; ok && provider != nil {
+				provider["base_url"] = address
+			}
 			headers, _ := provider["env_http_headers"].(map[string]any)
 			for _, variable := range append(slices.Collect(maps.Values(headers)), provider["env_key"]) {
 				if name, ok := variable.(string); ok {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
+	"github.com/locum/locum/internal/engine/provider"
 	"github.com/locum/locum/internal/util/launch"
 )
 
@@ -28,7 +29,7 @@ func (shell) Locate(o engine.Options) (string, error) {
 
 func (s shell) Prepare(o engine.Options) (engine.Needs, error) {
 	_, err := s.Locate(o)
-	return engine.Needs{}, err
+	return engine.Needs{Hosts: provider.WellKnownHosts()}, err
 }
 
 func (shell) Open(ctx context.Context, l launch.Launcher, o engine.Options) (engine.Session, error) {

@@ -2,12 +2,15 @@ package home
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Object is a decoded JSON object.
@@ -61,3 +64,45 @@ func (h *Home) PassNamed(expr string) Edit {
 
 // Dollar is the expression for PassNamed that finds $NAME and ${NAME}.
 const Dollar = `\$\{?([A-Z_][A-Z0-9_]*)\b`
+
+// With is the edit that sets one string in a JSON file, and makes the objects on the way to it. The rest keeps its order.
+func With(value string, path ...string) Edit {
+	return func(content string) (string, error) {
+		document, err := hujson.Parse([]byte(cmp.Or(strings.TrimSpace(content), "{}") + "\n"))
+		if err != nil {
+			return "", err
+		}
+		var patch []Object
+		pointer := ""
+		for i, key := range path {
+			pointer += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
+			if i == len(path)-1 {
+				patch = append(patch, Object{"op": "add", "path": pointer, "value": value})
+			} else if document.Find(pointer) == nil {
+				patch = append(patch, Object{"op": "add", "path": pointer, "value": Object{}})
+			}
+		}
+		steps, err := json.Marshal(patch)
+		if err != nil {
+			return "", err
+		}
+		if err := document.Patch(steps); err != nil {
+			return "", err
+		}
+		document.Minimize()
+		return document.String(), nil
+	}
+}
+
+// Peek decodes what it can of one of the user's JSON files. Copying the file is what reports a fault in it.
+func Peek(path string, into any) {
+	content, _ := text.ReadFile(path, maxFile)
+	PeekText(content, into)
+}
+
+// PeekText is Peek for JSON that is at hand.
+func PeekText(content string, into any) {
+	if data, err := hujson.Standardize([]byte(content + "\n")); err == nil {
+		_ = json.Unmarshal(data, into)
+	}
+}

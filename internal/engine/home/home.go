@@ -36,11 +36,29 @@ type Home struct {
 	copies []string
 	logins []login
 	err    error
+
+	gateway engine.Gateway
+	// placeholders stand for the keys that the agent is not to see, by key.
+	placeholders map[string]string
 }
 
 // In starts to fill the state folder. The names given to its methods are relative to that.
 func In(state string) *Home {
-	return &Home{state: state, err: os.MkdirAll(state, 0o700)}
+	return &Home{state: state, err: os.MkdirAll(state, 0o700), placeholders: map[string]string{}}
+}
+
+// For is In for an agent whose keys are to stay behind its gateway.
+func For(o engine.Options) *Home {
+	h := In(o.State)
+	h.gateway = o.Gateway
+	return h
+}
+
+// Fail keeps an error for Needs, unless there is an earlier one.
+func (h *Home) Fail(err error) {
+	if h.err == nil {
+		h.err = err
+	}
 }
 
 func (h *Home) do(step func(*os.Root) error) {
@@ -68,13 +86,34 @@ func (h *Home) Copy(from, name string, edits ...Edit) {
 		if err != nil {
 			return err
 		}
-		for _, edit := range edits {
-			if content, err = edit(content); err != nil {
-				return fmt.Errorf("read %s: %w; correct that file", from, err)
-			}
-		}
-		return write(root, name, []byte(content))
+		return h.writeEdited(root, from, name, content, edits)
 	})
+}
+
+// CopyOrMake is Copy for a file that the edits must reach even if the user has none. They then start from no text.
+func (h *Home) CopyOrMake(from, name string, edits ...Edit) {
+	if _, err := os.Stat(from); errors.Is(err, fs.ErrNotExist) {
+		h.Make(from, name, "", edits...)
+		return
+	}
+	h.Copy(from, name, edits...)
+}
+
+// Make is Copy for content that is at hand. from says where that came from.
+func (h *Home) Make(from, name, content string, edits ...Edit) {
+	h.Discard(name)
+	h.do(func(root *os.Root) error { return h.writeEdited(root, from, name, content, edits) })
+}
+
+func (h *Home) writeEdited(root *os.Root, from, name, content string, edits []Edit) error {
+	for _, edit := range edits {
+		var err error
+		content, err = edit(content)
+		if err != nil {
+			return fmt.Errorf("read %s: %w; correct that file", from, err)
+		}
+	}
+	return write(root, name, []byte(h.concealer().Replace(content)))
 }
 
 // Discard has Finish remove a copy that the agent itself makes.
@@ -105,6 +144,7 @@ func (h *Home) Needs() (engine.Needs, error) {
 		_ = h.finish() // The first error is the one to report.
 		return engine.Needs{}, fmt.Errorf("copy the agent's settings: %w", h.err)
 	}
+	h.needs.Conceal = h.concealer().Replace
 	stop := h.keepInStep()
 	h.needs.Finish = func() error {
 		stop()

@@ -23,11 +23,15 @@ import (
 const lentSuffix = ".lent"
 
 // login is a JSON file whose tokens the agent may refresh.
-type login struct{ from, name string }
+type login struct {
+	from, name string
+	// conceal keeps the API keys that the file also holds out of its copies.
+	conceal *strings.Replacer
+}
 
 // Login is Copy for a JSON file of tokens. What a killed run refreshed and left behind comes home first.
 func (h *Home) Login(from, name string, edits ...Edit) {
-	l := login{from, name}
+	l := login{from: from, name: name, conceal: h.concealer()}
 	h.do(l.bringHome)
 	if h.err != nil {
 		return // The private copy may be the only valid login, so it stays.
@@ -70,6 +74,7 @@ func (l login) exchange(root *os.Root) error {
 	if err != nil {
 		return err
 	}
+	content = l.conceal.Replace(content)
 	current, err := parse(content)
 	if err != nil || len(current) == 0 || reflect.DeepEqual(current, readObject(root, l.name+lentSuffix)) ||
 		!reflect.DeepEqual(held, readObject(root, l.name)) {

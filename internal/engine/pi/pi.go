@@ -45,11 +45,16 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 		return engine.Needs{}, err
 	}
 	from := home.Real("PI_CODING_AGENT_DIR", ".pi/agent")
-	h := home.In(o.State)
+	h := home.For(o)
 	h.Pass(drive.ProviderEnv()...)
 	h.Pass("PI_OFFLINE", "PI_PACKAGE_DIR", "PI_CACHE_RETENTION", "PI_TELEMETRY")
+	moves := seal(h, from)
 	h.Login(from+"/auth.json", agentDir+"/auth.json", h.PassNamed(home.Dollar))
-	h.Copy(from+"/models.json", agentDir+"/models.json", h.PassNamed(home.Dollar))
+	if len(moves) == 0 {
+		h.Copy(from+"/models.json", agentDir+"/models.json", h.PassNamed(home.Dollar))
+	} else {
+		h.CopyOrMake(from+"/models.json", agentDir+"/models.json", append(moves, h.PassNamed(home.Dollar))...)
+	}
 	h.Copy(from+"/models-store.json", agentDir+"/models-store.json")
 	// Pi would install the listed packages again, even though it is told not to load them.
 	h.Copy(from+"/settings.json", agentDir+"/settings.json", home.Without("packages", "extensions"))

@@ -114,6 +114,8 @@ func addExceptionFlags(f *pflag.FlagSet, req *record.Exceptions) {
 	f.StringArrayVar(&req.Env, "env", nil, "pass on the environment variable `NAME` (repeatable)")
 	f.StringArrayVar(&req.AllowRead, "allow-read", nil, "let the run read a hidden `PATH` (repeatable)")
 	f.StringArrayVar(&req.AllowWrite, "allow-write", nil, "let the run write a `PATH` outside the project (repeatable)")
+	f.StringArrayVar(&req.AllowHosts, "allow-host", nil, "let the run reach `HOST[:PORT]`, such as localhost:5432 (repeatable)")
+	f.StringVar(&req.Network, "network", "", "`MODE`: private, or host to give the run all of your network")
 }
 
 // request completes the flags' request with the task.

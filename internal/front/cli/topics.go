@@ -42,6 +42,8 @@ Only in your own file, where "projects" maps a project's path to settings for it
   include                   ignored paths to bring into the workspace
   env, check_env            variables to pass on; the second only to checks
   allow_read, allow_write   paths outside the workspace
+  allow_hosts               HOST[:PORT] that runs may reach, such as localhost:5432
+  network                   private, or host to give runs all of your network
   sandbox                   namespace, landlock, seatbelt or off   LOCUM_SANDBOX
   max_runs                  8 at once; more queue                  LOCUM_MAX_RUNS
   disk_limit                20GB of runs, workspaces and caches    LOCUM_DISK_LIMIT
@@ -50,7 +52,7 @@ Only in your own file, where "projects" maps a project's path to settings for it
   caps.disk                 for one command: 50GB of new files
   agy.auth                  api-key, cloud or sign-in              LOCUM_AGY_AUTH
   godot                     the Godot executable                   LOCUM_GODOT
-  engines.NAME              program, model, env, allow_read, allow_write; acp defines a new engine
+  engines.NAME              program, model, env, allow_read, allow_write, allow_hosts; acp defines a new engine
   pi.apply_verified         lets a Pi without a UI apply verified patches
 
 LOCUM_HOME moves your settings, the store and the caches together.`,

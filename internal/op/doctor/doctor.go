@@ -78,6 +78,9 @@ func examineEnforcer(site confine.Site, err error) Diagnosis {
 		return Diagnosis{"confinement", Broken, err.Error(), "docs/security.md says what each enforcer needs"}
 	case site.Unconfined():
 		return Diagnosis{"confinement", Doubtful, "off: a delegate can touch all your files", "unset LOCUM_SANDBOX, or remove sandbox from your settings"}
+	case site.SharesLoopback():
+		return Diagnosis{Name: "confinement", State: Fine,
+			Detail: string(site.Enforcer) + "; a run shares your loopback, and is kept only from the ports that are in use when it starts"}
 	}
 	return Diagnosis{Name: "confinement", State: Fine, Detail: string(site.Enforcer)}
 }

@@ -4,11 +4,13 @@ package exec
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/run/snapshot"
+	"github.com/locum/locum/internal/run/wording"
 	"github.com/locum/locum/internal/util/launch"
 	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/usage"
@@ -50,6 +52,9 @@ func Run(ctx context.Context, core *run.Core, request Request) (int, error) {
 			return err
 		}
 		code, err = launch.Run(ctx, box, request.Command)
+		if denied := box.DeniedHosts(""); len(denied) > 0 && request.Command.Stderr != nil {
+			fmt.Fprintln(request.Command.Stderr, "locum:", wording.DeniedHosts(denied))
+		}
 		return errors.Join(err, box.Close())
 	})
 	return code, err

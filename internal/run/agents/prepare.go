@@ -20,6 +20,7 @@ type Prepared struct {
 	Options engine.Options
 	// discard removes a state folder that belongs to no conversation.
 	discard func() error
+	gateway *confine.Gateway
 }
 
 // Prepare readies an engine's state, in a folder that is thrown away if o names none.
@@ -33,13 +34,17 @@ func (r Registry) Prepare(e engine.Engine, o engine.Options) (*Prepared, error) 
 			return nil, fmt.Errorf("make a folder for %s: %w", e.Name(), err)
 		}
 	}
+	gateway := &confine.Gateway{}
+	o.Gateway = gateway
 	needs, err := prepare(e, o)
 	if err != nil {
+		gateway.Close()
 		// The failure is the news, and gc clears whatever is left.
 		_ = discard()
 		return nil, err
 	}
-	return &Prepared{Agent: confine.Agent{Engine: e.Name(), State: o.State, Needs: needs}, Options: o, discard: discard}, nil
+	agent := confine.Agent{Engine: e.Name(), State: o.State, Needs: needs, GatewayPort: gateway.Port()}
+	return &Prepared{Agent: agent, Options: o, discard: discard, gateway: gateway}, nil
 }
 
 func prepare(e engine.Engine, o engine.Options) (engine.Needs, error) {
@@ -51,8 +56,9 @@ func prepare(e engine.Engine, o engine.Options) (engine.Needs, error) {
 	return e.Prepare(o)
 }
 
-// Close lets the engine finish, and removes a state folder that belongs to no conversation.
+// Close ends the gateway, lets the engine finish, and removes a state folder that belongs to no conversation.
 func (p *Prepared) Close() error {
+	p.gateway.Close()
 	if p.Needs.Finish == nil {
 		return p.discard()
 	}

@@ -17,8 +17,3 @@ func (s Site) CheckFingerprint(commands []string) string {
 	sandbox.Describe(sum, s.Enforcer, s.ForCheck(Workspace{}), commands)
 	return hex.EncodeToString(sum.Sum(nil))
 }
-
-// ChecksShareNetwork reports whether checks use the host's ports, so that two of them at once can disturb each other.
-func (s Site) ChecksShareNetwork() bool {
-	return s.Enforcer != sandbox.Namespace || s.Settings.Checks.Network == "host"
-}

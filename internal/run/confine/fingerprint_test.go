@@ -75,6 +75,7 @@ func TestCheckFingerprint(t *testing.T) {
 		"the command":               {func(m *machine) { m.commands[0] += " -v" }, true},
 		"the enforcer":              {func(m *machine) { m.site.Enforcer = sandbox.Landlock }, true},
 		"the network":               {func(m *machine) { m.site.Settings.Checks.Network = "host" }, true},
+		"an allowed host":           {func(m *machine) { m.site.Settings.AllowHosts = []string{"localhost:5432"} }, true},
 		"an exception":              {func(m *machine) { m.site.Settings.AllowRead = []string{"/data"} }, true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -104,6 +105,14 @@ func TestChecksShareNetwork(t *testing.T) {
 		if got := site.ChecksShareNetwork(); got != c.want {
 			t.Errorf("%s with a %s network: %t", c.enforcer, c.network, got)
 		}
+	}
+}
+
+func TestChecksShareAForwardedService(t *testing.T) {
+	site := confine.Site{Enforcer: sandbox.Namespace}
+	site.Settings.AllowHosts = []string{"localhost:5432"}
+	if !site.ChecksShareNetwork() || !site.ChecksReachServices() {
+		t.Error("such checks would overlap, or be remembered")
 	}
 }
 

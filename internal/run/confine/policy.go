@@ -7,6 +7,8 @@ import (
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/provider"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/sandbox/limits"
 	"github.com/locum/locum/internal/util/secret"
@@ -41,6 +43,8 @@ type Agent struct {
 	// State is the folder of its conversation.
 	State string
 	Needs engine.Needs
+	// GatewayPort is where the gateway that holds its keys listens, or 0.
+	GatewayPort int
 }
 
 // Open readies a box that enforces one of this site's policies. The caller closes it.
@@ -70,11 +74,9 @@ func (s Site) ForCheck(w Workspace) sandbox.Policy {
 	return p
 }
 
-// ForSetup is the policy for an install that the checks need. Unlike a check, it has the network.
+// ForSetup is the policy for an install that the checks need. Unlike a check, it reaches the registries.
 func (s Site) ForSetup(w Workspace) sandbox.Policy {
-	p := s.ForCheck(w)
-	p.Loopback = false
-	return p
+	return s.withDownloads(s.ForCheck(w))
 }
 
 // ForInspection is the policy for looking at what a delegate left in w. It has a check's limits, but belongs to no pass.
@@ -92,7 +94,7 @@ func (s Site) ForCommand(w Workspace, readOnly, asCheck bool) sandbox.Policy {
 	if asCheck {
 		return s.asCheck(p, w.CheckCaches)
 	}
-	return p
+	return s.withAgentNetwork(p, Agent{Engine: record.CommandEngine, Needs: engine.Needs{Hosts: provider.WellKnownHosts()}})
 }
 
 // ForReader is the policy for an agent that reads the live project, history included, and can write none of it.
@@ -114,7 +116,7 @@ func (s Site) ForQuestion(a Agent) sandbox.Policy {
 // base is what every policy starts from: no project, none of locum's own files, and the user's exceptions.
 func (s Site) base() sandbox.Policy {
 	p := sandbox.Policy{Project: s.Project.Root, Hide: slices.Concat(s.ownFolders(), s.Project.GitDirs)}
-	return withAccess(p, s.Settings.Access)
+	return withAccess(s.withPrivateNetwork(p), s.Settings.Access)
 }
 
 func (s Site) ownFolders() []string { return []string{s.Paths.Config, s.Paths.Store, s.Paths.Cache} }
@@ -147,7 +149,7 @@ func (s Site) withAgent(p sandbox.Policy, a Agent) sandbox.Policy {
 	p.Read = append(p.Read, a.Needs.Read...)
 	p.Write = append(p.Write, a.Needs.Write...)
 	p.Write = append(p.Write, a.State)
-	return p
+	return s.withAgentNetwork(p, a)
 }
 
 // asCheck takes model credentials and the network out of a policy, and adds the variables that are meant for checks.
@@ -160,6 +162,6 @@ func (s Site) asCheck(p sandbox.Policy, caches PassCaches) sandbox.Policy {
 	if caches.Lock != nil {
 		p.Hold = append(p.Hold, caches.Lock)
 	}
-	p.Loopback = s.Settings.Checks.Network != "host"
+	p.Loopback = !s.checksHaveHostNetwork()
 	return p
 }

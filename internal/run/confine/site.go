@@ -98,6 +98,11 @@ func (s Site) With(e record.Exceptions) (Site, error) {
 		return Site{}, usage.Wrap(err)
 	}
 	s.Settings.Access = s.Settings.Plus(access)
+	settings, err := withNetworkExceptions(s.Settings, e)
+	if err != nil {
+		return Site{}, usage.Wrap(err)
+	}
+	s.Settings = settings
 	s.Include = slices.Clone(s.Include)
 	for _, typed := range e.Include {
 		inside, err := s.includePath(typed)

@@ -127,6 +127,8 @@ func inheritExceptions(e record.Exceptions, old record.Request) record.Exception
 		Env:        lists.Union(old.Env, e.Env),
 		AllowRead:  lists.Union(standing(old.AllowRead), e.AllowRead),
 		AllowWrite: lists.Union(standing(old.AllowWrite), e.AllowWrite),
+		AllowHosts: lists.Union(old.AllowHosts, e.AllowHosts),
+		Network:    cmp.Or(e.Network, old.Network),
 	}
 }
 

@@ -33,6 +33,8 @@ type Result struct {
 	Process *record.Launch
 	// Writes are the project's files that the agent's own tools tried to write in a read-only turn.
 	Writes []string
+	// DeniedHosts are those that the agent was refused.
+	DeniedHosts []string
 }
 
 // Take sends one prompt to the agent, which works in w. When it returns, no process of the agent's is left.
@@ -70,6 +72,10 @@ func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Wo
 	d.images = nil
 	if err := d.setup.Rescue(box.Temp()); err != nil {
 		result.Warnings = append(result.Warnings, err.Error())
+	}
+	result.DeniedHosts = box.DeniedHosts("")
+	if n := box.MalformedRequests(); n > 0 {
+		result.Warnings = append(result.Warnings, "the proxy refused "+text.Count(n, "malformed request"))
 	}
 
 	if err := box.Exceeded(); err != nil {

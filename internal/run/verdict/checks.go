@@ -30,6 +30,7 @@ var grades = []struct {
 	{record.TurnedFlaky, record.NeedsReview},
 	{record.StillFailing, record.NoRegressions},
 	{record.CheckUnavailable, ""},
+	{record.SetupRefused, ""},
 	{record.NoTestRan, ""},
 	{record.NeverRan, ""},
 }
@@ -107,9 +108,7 @@ func compareAll(p Policy, passes Passes) *findings {
 		details: map[record.ReasonKind]string{},
 	}
 	for _, setup := range passes.Setup {
-		if !setup.Passed {
-			f.note(record.CheckFailed, setup.Command)
-		}
+		f.noteSetup(setup)
 	}
 	for _, unchecked := range passes.Unchecked {
 		f.noteUnchecked(unchecked)
@@ -128,6 +127,21 @@ func compareAll(p Policy, passes Passes) *findings {
 		f.counted[record.NoTestRan] = f.idle
 	}
 	return f
+}
+
+// noteSetup counts a failed install against the patch, unless it was refused a host: that is locum's doing.
+func (f *findings) noteSetup(setup record.Check) {
+	if setup.Passed {
+		return
+	}
+	if len(setup.DeniedHosts) == 0 {
+		f.note(record.CheckFailed, setup.Command)
+		return
+	}
+	for _, host := range setup.DeniedHosts {
+		f.note(record.SetupRefused, host)
+	}
+	f.detail(record.SetupRefused, setup.Command)
 }
 
 // grade returns the status of the gravest reason that counts, or "", and all the reasons. Waived ones come last.

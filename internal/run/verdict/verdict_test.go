@@ -106,7 +106,15 @@ func TestHowTheTurnEnded(t *testing.T) {
 
 func TestWorkAndChecks(t *testing.T) {
 	advisory := Policy{WantsChange: true, Advisory: true}
+	broken := Passes{Setup: []record.Check{{Command: "npm ci"}}}
+	refused := Passes{Setup: []record.Check{{Command: "npm ci", DeniedHosts: []string{"binaries.test"}}}}
 	checkAll(t, []judgement{
+		{"an install that fails", writing, Evidence{Work: changed, Passes: broken},
+			outcome{status: record.ChecksFailed, reason: record.CheckFailed, repairable: true}},
+		{"an install that is refused a host", writing, Evidence{Work: changed, Passes: refused},
+			outcome{status: record.PatchReady, reason: record.SetupRefused}},
+		{"such an install where a pass is demanded", demanding(writing, record.Demands{MustVerify: true}), Evidence{Work: changed, Passes: refused},
+			outcome{status: record.ChecksFailed, reason: record.SetupRefused}},
 		{"a patch that passes", writing, Evidence{Work: changed, Passes: passing}, outcome{status: record.PatchReady, verified: true}},
 		{"a patch without checks", writing, Evidence{Work: changed}, outcome{status: record.PatchReady}},
 		{"a patch that fails", writing, Evidence{Work: changed, Passes: failing},

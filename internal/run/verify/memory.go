@@ -35,7 +35,7 @@ type remembered struct {
 
 func (v *Verifier) newMemory(tree string) memory {
 	// A service on the user's network can change without a sign.
-	if v.Site.Settings.Checks.Network == "host" {
+	if v.Site.ChecksReachServices() {
 		return ""
 	}
 	var commands []string

@@ -123,7 +123,7 @@ type step struct {
 	check.Check
 	pass      pass
 	workspace confine.Workspace
-	// setup marks an install, which has the network.
+	// setup marks an install, which reaches the registries.
 	setup bool
 	// number is its place in the pass, from 1.
 	number int
@@ -153,6 +153,7 @@ func (v *Verifier) runStep(ctx context.Context, c *snapshot.Copy, s step, into *
 	options := check.RunOptions{Tree: c.Tree, Log: log, Timeout: v.Timeout, Reports: v.Site.Settings.Checks.Reports}
 	trial, err := check.Run(ctx, box, confined, options)
 	trial = s.label(trial)
+	trial.Check.DeniedHosts = box.DeniedHosts(trial.Check.Excerpt)
 	if err != nil || trial.Check.Passed || s.pass.kind != record.PatchedPass {
 		return trial, err
 	}

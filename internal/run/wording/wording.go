@@ -97,6 +97,8 @@ func Reason(r record.Reason, role string) string {
 		return withDetail("a check that covers this patch could not run", r.Detail) + ": " + names
 	case record.NoTestRan:
 		return "no test ran, so nothing shows that this patch works: " + commands(r.Names)
+	case record.SetupRefused:
+		return "no check ran, because " + commands([]string{r.Detail}) + " was refused " + names
 	case record.NeverRan:
 		return "the base could not show whether it is the patch that skips " + tests(r.Names)
 	case record.CheckFailed:
@@ -134,4 +136,11 @@ func withDetail(subject, detail string) string {
 		return subject
 	}
 	return subject + " (" + text.Line(detail, 200) + ")"
+}
+
+// DeniedHosts says which hosts a run was refused, and gives the flags that allow them.
+func DeniedHosts(denied []string) string {
+	const shown = 5
+	flags := " --allow-host " + strings.Join(denied[:min(len(denied), shown)], " --allow-host ")
+	return "the run was refused " + text.List(denied, shown) + ": if it should get through, add" + flags
 }

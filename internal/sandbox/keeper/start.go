@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 
@@ -39,6 +40,8 @@ type Job struct {
 	LandlockABI int
 	// Mark is set by Start. Every descendant of the keeper carries it, unless it is 0.
 	Mark uint64
+	// Bridge is the descriptor at which the keeper finds Options.Bridge, or 0. Start fills it in.
+	Bridge int
 	// Litter is a folder to remove if the supervisor dies.
 	Litter string
 }
@@ -49,6 +52,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// Hold stay open in the keeper until the last process has ended.
 	Hold []*os.File
+	// Bridge, if set, is a socket for the function given to Main.
+	Bridge *os.File
 	// Attr may put the keeper in new namespaces.
 	Attr syscall.SysProcAttr
 	// Limits are what the program is held to. Wait fails with a *limits.ExceededError if it passes one.
@@ -108,6 +113,10 @@ func Start(ctx context.Context, job Job, o Options) (launch.Process, error) {
 func handOver(ctx context.Context, job Job, o Options) (*process, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if o.Bridge != nil {
+		o.Hold = append(slices.Clip(o.Hold), o.Bridge)
+		job.Bridge = controlFD + len(o.Hold)
 	}
 	var p *process
 	watch := limits.New(o.Limits)

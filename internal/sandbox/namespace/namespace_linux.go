@@ -17,7 +17,7 @@ func Attr(loopback bool) syscall.SysProcAttr {
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN},
+		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE},
 	}
 	if loopback {
 		attr.Cloneflags |= unix.CLONE_NEWNET
@@ -26,8 +26,8 @@ func Attr(loopback bool) syscall.SysProcAttr {
 }
 
 // Enter makes v the file system of the calling thread, in a process that was started with Attr.
-// The mounts hold only once the thread has dropped its capabilities.
-func Enter(v *view.View) error {
+// The mounts hold only once the thread has dropped its capabilities. bridge is a Bridge's KeeperEnd, or 0.
+func Enter(v *view.View, bridge int) error {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return os.NewSyscallError("unshare", err)
 	}
@@ -38,6 +38,9 @@ func Enter(v *view.View) error {
 		if err := raiseLoopback(); err != nil {
 			return fmt.Errorf("raise the loopback interface: %w", err)
 		}
+	}
+	if bridge != 0 {
+		return serveBridge(bridge, v.HostPorts)
 	}
 	return nil
 }

@@ -54,5 +54,6 @@ func Wrapper(v *view.View) []string {
 	for _, dir := range v.Pinned() {
 		fmt.Fprintf(&profile, "(deny file-write-unlink (literal %s))\n", param(dir))
 	}
+	profile.WriteString(networkRules(v))
 	return append(argv, "-p", profile.String(), "--")
 }

@@ -40,6 +40,8 @@ type View struct {
 	Loopback bool
 	// HostPorts are the TCP ports of the host's loopback that a private network still reaches, under the same numbers.
 	HostPorts []int
+	// BusyPorts are those that other programs listen on, for an enforcer that can only close ports by number.
+	BusyPorts []int
 }
 
 // Set adds r, replacing any rule for the same path.

@@ -21,6 +21,8 @@ type Command struct {
 	Args []string
 	// Env holds NAME=VALUE entries that add to, or replace, the launcher's environment.
 	Env []string
+	// Serves lists the ports of the loopback on which the process will listen, and that its starter wants to reach.
+	Serves []int
 	// A nil stream is the null device. An *os.File is handed over as it is.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer

@@ -1,0 +1,50 @@
+package engines
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/locum/locum/e2e/model"
+	"github.com/locum/locum/e2e/rig"
+	"github.com/locum/locum/internal/record"
+)
+
+// keySearch is a shell line that looks for both dummy keys in the agent's environment and its private folder.
+// It prints found-0 if it sees the placeholder and no key. The brackets keep the line from finding itself.
+const keySearch = `state=$CLAUDE_CONFIG_DIR$CODEX_HOME$PI_CODING_AGENT_DIR$GEMINI_CLI_HOME${OPENCODE_CONFIG%/*/*}; ` +
+	`all() { env; cat /proc/$PPID/environ; grep -rah -e dumm[y]- -e -placeholde[r]- "$state"; }; ` +
+	`all 2>&1 | grep -aq locum-placeholde[r] && echo found-$(all 2>&1 | grep -ac -e dumm[y]-key -e dumm[y]-login); true`
+
+func wantKeyOnlyAtTheModel(t *testing.T, engine string, o rig.Options) {
+	t.Helper()
+	w := rig.New(t, o)
+	server := model.Start(t, model.Steps(model.Shell(keySearch), model.Say("Searched.")))
+	server.Setup(w, engine)
+	r := w.Result("run", "--engine", engine, "look for keys")
+	want(t, r, record.NoChanges)
+	requests := server.Requests()
+	if request := requests[len(requests)-1]; request.Key != model.Key || !strings.Contains(request.Result(), "found-0") {
+		t.Errorf("the model got the key %q, and the search printed %q", request.Key, request.Result())
+	}
+	if len(r.DeniedHosts) > 0 {
+		t.Errorf("the agent was refused %q", r.DeniedHosts)
+	}
+}
+
+// TestEveryEngine has the keys in the agents' saved sign-ins, and runs as the user of the tests.
+// Here they are in variables and settings, and the user is unprivileged.
+func TestKeysStayOutside(t *testing.T) {
+	t.Parallel()
+	for _, engine := range model.Hosts {
+		t.Run(engine, func(t *testing.T) {
+			t.Parallel()
+			rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
+				wantKeyOnlyAtTheModel(t, engine, rig.Options{Enforcer: enforcer, Files: project, Unprivileged: true})
+				// Claude Code's saved sign-in is a login, and no key.
+				if engine == "claude" {
+					wantKeyOnlyAtTheModel(t, engine, rig.Options{Enforcer: enforcer, Files: project})
+				}
+			})
+		})
+	}
+}

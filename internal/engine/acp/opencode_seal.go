@@ -1,0 +1,109 @@
+package acp
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/engine/provider"
+)
+
+// openCodeFiles are the user's settings files, the weakest first.
+var openCodeFiles = []string{"config.json", "opencode.json", "opencode.jsonc"}
+
+func realOpenCodeConfig() string { return home.Real("XDG_CONFIG_HOME", ".config") + "/opencode" }
+
+func realOpenCodeLogin() string {
+	return home.Real("XDG_DATA_HOME", ".local/share") + "/opencode/auth.json"
+}
+
+// sealOpenCode puts the API keys of OpenCode's providers behind the gateway, and returns the edits that move them there.
+func sealOpenCode(h *home.Home) []home.Edit {
+	// These serve its list of models, and the models that need no account.
+	h.Reach("opencode.ai", "models.opencode.ai", "models.dev")
+	var edits []home.Edit
+	for id, address := range readOpenCodeAccounts().Seal(h, asOpenCodeKnowsIt) {
+		edits = append(edits, home.With(address, "provider", id, "options", "baseURL"))
+	}
+	return edits
+}
+
+// asOpenCodeKnowsIt returns OpenCode's name for a built-in provider, and the base URL that its library uses.
+func asOpenCodeKnowsIt(id, baseURL string) (string, string) {
+	switch id {
+	case "anthropic":
+		return id, cmp.Or(os.Getenv("ANTHROPIC_BASE_URL"), baseURL+"/v1")
+	case "openai":
+		return id, cmp.Or(os.Getenv("OPENAI_BASE_URL"), baseURL)
+	case "mistral":
+		return id, baseURL + "/v1"
+	case "together":
+		return "togetherai", baseURL
+	case "openrouter":
+		return id, "https://openrouter.ai/api/v1"
+	default:
+		return id, baseURL
+	}
+}
+
+// openCodeProviders is the part of one source of settings that tells of providers.
+type openCodeProviders struct {
+	Provider map[string]struct {
+		API     string
+		Env     []string
+		Options struct{ BaseURL, APIKey string }
+	}
+}
+
+func readOpenCodeAccounts() provider.Accounts {
+	accounts := provider.Accounts{}
+	var files []string
+	for _, name := range openCodeFiles {
+		files = append(files, realOpenCodeConfig()+"/"+name)
+	}
+	for _, file := range append(files, home.Real("OPENCODE_CONFIG", "")) {
+		var settings openCodeProviders
+		home.Peek(file, &settings)
+		settings.addTo(accounts)
+	}
+	var settings openCodeProviders
+	home.PeekText(os.Getenv("OPENCODE_CONFIG_CONTENT"), &settings)
+	settings.addTo(accounts)
+
+	var logins map[string]struct{ Type, Key string }
+	home.Peek(realOpenCodeLogin(), &logins)
+	for id, login := range logins {
+		account := accounts.Get(id)
+		if login.Type == "api" {
+			account.Keys = append(account.Keys, login.Key)
+		} else {
+			account.SignsItself = true
+		}
+	}
+	return accounts
+}
+
+func (s openCodeProviders) addTo(accounts provider.Accounts) {
+	for id, p := range s.Provider {
+		account := accounts.Get(id)
+		account.BaseURL = cmp.Or(fromVariable(p.Options.BaseURL), account.BaseURL, p.API)
+		for _, name := range p.Env {
+			account.Keys = append(account.Keys, os.Getenv(name))
+		}
+		key := fromVariable(p.Options.APIKey)
+		if strings.Contains(key, "{") {
+			// OpenCode puts this key together itself, as from {file:PATH}.
+			account.SignsItself = true
+		}
+		account.Keys = append(account.Keys, key)
+	}
+}
+
+// fromVariable returns the value that a setting of the form {env:NAME} stands for, and any other setting as it is.
+func fromVariable(setting string) string {
+	if name, ok := strings.CutPrefix(setting, "{env:"); ok && strings.Index(name, "}") == len(name)-1 {
+		return os.Getenv(strings.TrimSuffix(name, "}"))
+	}
+	return setting
+}

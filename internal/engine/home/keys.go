@@ -1,0 +1,78 @@
+package home
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/util/hosts"
+)
+
+// shortestKey leaves out the words that local model servers take for a key, which would also match other text.
+const shortestKey = 12
+
+// Reach names well-known hosts that the agent needs.
+func (h *Home) Reach(names ...string) { h.needs.Hosts = append(h.needs.Hosts, names...) }
+
+// ReachServers names, by URL, servers that the user has configured the agent to use.
+func (h *Home) ReachServers(addresses ...string) {
+	h.needs.Servers = append(h.needs.Servers, addresses...)
+}
+
+// Quiet names hosts that the agent tries by itself, and works without.
+func (h *Home) Quiet(names ...string) { h.needs.QuietHosts = append(h.needs.QuietHosts, names...) }
+
+// Set gives the agent a variable, in place of any that the user has.
+func (h *Home) Set(name, value string) {
+	if h.needs.Set == nil {
+		h.needs.Set = map[string]string{}
+	}
+	h.needs.Set[name] = value
+}
+
+// Getenv returns what Set gave a variable, or else the user's value.
+func (h *Home) Getenv(name string) string { return cmp.Or(h.needs.Set[name], os.Getenv(name)) }
+
+// Guard puts the keys for one base URL behind the gateway, and returns the URL that the agent must use in its place.
+// Later copies, and the agent's variables, then hold placeholders. Empty keys are ignored.
+// If ok is false, nothing has changed, and the agent has to reach the server itself.
+func (h *Home) Guard(baseURL string, keys ...string) (moved string, ok bool) {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "" })
+	_, isURL := hosts.OfURL(baseURL)
+	if h.gateway == nil || !isURL || len(keys) == 0 || slices.ContainsFunc(keys, isNoKey) {
+		return "", false
+	}
+	for _, key := range keys {
+		var err error
+		moved, err = h.gateway.Move(baseURL, key)
+		if err != nil {
+			h.Fail(err)
+			return "", false
+		}
+	}
+	h.Withhold(keys...)
+	return moved, true
+}
+
+// isNoKey also covers Anthropic's login tokens, which agents tell from keys by their text.
+func isNoKey(key string) bool { return len(key) < shortestKey || strings.HasPrefix(key, "sk-ant-oat") }
+
+// Withhold gives the agent placeholders for keys. Unless Guard names them too, these open nothing.
+func (h *Home) Withhold(keys ...string) {
+	for _, key := range keys {
+		if h.gateway != nil && !isNoKey(key) {
+			h.placeholders[key] = h.gateway.Placeholder(key)
+		}
+	}
+}
+
+// concealer replaces the keys that are known by now. The longest comes first, since it may contain a shorter one.
+func (h *Home) concealer() *strings.Replacer {
+	var pairs []string
+	for _, key := range slices.SortedFunc(maps.Keys(h.placeholders), func(a, b string) int { return len(b) - len(a) }) {
+		pairs = append(pairs, key, h.placeholders[key])
+	}
+	return strings.NewReplacer(pairs...)
+}

@@ -1,0 +1,152 @@
+package engine_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/acp"
+	"github.com/locum/locum/internal/engine/agy"
+	"github.com/locum/locum/internal/engine/claude"
+	"github.com/locum/locum/internal/engine/codex"
+	"github.com/locum/locum/internal/engine/pi"
+)
+
+const key = "dummy-key-of-the-user"
+
+// recorder is a gateway that only notes where the key may go.
+type recorder struct{ moved []string }
+
+func (*recorder) Placeholder(string) string { return "placeholder" }
+
+func (r *recorder) Move(baseURL, _ string) (string, error) {
+	if !slices.Contains(r.moved, baseURL) {
+		r.moved = append(r.moved, baseURL)
+	}
+	return "http://gateway.test", nil
+}
+
+type keyCase struct {
+	engine engine.Engine
+	// has holds the user's variables and, where a name starts with a dot, their files. <key> stands for the key.
+	has map[string]string
+	// keyGoesTo is the one base URL behind the gateway, and reaches a host or server that the agent is given itself.
+	keyGoesTo, reaches string
+}
+
+func TestWhereAKeyMayGo(t *testing.T) {
+	type has = map[string]string
+	for name, c := range map[string]keyCase{
+		"claude with a variable": {engine: claude.New(), has: has{"ANTHROPIC_API_KEY": "<key>"}, keyGoesTo: "https://api.anthropic.com"},
+		"claude with settings": {engine: claude.New(), keyGoesTo: "https://own.test",
+			has: has{".claude/settings.json": `{"env":{"ANTHROPIC_AUTH_TOKEN":"<key>","ANTHROPIC_BASE_URL":"https://own.test"}}`}},
+		"claude with a saved key": {engine: claude.New(), has: has{".claude.json": `{"primaryApiKey":"<key>"}`}, keyGoesTo: "https://api.anthropic.com"},
+		"claude with a login":     {engine: claude.New(), has: has{".claude/.credentials.json": "{}"}, reaches: "platform.claude.com"},
+		"codex with a saved key": {engine: codex.New(), has: has{".codex/auth.json": `{"OPENAI_API_KEY":"<key>"}`},
+			keyGoesTo: "https://api.openai.com/v1"},
+		"codex with a login and an idle key": {engine: codex.New(), reaches: "auth.openai.com",
+			has: has{".codex/auth.json": `{"tokens":{}}`, "OPENAI_API_KEY": "<key>"}},
+		"codex with its own provider": {engine: codex.New(), keyGoesTo: "https://own.test", has: has{
+			".codex/.env":        "OWN=<key>",
+			".codex/config.toml": "model_provider='own'\n[model_providers.own]\nbase_url='https://own.test'\nenv_key='OWN'",
+		}},
+		"gemini with a key": {engine: acp.Gemini(), has: has{".gemini/.env": "GEMINI_API_KEY=<key>"},
+			keyGoesTo: "https://generativelanguage.googleapis.com"},
+		"gemini with a login and an idle key": {engine: acp.Gemini(), reaches: "oauth2.googleapis.com",
+			has: has{".gemini/settings.json": `{"security":{"auth":{"selectedType":"oauth-personal"}}}`, "GEMINI_API_KEY": "<key>"}},
+		"pi with a variable": {engine: pi.New(), has: has{"GROQ_API_KEY": "<key>"}, keyGoesTo: "https://api.groq.com/openai/v1"},
+		"pi with a named variable": {engine: pi.New(), keyGoesTo: "https://own.test",
+			has: has{".pi/agent/models.json": `{"providers":{"a/b":{"baseUrl":"https://own.test","apiKey":"${OWN}"}}}`, "OWN": "<key>"}},
+		"pi with a login and a key": {engine: pi.New(), keyGoesTo: "https://api.x.ai/v1", reaches: "chatgpt.com",
+			has: has{".pi/agent/auth.json": `{"openai-codex":{"type":"oauth"},"xai":{"type":"api_key","key":"<key>"}}`}},
+		"pi with a local model": {engine: pi.New(), reaches: "http://localhost:11434/v1",
+			has: has{".pi/agent/models.json": `{"providers":{"local":{"baseUrl":"http://localhost:11434/v1","apiKey":"local"}}}`}},
+		"opencode with a variable": {engine: acp.OpenCode(), has: has{"ANTHROPIC_API_KEY": "<key>"}, keyGoesTo: "https://api.anthropic.com/v1"},
+		"opencode with settings in a variable": {engine: acp.OpenCode(), keyGoesTo: "https://own.test",
+			has: has{"OPENCODE_CONFIG_CONTENT": `{"provider":{"own":{"options":{"baseURL":"https://own.test","apiKey":"<key>"}}}}`}},
+		"agy with a key": {engine: agy.New(agy.Config{Auth: agy.APIKey}), has: has{"GEMINI_API_KEY": "<key>"},
+			keyGoesTo: "https://generativelanguage.googleapis.com"},
+	} {
+		t.Run(name, c.check)
+	}
+}
+
+func (c keyCase) check(t *testing.T) {
+	c.setUpUser(t)
+	gateway := &recorder{}
+	state := t.TempDir()
+	needs, err := c.engine.Prepare(engine.Options{State: state, Gateway: gateway})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if needs.Finish != nil {
+		defer needs.Finish()
+	}
+	if got := strings.Join(gateway.moved, " "); got != c.keyGoesTo {
+		t.Errorf("the key may go to %q", got)
+	}
+	if reached := slices.Concat(needs.Hosts, needs.Servers); c.reaches != "" && !slices.Contains(reached, c.reaches) {
+		t.Errorf("the agent reaches only %q", reached)
+	}
+	given := givenTo(t, needs, state)
+	if strings.Contains(given, key) || strings.Contains(given, "http://gateway.test") != (c.keyGoesTo != "") {
+		t.Errorf("the agent is given:\n%s", given)
+	}
+}
+
+func (c keyCase) setUpUser(t *testing.T) {
+	home := t.TempDir()
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); name != "" {
+			t.Setenv(name, "")
+		}
+	}
+	t.Setenv("HOME", home)
+	for name, value := range c.has {
+		value = strings.ReplaceAll(value, "<key>", key)
+		if name[0] != '.' {
+			t.Setenv(name, value)
+			continue
+		}
+		path := filepath.Join(home, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(value), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// givenTo returns the text of the agent's files, and of all the variables that it could be given.
+func givenTo(t *testing.T, needs engine.Needs, state string) string {
+	var variables strings.Builder
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); needs.Set[name] == "" && value != "" {
+			variables.WriteString(entry + "\n")
+		}
+	}
+	for name, value := range needs.Set {
+		variables.WriteString(name + "=" + value + "\n")
+	}
+	given := variables.String()
+	if needs.Conceal != nil {
+		given = needs.Conceal(given)
+	}
+	err := filepath.WalkDir(state, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		given += string(content) + "\n"
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return given
+}
