@@ -20,7 +20,7 @@ func machineMemory() int64 {
 
 // measure asks ps, since the sizes of other processes are otherwise known only to C libraries.
 func measure(tree Tree) sample {
-	listing, _ := exec.Command("/bin/ps", "-xo", psColumns).Output() // The next look tries again.
+	listing, _ := exec.Command("/bin/ps", "-xo", "pid=,ppid=,rss=,time=").Output() // The next look tries again.
 	return sampleListing(string(listing), tree.Keeper)
 }
 

@@ -6,10 +6,8 @@ import (
 	"time"
 )
 
-// psColumns are what sampleListing reads: the process, its parent, its kilobytes, and its time as minutes:seconds.
-const psColumns = "pid=,ppid=,rss=,time="
-
 // sampleListing samples the descendants of keeper in the output of macOS's ps. Each counts as one thread.
+// The columns are the process, its parent, its kilobytes, and its time as minutes:seconds.
 func sampleListing(listing string, keeper int) sample {
 	type row struct {
 		id                 int
