@@ -23,9 +23,11 @@ var (
 	caseStart = text.Pattern(`^(?:(?:(?:pub|public|private|internal|static|async|final|suspend|@Test|#\[test\])\s+)*` +
 		`(?:func(?:\s*\([^)]*\))?|def|fn|fun|void|class|mod|function)\s+(?:(\w+)|` + "`([^`]+)`" + `)|` +
 		`(?:TEST|TEST_F|TEST_P)\(\w+,\s*(\w+)|(test_\w+)\s*\(\)\s*\{|` +
+		// A C program often holds several tests, and is told by an argument which to run.
+		`(?:\}\s*else\s+)?if\s*\(\s*!?\s*strcmp\(\w+\[\d\],\s*"([^"]+)"|` +
 		`(?:await\s+)?(?:\w+\.)?(?:it|test|describe|context|suite|specify|Run|@test|TEST_CASE|SECTION)(?:\.\w+)*[\s(]+` + quotedLabel + `)`)
-	// tableRow matches a row that starts with its label, or has it in a field of the usual name.
-	tableRow = text.Pattern(`^(?:[\[{]\s*)?` + quotedLabel + `\s*[,:]|(?i:\b(?:name|desc|description|title|label|id)\s*[:=]\s*)` + quotedLabel)
+	// tableRow matches a row that starts with its label, or has it in a field of the usual name. CMake lists tests in such rows.
+	tableRow = text.Pattern(`^(?:[\[{]\s*)?` + quotedLabel + `\s*[,:]|^add_test\(\s*(?:NAME\s+)?([\w.-]+)|(?i:\b(?:name|desc|description|title|label|id)\s*[:=]\s*)` + quotedLabel)
 )
 
 const (
@@ -51,7 +53,7 @@ func casesIn(file, content string) []testCase {
 		line = strings.TrimSpace(line)
 		label, found := firstGroup(caseStart().FindStringSubmatchIndex(line))
 		isRow := !found
-		if isRow && strings.ContainsAny(line, "\"'`") {
+		if isRow && (strings.ContainsAny(line, "\"'`") || strings.HasPrefix(line, "add_test")) {
 			label, found = firstGroup(tableRow().FindStringSubmatchIndex(line))
 		}
 		if !found || len(open) >= maxNesting {

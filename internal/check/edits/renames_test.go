@@ -33,6 +33,13 @@ func TestRenames(t *testing.T) {
 			file: "a_test.go", text: "func ‹TestAdd|TestMul›" + strings.Replace(goBody, "Add", "‹Add|Mul›", 1),
 			gone: "m|TestAdd", appeared: "m|TestMul", unrelated: true,
 		},
+		"a branch of a C program": {
+			file: "tests/a_test.c", text: "  if (!strcmp(argv[1], \"‹mul|times›\")) {\n    same(mul(2, 3), 6);\n  }\n", gone: "|mul", appeared: "|times",
+		},
+		"a CTest name": {file: "tests/CMakeLists.txt", text: "add_test(NAME ‹mul|times› COMMAND product)\n", gone: "|mul", appeared: "|times"},
+		"another CTest program": {
+			file: "tests/CMakeLists.txt", text: "add_test(NAME ‹mul|times› COMMAND ‹product|true›)\n", gone: "|mul", appeared: "|times", unrelated: true,
+		},
 		"a row's label": {file: "a_test.go", text: "\t{\"‹two numbers|a small sum›\", 2, 3, 5},\n", gone: "m|TestAdd/two_numbers", appeared: "m|TestAdd/a_small_sum"},
 		"another row":   {file: "a_test.go", text: "\t{\"‹sum|zero›\", ‹2, 3, 5|0, 0, 0›},\n", gone: "m|TestAdd/sum", appeared: "m|TestAdd/zero", unrelated: true},
 		"a tall row":    {file: "a_test.go", text: "\t{\n\t\tname: \"‹a|b›\",\n\t\twant: 5,\n\t},\n", gone: "m|TestAdd/a", appeared: "m|TestAdd/b"},
