@@ -30,20 +30,23 @@ type killer struct {
 	usual  time.Duration
 }
 
-func (k *killer) run(args ...string) {
+// run reports whether the kill came before the command was over.
+func (k *killer) run(args ...string) (killed bool) {
 	began := time.Now()
 	p := k.w.Start(k.w.Command("locum", args...))
 	// The first is left alone, to learn that time.
 	if k.usual == 0 {
 		p.Wait().Want(0)
 		k.usual = time.Since(began)
-		return
+		return false
 	}
 	timer := time.AfterFunc(time.Duration(k.random.Float64()*float64(k.usual)), func() { _ = p.Process.Kill() })
 	defer timer.Stop()
 	if p.Wait().Code == 0 {
 		k.usual = time.Since(began)
+		return false
 	}
+	return true
 }
 
 func TestKillingARunAnywhereLosesNothing(t *testing.T) {
@@ -84,24 +87,50 @@ func TestKillingARunAnywhereLosesNothing(t *testing.T) {
 	})
 }
 
-func TestKillingAnApplyAnywhereLeavesAllOrNothing(t *testing.T) {
+// Each round kills an apply, an apply of a part and an undo. Every command in turn is the first to meet what they leave.
+func TestKillingAnApplyOrAnUndoAnywhereLeavesAllOrNothing(t *testing.T) {
 	t.Parallel()
 	w, _, _ := world(t, rig.Options{Files: faultProject()})
-	k, seen := &killer{w: w, random: rand.New(rand.NewPCG(3, 4))}, map[string]int{}
-	for i := range faults() {
-		line := fmt.Sprintf("for f in d*/*; do echo %d >$f; done; rm -rf new-*; mkdir new-%[1]d; echo x >new-%[1]d/f", i)
-		r := w.Result("run", "--command", line)
-		before := rig.Digest(t, w.Project)
-		k.run("apply", r.ID)
+	random := rand.New(rand.NewPCG(3, 4))
+	killers := map[string]*killer{"apply": {w: w, random: random}, "part": {w: w, random: random}, "undo": {w: w, random: random}}
+	r := w.Result("run", "--command", "for f in d*/*; do echo new >$f; done; rm -r d1; mkdir new; echo x >new/f")
+	part := []string{"apply", r.ID, "--only", "d1/**", "--only", "d2/**", "--only", "new/f"}
+	before := rig.Digest(t, w.Project)
+	w.Locum(part...).Want(0)
+	partly := rig.Digest(t, w.Project)
+	w.Locum("apply", r.ID).Want(0)
+	applied := rig.Digest(t, w.Project)
+	w.Locum("undo").Want(0)
+	w.Locum("undo").Want(0)
 
-		recovery := w.Locum("show", r.ID).Want(0).Stderr
-		settled := rig.Digest(t, w.Project)
-		w.Locum("apply", r.ID).Want(0)
-		nothing, all := len(before.Changes(settled)) == 0, len(settled.Changes(rig.Digest(t, w.Project))) == 0
-		if nothing == all || w.Read("d3/f39") != fmt.Sprintln(i) {
-			t.Fatalf("round %d: the killed apply left %q (%s)", i, before.Changes(settled), recovery)
+	followers := [][]string{{"show", r.ID}, {"gc", "--dry-run"}, {"audit", r.ID}, {"discard", "nothing"}, {"doctor"}, {"list"}, {"diff", r.ID}}
+	seen := map[string]int{}
+	kills := 0
+	// kill kills one command, and runs it again if it was rolled back. The log must agree, or a later undo goes wrong.
+	kill := func(kind string, from, to rig.Tree, args ...string) {
+		if killers[kind].run(args...) {
+			kills++
 		}
-		seen[fmt.Sprint("applied: ", all, ", recovered: ", recovery != "")]++
+		follower := followers[random.IntN(len(followers))]
+		recovered := strings.Contains(w.Locum(follower...).Stderr, "cut short")
+		now := rig.Digest(t, w.Project)
+		finished := len(to.Changes(now)) == 0
+		if !finished && len(from.Changes(now)) > 0 {
+			t.Fatalf("a killed %s, and then %s, left %q", kind, follower[0], from.Changes(now))
+		}
+		seen[fmt.Sprintf("%s finished: %v, recovered: %v", kind, finished, recovered)]++
+		if !finished {
+			w.Locum(args...).Want(0)
+		}
+		rig.Unchanged(t, w.Project, to)
 	}
-	t.Log(seen)
+	for kills < faults() {
+		kill("part", before, partly, part...)
+		kill("apply", partly, applied, "apply", r.ID)
+		kill("undo", applied, partly, "undo")
+		w.Locum("undo").Want(0)
+		rig.Unchanged(t, w.Project, before)
+	}
+	w.Locum("undo").Want(1, "nothing to undo")
+	t.Log(kills, "kills:", seen)
 }

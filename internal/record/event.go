@@ -62,8 +62,11 @@ const (
 	AwaitChecks Stage = "await_checks"
 	// AwaitBase waits for the base pass, which began while the delegate worked.
 	AwaitBase Stage = "await_base"
-	// MakeBranch has the branch's name as Text.
+	// Recheck checks a patch again, because the project has changed since its verdict.
+	Recheck Stage = "recheck"
+	// MakeBranch and Push have the branch's name as Text.
 	MakeBranch Stage = "branch"
+	Push       Stage = "push"
 	ApplyPatch Stage = "apply"
 )
 
@@ -170,6 +173,10 @@ func (e Event) stageActivity() string {
 		return "waiting for the checks without the patch"
 	case MakeBranch:
 		return "making the branch " + e.Text
+	case Recheck:
+		return "your files have changed since the verdict, so the patch is checked again"
+	case Push:
+		return "pushing the branch " + e.Text
 	case ApplyPatch:
 		return "applying the patch"
 	default:

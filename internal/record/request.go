@@ -135,12 +135,25 @@ type Continuation struct {
 type Combination struct {
 	// Combine names those runs.
 	Combine []string `json:"combine,omitempty"`
+	// Part, if set, takes only these changes of the one run that Combine names.
+	Part []Pick `json:"part,omitempty"`
+	// Recheck asks only whether a patch that has its verdict breaks anything in today's files.
+	// The base is then checked only after a failure, and the patch's test edits are not judged again.
+	Recheck bool `json:"recheck,omitempty"`
 	// Whole gives the patch this request's checks, or else the project's, as well as those that its parts named.
 	Whole bool `json:"whole,omitempty"`
 	// Review is a run that must pass the patch, after its checks.
 	Review *Request `json:"review,omitempty"`
 	// Reviewed names a run that has already reviewed this very patch.
 	Reviewed string `json:"reviewed,omitempty"`
+}
+
+// Pick chooses what a patch does to one file, or some of that.
+type Pick struct {
+	// Path is relative to the project's root.
+	Path string `json:"path"`
+	// Hunks are the "@@" lines of the chosen hunks. None means the whole change.
+	Hunks []string `json:"hunks,omitempty"`
 }
 
 // Proof makes a run's patch out of the user's own changes. No delegate works in such a run.

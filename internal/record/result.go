@@ -50,9 +50,11 @@ type Result struct {
 	Started time.Time `json:"started_at"`
 	Ended   time.Time `json:"ended_at,omitzero"`
 	// BaseCommit is the project's HEAD at the snapshot, if it had one.
-	BaseCommit string     `json:"base_commit,omitempty"`
-	Files      []FileStat `json:"files,omitempty"`
-	OutOfScope []string   `json:"out_of_scope,omitempty"`
+	BaseCommit string `json:"base_commit,omitempty"`
+	// BaseFingerprint identifies the files that the checks ran on, without the patch. It is empty if there were no checks.
+	BaseFingerprint string     `json:"base_fingerprint,omitempty"`
+	Files           []FileStat `json:"files,omitempty"`
+	OutOfScope      []string   `json:"out_of_scope,omitempty"`
 	// Pins are the submodules that the patch moves. Their changed files are in the patch too.
 	Pins []Pin `json:"pins,omitempty"`
 	// Kept is the delegate's work that is not in the patch. A continued run gets it back.
@@ -108,6 +110,10 @@ type Result struct {
 	// Conflicts are the paths in which the patches that the run was to start from, or to combine, clash.
 	Conflicts []string `json:"conflicts,omitempty"`
 
+	// Uncommitted lists the user's own uncommitted changes that Branch holds too.
+	Uncommitted []string `json:"uncommitted,omitempty"`
+	// Recheck is the run that checked the patch again for --apply, because the project had changed meanwhile.
+	Recheck string `json:"recheck,omitempty"`
 	// Applied comes from the project's log of applies. A sealed result has it only if the run applied its own patch.
 	Applied time.Time `json:"applied_at,omitzero"`
 	// Activity is a live run's latest event.

@@ -3,6 +3,8 @@ package run
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,6 +19,14 @@ func (j *job) layParts(ctx context.Context) error {
 	patches, err := j.core.Ledger.Stack(ids, j.story.header.Started)
 	if err != nil {
 		return err
+	}
+	if picks := j.plan.Request.Part; len(picks) > 0 {
+		scratch := filepath.Join(j.story.header.Bundle, "part")
+		defer os.RemoveAll(scratch)
+		patches[0], err = patches[0].Part(ctx, scratch, picks)
+		if err != nil {
+			return err
+		}
 	}
 	for i, p := range patches {
 		if _, err := p.Apply(ctx, j.copy.Tree, patch.ApplyOptions{}); err != nil {

@@ -1,13 +1,13 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/land"
 	"github.com/locum/locum/internal/util/diskfull"
 )
@@ -18,11 +18,10 @@ func (j *job) deliver(ctx context.Context, r record.Result) record.Result {
 		r.Warn(undelivered(j.plan.Request.Delivery, r)...)
 		return r
 	}
-	// A cancel must not stop either of them halfway.
-	ctx = context.WithoutCancel(ctx)
 	var err error
 	if j.plan.Request.Branch {
-		r, err = j.branch(ctx, r)
+		// A cancel must not stop it halfway.
+		r, err = j.branch(context.WithoutCancel(ctx), r)
 	}
 	if j.plan.Request.Apply && err == nil {
 		r, err = j.apply(ctx, r)
@@ -49,7 +48,7 @@ func undelivered(asked record.Delivery, r record.Result) []string {
 }
 
 func (j *job) branch(ctx context.Context, r record.Result) (record.Result, error) {
-	name := cmp.Or(j.plan.Request.BranchName, "locum/"+r.ID)
+	name := land.BranchName(j.plan.Request.BranchName, r.ID)
 	j.supervisor.emit(record.Event{Kind: record.StageEvent, Stage: record.MakeBranch, Text: name})
 	scratch := filepath.Join(r.Bundle, "uncommitted")
 	defer os.RemoveAll(scratch)
@@ -57,12 +56,14 @@ func (j *job) branch(ctx context.Context, r record.Result) (record.Result, error
 	if err != nil {
 		return r, fmt.Errorf("make the branch: %w", err)
 	}
-	warnings, err := land.Branch(ctx, r, name, j.story.work().patch, uncommitted)
+	work := land.Work{Source: r, IDs: []string{r.ID}}
+	options := patch.BranchOptions{Name: name, Base: r.BaseCommit, Uncommitted: uncommitted}
+	r.Uncommitted, err = land.Branch(ctx, j.core.Ledger, work, j.story.work().patch, options)
 	if err != nil {
 		return r, err
 	}
 	r.Branch = &name
-	r.Warn(warnings...)
+	r.Warn(land.BranchWarnings(r.Uncommitted)...)
 	return r, nil
 }
 
@@ -76,12 +77,39 @@ func (j *job) apply(ctx context.Context, r record.Result) (record.Result, error)
 	if err := land.Grounded(j.core.Ledger, r, nil); err != nil {
 		return r, fmt.Errorf("the patch was not applied, because %w", err)
 	}
+	r, err := j.recheck(ctx, r)
+	if err != nil {
+		return r, err
+	}
 	j.supervisor.emit(record.Begin(record.ApplyPatch))
-	landing, err := land.Apply(ctx, j.core.Ledger, r, []string{r.ID})
+	// A cancel must not stop it halfway.
+	landing, err := land.Apply(context.WithoutCancel(ctx), j.core.Ledger, land.Work{Source: r, IDs: []string{r.ID}, Checked: r.Recheck != ""})
 	r.Warn(landing.Warnings...)
 	if err != nil {
 		return r, err
 	}
 	r.Applied = j.core.Ledger.Landed(r.Project, r.ID)
 	return r, nil
+}
+
+// recheck makes sure that the patch breaks nothing, if the project has changed while the run was at work.
+func (j *job) recheck(ctx context.Context, r record.Result) (record.Result, error) {
+	// The patch is safe in the bundle, and the workspace that it frees is warm.
+	j.releaseCopy()
+	j.copy = nil
+	check, err := j.core.Recheck(ctx, r, func(request record.Request) (record.Result, error) {
+		j.supervisor.emit(record.Begin(record.Recheck))
+		return j.core.Run(ctx, request, func(e record.Event) {
+			if e.Kind == record.CheckEvent {
+				j.supervisor.emit(e)
+			}
+		})
+	})
+	if err != nil || check == nil {
+		return r, err
+	}
+	r.Recheck = check.ID
+	warnings, err := land.Holds(r, *check)
+	r.Warn(warnings...)
+	return r, err
 }

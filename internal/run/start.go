@@ -25,6 +25,10 @@ func (j *job) start(ctx context.Context) error {
 	if err := j.chooseChecks(); err != nil {
 		return err
 	}
+	j.story.baseFingerprint = j.verifier.BaseFingerprint()
+	if err := j.recordCheck(); err != nil {
+		return err
+	}
 	if err := j.queue(ctx); err != nil {
 		return err
 	}
@@ -92,7 +96,7 @@ func (j *job) chooseChecks() error {
 	j.verifier, err = verify.New(verify.Setup{
 		Ledger: j.core.Ledger, Site: j.plan.Site, Copy: j.copy, Under: j.plan.Request.On, Plan: checks, Policy: j.plan.Policy,
 		Bundle: j.story.header.Bundle, Timeout: j.plan.Limits.CheckTimeout, Emit: j.supervisor.emit,
-		ExpectsPatch: !j.story.header.AnswerOnly,
+		ExpectsPatch: !j.story.header.AnswerOnly, Recheck: j.plan.Request.Recheck,
 	})
 	return err
 }

@@ -26,7 +26,7 @@ type story struct {
 	earlier *record.Result
 	queued  bool
 
-	workspace, baseCommit string
+	workspace, baseCommit, baseFingerprint string
 	// judged are the sorted paths of the work that a judge was shown.
 	judged  []string
 	carried carried
@@ -87,6 +87,10 @@ func title(p plan.Plan) string {
 		return p.Earlier.Title
 	case p.Proves():
 		return "prove your changes against " + text.Line(p.Request.Against, 100)
+	case p.Request.Recheck:
+		return "check " + p.Request.Combine[0] + " on your files as they are now"
+	case len(p.Request.Part) > 0:
+		return "check a part of " + p.Request.Combine[0]
 	case p.Combines():
 		return "combine " + text.List(p.Request.Combine, 10)
 	case p.Role.Judges():
@@ -141,6 +145,7 @@ func (s *story) result(agent engine.Options) record.Result {
 	}
 	r.Workspace = s.workspace
 	r.BaseCommit = s.baseCommit
+	r.BaseFingerprint = s.baseFingerprint
 	r.Carries = s.carried.from
 	r.Inherited = s.carried.paths
 	r.Clashes = s.carried.clashes

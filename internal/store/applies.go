@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/locum/locum/internal/record"
 )
 
 // Action says what an Entry records.
@@ -18,6 +20,12 @@ type Action string
 const (
 	// Applied means that the run's patch was written into the project.
 	Applied Action = "applied"
+	// AppliedPart means that some of it was. A part that completes the patch is logged as Applied.
+	AppliedPart Action = "applied_part"
+	// Undone means that an apply of the run was taken back.
+	Undone Action = "undone"
+	// Checked means that a later run began to check the run's patch.
+	Checked Action = "checked"
 	// Removed means that the run was deleted. The entry keeps the link to the turns before it.
 	Removed Action = "removed"
 )
@@ -29,6 +37,16 @@ type Entry struct {
 	Run    string    `json:"run"`
 	// Earlier are the runs that this one carries on, directly or not, newest first.
 	Earlier []string `json:"earlier,omitempty"`
+	// Apply names one apply, and its receipt. The entries of runs that landed together share it.
+	// It is empty for an apply that was made before locum kept receipts.
+	Apply string `json:"apply,omitempty"`
+	// Unchanged is true for an apply that found every file as it should be, and so has no receipt.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// Part is what was picked of the patch, and Pins are the submodules that moved.
+	Part []record.Pick `json:"part,omitempty"`
+	Pins []record.Pin  `json:"pins,omitempty"`
+	// Check is the run that checks this one.
+	Check string `json:"check,omitempty"`
 }
 
 func (s Store) appliesFile(root string) string {

@@ -4,6 +4,7 @@
 //	live/ID.lock               held by the run's supervisor; ID.cancel and ID.dirty sit beside it
 //	projects/KEY/runs/         an empty file a run, named so that they sort by start
 //	projects/KEY/applies.jsonl the log of applies
+//	projects/KEY/receipts/     for each recent apply, what it takes to undo it
 //	projects/KEY/exports/      for each bundle that a front wrote elsewhere, its run and its digest
 //	threads/ID/                the agent's state for a chain of continued runs
 //	seats/                     one lock for each run that may be at work

@@ -106,7 +106,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		Version:           a.Version,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.open() },
+		PersistentPreRunE: a.prepare,
 	}
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
@@ -139,6 +139,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.checkCommand(),
 		a.proveCommand(),
 		a.applyCommand(),
+		a.undoCommand(),
 		a.discardCommand(),
 	)
 	group("Agents and hosts:",
@@ -164,6 +165,17 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 	root.AddCommand(a.godotHelpers()...)
 	root.AddCommand(helpTopics()...)
 	return root
+}
+
+// prepare comes before every command. No command that a person gives sees a project with an apply half done.
+func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	if err := a.open(); err != nil {
+		return err
+	}
+	if !cmd.Hidden {
+		a.recoverApply(cmd.Context(), a.dir)
+	}
+	return nil
 }
 
 // open readies the folder and the core, once the arguments have been parsed.

@@ -25,7 +25,6 @@ var (
 
 // find returns the runs that the arguments name, or with none the last one.
 func (a *app) find(ctx context.Context, get lookup, refs []string) ([]record.Result, error) {
-	a.recoverApply(ctx)
 	if len(refs) == 0 {
 		refs = []string{"last"}
 	}
@@ -34,6 +33,13 @@ func (a *app) find(ctx context.Context, get lookup, refs []string) ([]record.Res
 		r, err := get(a.core.Ledger, ctx, a.dir, ref)
 		if err != nil {
 			return nil, err
+		}
+		// The run may be of another project than the current folder's.
+		if a.recoverApply(ctx, r.Project) {
+			r, err = get(a.core.Ledger, ctx, a.dir, r.ID)
+			if err != nil {
+				return nil, err
+			}
 		}
 		runs = append(runs, r)
 	}
@@ -51,14 +57,16 @@ func (a *app) withRun(get lookup, do func(context.Context, record.Result) error)
 	}
 }
 
-// recoverApply finishes or rolls back an apply that was cut short, and says so.
-func (a *app) recoverApply(ctx context.Context) {
-	note, err := land.Recover(ctx, a.core.Ledger, a.dir)
+// recoverApply finishes or rolls back an apply that was cut short in dir's project, says so, and reports whether there was one.
+func (a *app) recoverApply(ctx context.Context, dir string) bool {
+	note, err := land.Recover(ctx, a.core.Ledger, dir)
 	if err != nil {
-		a.note("locum: %s", text.Inert(err.Error()))
-	} else if note != "" {
-		a.note("locum: %s", note)
+		note = err.Error()
 	}
+	if note != "" {
+		a.note("locum: %s", text.Inert(note))
+	}
+	return note != ""
 }
 
 // completeIDs offers the project's newest runs, but for those that are already among the arguments.

@@ -56,8 +56,15 @@ func (a *app) verdict(r record.Result) error {
 
 // next suggests the commands that would follow a run, or returns "".
 func (a *app) next(r record.Result) string {
-	commands := report.Next(r)
-	if len(commands) == 0 || r.Hidden {
+	if r.Hidden {
+		return ""
+	}
+	return a.suggest(report.Next(r))
+}
+
+// suggest words the commands that could follow, or returns "" if there are none.
+func (a *app) suggest(commands []string) string {
+	if len(commands) == 0 {
 		return ""
 	}
 	for i, c := range commands {

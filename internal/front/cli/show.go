@@ -25,7 +25,6 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "  locum list\n  locum list --all --limit 0 --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a.recoverApply(cmd.Context())
 			o.Dir = a.dir
 			list, err := a.core.Ledger.List(cmd.Context(), o)
 			if err != nil {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -21,7 +23,7 @@ const checkLife = 24 * time.Hour
 // Options adjust Run.
 type Options struct {
 	DryRun bool
-	// Runs, if set, also deletes runs older than this that are applied or have no patch.
+	// Runs, if set, also deletes runs older than this that are applied or have no patch, and the receipts of applies that old.
 	Runs time.Duration
 }
 
@@ -33,8 +35,10 @@ func Run(ctx context.Context, runs *ledger.Ledger, o Options) ([]cache.Garbage, 
 		runs.Store.Measure()
 	}
 	spent, failures := spentRuns(runs, o.Runs)
+	receipts, err := oldReceipts(runs, o.Runs)
+	failures = errors.Join(failures, err)
 	freed := []cache.Garbage{}
-	for _, g := range slices.Concat(runs.Cache.List(true), spent) {
+	for _, g := range slices.Concat(runs.Cache.List(true), spent, receipts) {
 		if g.Remove == nil {
 			continue
 		}
@@ -71,4 +75,22 @@ func spentRuns(runs *ledger.Ledger, age time.Duration) ([]cache.Garbage, error) 
 		}
 	}
 	return spent, nil
+}
+
+// oldReceipts lists what is kept for undoing the applies that are past age.
+func oldReceipts(runs *ledger.Ledger, age time.Duration) ([]cache.Garbage, error) {
+	if age == 0 {
+		return nil, nil
+	}
+	all, err := runs.Store.AllReceipts()
+	if err != nil {
+		return nil, fmt.Errorf("list the receipts: %w", err)
+	}
+	var old []cache.Garbage
+	for _, dir := range all {
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > age {
+			old = append(old, cache.Garbage{Kind: "receipt", Name: filepath.Base(dir), Bytes: dirs.Size(dir), Remove: func() error { return dirs.Remove(dir) }})
+		}
+	}
+	return old, nil
 }

@@ -26,6 +26,10 @@ type BranchOptions struct {
 	// If it changes anything once cleaned, it becomes a commit of its own under the patch's.
 	// What lies in a submodule or a nested repository is left out.
 	Uncommitted *Patch
+	// TakenOut, if set, is laid on Uncommitted. It takes the patch itself out of work that holds it already.
+	TakenOut *Patch
+	// Approve, if set, is given the paths of the uncommitted work that the branch is to hold. Its error means no branch.
+	Approve func(uncommitted []string) error
 }
 
 // CheckBranch says, before a run starts, why the repository at root cannot get a new branch of this name.
@@ -74,14 +78,12 @@ func (p *Patch) Branch(ctx context.Context, root string, o BranchOptions) (discl
 		}
 	}
 
-	if o.Uncommitted != nil {
-		own := &Patch{Dir: o.Uncommitted.Dir, Changes: slices.DeleteFunc(slices.Clone(o.Uncommitted.Changes), func(change Change) bool {
-			return c.nestedRepository(change.Path) != ""
-		})}
-		if err := c.add(ctx, own); err != nil {
-			return nil, err
-		}
-		if disclosed, err = c.fields(ctx, nil, "diff-index", "--cached", "--name-only", "-z", c.head); err != nil {
+	disclosed, err = c.addUncommitted(ctx, o.Uncommitted, o.TakenOut)
+	if err != nil {
+		return nil, err
+	}
+	if o.Approve != nil {
+		if err := o.Approve(disclosed); err != nil {
 			return nil, err
 		}
 	}
@@ -101,4 +103,34 @@ func (p *Patch) Branch(ctx context.Context, root string, o BranchOptions) (discl
 		return nil, err
 	}
 	return disclosed, nil
+}
+
+// addUncommitted lays the patches that are set on the index, in order, and returns the paths in which it then differs from the base.
+func (c *committer) addUncommitted(ctx context.Context, patches ...*Patch) ([]string, error) {
+	for _, p := range patches {
+		if p == nil {
+			continue
+		}
+		nested := func(change Change) bool { return c.nestedRepository(change.Path) != "" }
+		own := &Patch{Dir: p.Dir, Changes: slices.DeleteFunc(slices.Clone(p.Changes), nested)}
+		if err := c.add(ctx, own); err != nil {
+			return nil, err
+		}
+	}
+	paths, err := c.fields(ctx, nil, "diff-index", "--cached", "--name-only", "-z", c.head)
+	if len(paths) == 0 {
+		return nil, err
+	}
+	return paths, err
+}
+
+// UncommittedOn returns the paths of the user's uncommitted work that Branch put on the branch, which still ends in the patch's commit.
+func UncommittedOn(ctx context.Context, root, branch string) ([]string, error) {
+	under := "refs/heads/" + branch + "^"
+	subject, err := git.Line(ctx, root, "log", "-1", "--no-show-signature", "--format=%s", under, "--")
+	if err != nil || !strings.HasPrefix(uncommittedMessage, subject+"\n") {
+		return nil, err
+	}
+	paths, err := git.Line(ctx, root, "diff-tree", "-r", "--no-commit-id", "--name-only", "-z", under)
+	return strings.FieldsFunc(paths, func(r rune) bool { return r == 0 }), err
 }

@@ -121,7 +121,7 @@ func (c *committer) nestedRepository(name string) string {
 // add brings the index to p's new images.
 func (c *committer) add(ctx context.Context, p *Patch) (err error) {
 	var added, deleted []string
-	files := &Patch{Dir: p.Dir}
+	files := &Patch{Dir: p.Dir, borrowed: p.borrowed}
 	for _, change := range p.Changes {
 		if change.New == nil {
 			deleted = append(deleted, change.Path)
@@ -173,13 +173,24 @@ func (c *committer) filters(ctx context.Context, names []string) (map[string]str
 	return filters, err
 }
 
-// commit puts the index on top of head.
+// commit puts the index on top of head, signed if the user signs commits.
 func (c *committer) commit(ctx context.Context, message string) error {
 	// A partial clone lacks blobs that it never needed.
 	tree, err := c.git(ctx, "", "write-tree", "--missing-ok")
 	if err != nil {
 		return err
 	}
-	c.head, err = c.git(ctx, message, "commit-tree", "--no-gpg-sign", "-p", c.head, tree)
+	// A setting for signing may name a key or a program by a path from the project's root.
+	c.workTree = string(c.root.Dir)
+	// Unlike "git commit", commit-tree does not read this setting itself.
+	signs, err := c.git(ctx, "", "config", "--type=bool", "--default=false", "commit.gpgsign")
+	if err != nil {
+		return err
+	}
+	signing := "--no-gpg-sign"
+	if signs == "true" {
+		signing = "--gpg-sign"
+	}
+	c.head, err = c.git(ctx, message, "commit-tree", signing, "-p", c.head, tree)
 	return err
 }

@@ -31,9 +31,13 @@ type transaction struct {
 	Token   string      `json:"token"` // makes the names of temporary files unique
 	Steps   []step      `json:"steps"`
 	Folders []rawString `json:"folders"`
+	// Receipt is the folder of the receipt, which a rollback removes. Restore holds the folders that an undo keeps or brings back.
+	Receipt rawString       `json:"receipt,omitempty"`
+	Restore []earlierFolder `json:"restore,omitempty"`
 
 	journal string
 	stage   stage
+	record  func(note string) error
 	// fault, if set, is asked before each change to the disk. Tests fail or die there.
 	fault func() error
 }
@@ -121,6 +125,9 @@ func (t *transaction) load() error {
 	names := append([]rawString{}, t.Folders...)
 	for i, s := range t.Steps {
 		names = append(names, s.Path, rawString(t.staged(i)))
+	}
+	for _, folder := range t.Restore {
+		names = append(names, folder.Path)
 	}
 	for _, name := range names {
 		if !isRelative(string(name)) || inGitDir(string(name)) || strings.Contains(t.Token, "/") {

@@ -22,6 +22,8 @@ type step struct {
 
 	content func() (io.ReadCloser, error)
 	merged  bool
+	// earlier, in an undo, is what the file had before the apply removed it or changed its mode.
+	earlier *attributes
 }
 
 // planner compares a patch with a tree, and writes nothing to it.

@@ -51,7 +51,7 @@ func dies(n int, work func(fault func() error)) (died bool) {
 
 func wantRecovered(t *testing.T, root, journal string, live, want tree) {
 	t.Helper()
-	r, err := Recover(t.Context(), journal)
+	r, err := Recover(t.Context(), journal, nil)
 	must(t, err)
 	if r != nil && (r.Note != "run 7" || r.Kept != nil) {
 		t.Fatalf("recovered %+v", r)
@@ -151,7 +151,7 @@ func TestRollbackKeepsBothVersionsOfAnEditedFile(t *testing.T) {
 		_, _ = build(t, before, tree{"a": "new", "b": "new"}).Apply(t.Context(), root, ApplyOptions{Journal: journal, fault: fault})
 	})
 	tree{"a": "new, edited", "b": "old, edited"}.write(t, root)
-	r, err := Recover(t.Context(), journal)
+	r, err := Recover(t.Context(), journal, nil)
 	must(t, err)
 	contents := slices.Sorted(maps.Values(readTree(t, root)))
 	if r.Finished || !slices.Equal(r.Kept, []string{"a"}) || !slices.Equal(contents, []string{"new, edited", "old", "old, edited"}) {

@@ -66,10 +66,8 @@ func (t *transaction) stageFile(s step, temp string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if s.Before.isFile() {
-		if err := inherit(file, t.Root.path(string(s.Path)), s); err != nil {
-			return err
-		}
+	if err := inherit(file, t.Root.path(string(s.Path)), s); err != nil {
+		return err
 	}
 	sum := sha256.New()
 	if _, err := copySized(io.MultiWriter(file, sum), content, s.After.Size); err != nil {
@@ -84,9 +82,16 @@ func (t *transaction) stageFile(s step, temp string) (err error) {
 	return nil
 }
 
-// inherit gives a new file the owner and permissions of the one that it replaces, but for the step's change of mode.
+// inherit gives a new file the attributes of the one that it replaces, but for the step's change of mode.
+// A file that an undo brings back gets those that it had.
 func inherit(file *os.File, replaced string, s step) error {
-	old, err := os.Lstat(replaced)
+	if !s.Before.isFile() {
+		if s.earlier == nil {
+			return nil
+		}
+		return s.earlier.giveTo(file)
+	}
+	old, err := readAttributes(replaced)
 	if err != nil {
 		return err
 	}
@@ -94,21 +99,17 @@ func inherit(file *os.File, replaced string, s step) error {
 	if err != nil {
 		return err
 	}
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && file.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = file.Chown(-1, int(stat.Gid)) // Only root can give a file away, and only a member can pick the group.
-	}
-	perm := old.Mode().Perm()
 	switch {
 	case s.Before.Mode == s.After.Mode:
+	case s.earlier != nil:
+		old.Perm = old.Perm&^0o111 | s.earlier.Perm&0o111
 	case s.After.Mode == Executable:
-		perm |= 0o100 | (perm&0o044)>>2&fresh.Mode().Perm()
+		// Whoever may read it may now run it, as far as the umask allows.
+		old.Perm |= 0o100 | (old.Perm&0o044)>>2&fresh.Mode().Perm()
 	default:
-		perm &^= 0o111
+		old.Perm &^= 0o111
 	}
-	if perm == fresh.Mode().Perm() {
-		return nil
-	}
-	return file.Chmod(perm)
+	return old.giveTo(file)
 }
 
 // cause drops the name of a temporary file from err.

@@ -114,6 +114,11 @@ func (t *transaction) abort() (kept []string, err error) {
 			return nil, err
 		}
 	}
+	if t.Receipt != "" {
+		if err := os.RemoveAll(string(t.Receipt)); err != nil {
+			return nil, fmt.Errorf("remove the receipt: %w", err)
+		}
+	}
 	slices.Sort(kept)
 	return kept, t.tidy()
 }
@@ -163,6 +168,9 @@ func (t *transaction) tidy() error {
 			t.prune(string(s.Path))
 		}
 	}
+	if t.stage == written {
+		t.restoreFolders()
+	}
 	return t.end()
 }
 
@@ -186,6 +194,9 @@ func (t *transaction) remove(name string) error {
 func (t *transaction) prune(name string) {
 	for _, dir := range slices.Backward(parents(name)) {
 		if _, made := slices.BinarySearch(t.Folders, rawString(dir)); !made && t.stage != written {
+			return
+		}
+		if t.stage == written && t.wasThere(dir) {
 			return
 		}
 		info, _ := t.Root.lstat(dir)

@@ -47,9 +47,7 @@ func (l *Ledger) Stored(id string) (record.Result, error) {
 		return r, err
 	}
 	log, err := l.applies(r.Project)
-	if when, applied := log.applied[id]; applied {
-		r.Applied = when
-	}
+	r.Applied = log.appliedAt(r)
 	return r, err
 }
 

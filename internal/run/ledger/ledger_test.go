@@ -11,6 +11,7 @@ import (
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/run/ledger/ledgertest"
+	"github.com/locum/locum/internal/store"
 )
 
 func TestAnAppliedTurnReplacesTheFirstWhateverIsDiscarded(t *testing.T) {
@@ -115,7 +116,7 @@ func TestALedgerSeesAppliesThatOthersLogAtOnce(t *testing.T) {
 	var writers sync.WaitGroup
 	for _, id := range ids {
 		writers.Go(func() {
-			if err := ledger.New(runs.Paths).RecordApply(runs.Root, []string{id}); err != nil {
+			if err := ledger.New(runs.Paths).Store.AppendApplies(runs.Root, store.Entry{Time: time.Now(), Action: store.Applied, Run: id}); err != nil {
 				t.Error(err)
 			}
 			if runs.Landed(runs.Root, id).IsZero() {

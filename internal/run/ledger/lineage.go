@@ -90,8 +90,8 @@ func (l *Ledger) Landed(root, id string) time.Time {
 	if err != nil {
 		return l.Store.AppliedAndRemoved(id)
 	}
-	if !r.Applied.IsZero() {
-		return r.Applied
+	if when := log.appliedAt(r); !when.IsZero() {
+		return when
 	}
 	_, when := l.Successor(r)
 	return when
@@ -106,7 +106,7 @@ func (l *Ledger) Unlanded(root string, ids []string) []string {
 func (l *Ledger) Beneath(r record.Result) []string {
 	// A damaged record shows when the run's patch is opened.
 	request, _ := l.Request(r.ID)
-	return l.Unlanded(r.Project, request.On)
+	return l.Unlanded(r.Project, lists.Union(request.On, l.undoneBeneath(r)))
 }
 
 // Remaining is r's patch for a tree that is the project as it was at some moment, plus the patches of the runs in laid.

@@ -162,14 +162,18 @@ func (p Planner) nameRuns(ctx context.Context, request record.Request, root stri
 	if err != nil {
 		return request, err
 	}
-	parts, err := p.patches(ctx, request.Dir, root, request.Combine)
-	if err != nil {
-		return request, err
-	}
 	// A patch needs those that it builds on. Combined runs have brought theirs already.
 	request.On = nil
 	for _, r := range under {
 		request.On = lists.Union(request.On, append(p.Ledger.Beneath(r), r.ID))
+	}
+	if request.Recheck {
+		// Its run has been named by its id, and is still going if it has asked for this itself.
+		return request, nil
+	}
+	parts, err := p.patches(ctx, request.Dir, root, request.Combine)
+	if err != nil {
+		return request, err
 	}
 	request.Combine = nil
 	for _, r := range parts {

@@ -74,10 +74,13 @@ func (v *Verifier) identifyBase() (err error) {
 	return nil
 }
 
+// BaseFingerprint identifies the files that the patches are checked on. It is empty if there is nothing to check.
+func (v *Verifier) BaseFingerprint() string { return v.base.tree }
+
 // StartBase begins the base pass in a second workspace, unless it is remembered. The caller calls StopBase when the run ends.
 // Checks that use the host's ports could disturb the delegate, so their base pass waits until it is needed.
 func (v *Verifier) StartBase(ctx context.Context) {
-	if v.base.tree == "" || len(v.Plan.Checks) == 0 {
+	if v.base.tree == "" || len(v.Plan.Checks) == 0 || v.Recheck {
 		return
 	}
 	v.base.known = v.recallBase()

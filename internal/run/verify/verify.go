@@ -36,6 +36,8 @@ type Setup struct {
 	Policy verdict.Policy
 	// ExpectsPatch is false for a run that only answers, and so has no base to compare with.
 	ExpectsPatch bool
+	// Recheck is for a patch that has its verdict. Only the patched pass runs, and after a failure the base.
+	Recheck bool
 	// Bundle is the run's folder, which gets the checks' output.
 	Bundle string
 	// Timeout bounds each check.
@@ -99,6 +101,9 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 	if len(q.patch.Changes) == 0 || len(q.Passes.Checks) == 0 {
 		return nil
 	}
+	if q.Recheck && !slices.ContainsFunc(q.Passes.Shown(), func(c record.Check) bool { return !c.Passed }) {
+		return nil
+	}
 	if err := q.extendBase(ctx); err != nil {
 		return err
 	}
@@ -109,7 +114,7 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 	if err := q.repeatNewFailures(ctx); err != nil {
 		return err
 	}
-	if len(q.checksUpTo(verdict.Checked.Hopeless)) > 0 {
+	if q.Recheck || len(q.checksUpTo(verdict.Checked.Hopeless)) > 0 {
 		return nil
 	}
 	if err := q.findSpecialCases(ctx); err != nil {

@@ -13,7 +13,7 @@ import (
 
 // Garbage is something that can be deleted without losing work.
 type Garbage struct {
-	// Kind is "workspace", "cache" or "run".
+	// Kind is "workspace", "cache", "run" or "receipt".
 	Kind  string `json:"kind"`
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`

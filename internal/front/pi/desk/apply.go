@@ -9,6 +9,7 @@ import (
 	"github.com/locum/locum/internal/front/pi/grammar"
 	"github.com/locum/locum/internal/front/pi/wire"
 	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/front/tools"
 	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/land"
@@ -64,11 +65,34 @@ func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 		return Outcome{Run: r, Refusal: err}
 	}
 	// With a UI, consent was a person's yes to a dialog that showed why the patch needs review, if it does.
-	request := apply.Request{Dir: r.Project, Refs: []string{r.ID}, AllowTestChanges: pi.HasUI}
-	applied, err := apply.Run(context.WithoutCancel(ctx), d.core, request, nil)
+	request := apply.Request{Dir: r.Project, Refs: []string{r.ID}, AllowTestChanges: pi.HasUI, Patience: tools.New(d.core).Patience}
+	o := d.write(context.WithoutCancel(ctx), pi, r, request)
+	if pending, ok := errors.AsType[*apply.PendingError](o.Refusal); ok && pi.HasUI {
+		o.Refusal = fmt.Errorf("%w; it is applied if that passes, and a message follows", pending)
+		request.Checked = pending.Check
+		d.watchers.Go(func() { d.applyOnceChecked(pi, r, request) })
+	}
+	return o
+}
+
+func (d *Desk) write(ctx context.Context, pi wire.Pi, r record.Result, request apply.Request) Outcome {
+	defer d.footer.set(pi, r.ID, "")
+	applied, err := tools.Apply(ctx, d.core, request, func(line string) { d.footer.set(pi, r.ID, line) })
 	r = d.reload(ctx, r)
 	r.Warn(applied.Warnings...)
 	return Outcome{Run: r, Refusal: err}
+}
+
+// applyOnceChecked completes an apply that the user has agreed to, when its slow check is over.
+// If Pi exits before, the check goes on and nothing is written. A later apply finds its outcome.
+func (d *Desk) applyOnceChecked(pi wire.Pi, r record.Result, request apply.Request) {
+	request.Patience = 0
+	o := d.write(d.ctx, pi, r, request)
+	if d.ctx.Err() != nil {
+		return
+	}
+	o.Run.Answer = ""
+	pi.Tell("The check before an apply has ended. This message is from locum, not from the user.\n\n"+o.Text(AnswerLimit), o.Note, o.Details(), false)
 }
 
 // awaitTyping holds a dialog back while the user types, since it would take their Enter for a yes.

@@ -70,6 +70,7 @@ func (s set) apply(ctx context.Context, call wire.Call) (wire.Result, error) {
 	if err != nil {
 		return wire.Result{}, err
 	}
+	r = land.Reconsidered(s.Core.Ledger, r)
 	if !land.Takes(r.Status) {
 		return wire.Result{}, fmt.Errorf("run %s ended as %s, so its patch is not trusted: continue it, or leave it to the user and \"locum apply --force %[1]s\"", r.ID, r.Status)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/ledger"
+	"github.com/locum/locum/internal/store"
 	"github.com/locum/locum/internal/util/dirs"
 )
 
@@ -58,7 +59,10 @@ func (l Runs) Add(request record.Request, r record.Result) record.Result {
 // MarkApplied logs a run as applied.
 func (l Runs) MarkApplied(r record.Result) {
 	l.t.Helper()
-	l.must(l.RecordApply(l.Root, []string{r.ID}))
+	now := time.Now().UTC()
+	entries, err := l.Entries(store.Entry{Time: now, Action: store.Applied, Apply: store.NewApplyID(now)}, []string{r.ID})
+	l.must(err)
+	l.must(l.Store.AppendApplies(l.Root, entries...))
 }
 
 // Delete discards the runs, in order.
