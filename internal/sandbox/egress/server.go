@@ -109,6 +109,7 @@ func passOn(w http.ResponseWriter, r *http.Request, transport http.RoundTripper,
 		},
 		Transport:     transport,
 		FlushInterval: -1,
+		BufferPool:    copyBuffers,
 		ErrorHandler:  func(_ http.ResponseWriter, _ *http.Request, err error) { failed(err) },
 		ErrorLog:      slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
