@@ -14,6 +14,7 @@ import (
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/verdict"
 	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // TestEdits are the part of a patch that changes tests, or how they are run.
@@ -47,6 +48,7 @@ func (q *inquiry) runOriginalTests(ctx context.Context) error {
 	if q.split.Original == nil {
 		return nil
 	}
+	q.warnOfRewrittenTests()
 	first := pass{kind: record.OriginalPass, patch: q.split.Original, checks: q.Plan.Checks, limit: q.patienceWithOwnTests()}
 	if err := q.addOriginal(ctx, first); err != nil {
 		return err
@@ -86,6 +88,24 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 	}
 	q.findRenames()
 	return nil
+}
+
+// warnOfRewrittenTests names the tests and scripts that lose lines, where a check gives no per-test results.
+// Its exit code shows that your own tests hold, but not whether the patch keeps them.
+func (q *inquiry) warnOfRewrittenTests() {
+	judgedWhole := func(c record.Check) bool { return !c.Setup && len(c.Runners) == 0 }
+	if q.split.Tests == nil || !slices.ContainsFunc(q.Passes.Shown(), judgedWhole) {
+		return
+	}
+	var rewritten []string
+	for _, f := range q.split.Tests.Stats() {
+		if f.Change == "modified" && f.Removed > 0 {
+			rewritten = append(rewritten, f.Path)
+		}
+	}
+	if len(rewritten) > 0 {
+		q.Warnings = append(q.Warnings, "the patch rewrites tests or their scripts, and no per-test results show whether all still run: "+text.List(rewritten, 10))
+	}
 }
 
 // DeletedTests returns the test files that p deletes. The workspace holds the delegate's work.
