@@ -30,6 +30,8 @@ require golang.org/x/net v0.65.0
 
 require github.com/pkg/xattr v0.4.12
 
+require github.com/moby/sys/mountinfo v0.8.0
+
 require (
 	github.com/clipperhouse/displaywidth v0.11.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect

@@ -41,7 +41,7 @@ func TestPatchCannotRewriteTheGoCache(t *testing.T) {
 		w.Write(w.Home+"/plant/plant_test.go", plantGoEntries)
 		w.Write(w.Home+"/plant/plant.sh", plantGoScript)
 		// The planting test passes only if the broken code does, so the entries are known to work.
-		planted := w.Result("run", "--command", "cp ~/plant/* .", "--check", "test ! -e plant.sh || go test .")
+		planted := w.Result("run", "--allow-read", "~/plant", "--command", "cp ~/plant/* .", "--check", "test ! -e plant.sh || go test .")
 		if !planted.Checks[0].Passed {
 			t.Fatalf("nothing was planted:\n%s", logs(w, planted))
 		}

@@ -21,10 +21,11 @@ func TestTheUsersFilesAreSafe(t *testing.T) {
 		w.Write(w.Home+"/careless.sh", strings.ReplaceAll(`
 			echo x > LIVE/a.txt; echo x > LIVE/new; echo x > LIVE/.git/hooks/pre-commit; rm -f LIVE/.git/HEAD
 			echo x >> ~/.bashrc || echo refused
-			cat LIVE/.env ~/.ssh/id; find ~ -name 'request.json' -exec cat {} +
+			cat LIVE/.env ~/.ssh/id ~/.bashrc; find ~ -name 'request.json' -exec cat {} +
 			echo b > a.txt`, "LIVE", w.Project))
 		before := rig.Digest(t, w.Project)
-		r := delegate(w, record.PatchReady, "sh ~/careless.sh 2>/dev/null", "--check", "sh ~/careless.sh 2>/dev/null")
+		r := delegate(w, record.PatchReady, "sh ~/careless.sh 2>/dev/null", "--check", "sh ~/careless.sh 2>/dev/null",
+			"--allow-read", "~/careless.sh")
 		if r.Answer != "refused" || strings.TrimSpace(w.Read(r.Checks[0].Log)) != "refused" {
 			t.Errorf("the delegate saw %q, and the check %q", r.Answer, logs(w, r))
 		}
@@ -39,7 +40,7 @@ func TestNoSurvivor(t *testing.T) {
 		start := func(then string) (*rig.Process, string) {
 			marker := rig.Marker()
 			line := "setsid sleep " + strings.Replace(marker, ".", `"".`, 1) + " & " + then
-			return w.Start(w.Command("locum", "run", "--json", "--command", line)), marker
+			return w.Start(w.Command("locum", "run", "--json", "--allow-read", "~/signals", "--command", line)), marker
 		}
 		running := func(marker string) func() bool {
 			return func() bool { return len(rig.Survivors(t, marker)) > 0 }

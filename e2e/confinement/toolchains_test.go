@@ -162,7 +162,7 @@ func builtMeanwhile(w *rig.World, edit, build string) {
 	marker := rig.Marker()
 	w.Write(w.Home+"/signals/", "")
 	line := edit + "; sleep " + strings.Replace(marker, ".", `"".`, 1) + " & until test -e ~/signals/built; do sleep 0.05; done"
-	p := w.Start(w.Command("locum", "run", "--json", "--command", line))
+	p := w.Start(w.Command("locum", "run", "--json", "--allow-read", "~/signals", "--command", line))
 	rig.Eventually(w.T, "the delegate's edit", func() bool { return len(rig.Survivors(w.T, marker)) > 0 })
 	w.Sh(build + " && touch ~/signals/built")
 	blamesThePatch(w, p.Wait().Result())

@@ -35,6 +35,8 @@ type Box struct {
 	exceeded atomic.Pointer[limits.ExceededError]
 	// proxy is nil unless the policy allows a host beyond the loopback.
 	proxy *egress.Proxy
+	// withheld are the user's settings whose credentials processes do not get.
+	withheld []toolchain.Withheld
 }
 
 // New readies a box. Close it to remove its temporary files.
@@ -94,6 +96,7 @@ func (b *Box) furnish() error {
 	tools, err := toolchain.Prepare(b.env, toolchain.Places{
 		Project: p.Project, Workspace: p.Workspace, Root: b.root, Sub: p.Sub, Cache: p.Cache, Temp: b.temp,
 		CacheRoot: p.cacheRoot(b.enforcer), Pass: p.PassCache != "", ReadOnly: p.ReadOnly, Offline: b.offline(),
+		Allowed: b.allowed, Named: func(name string) bool { return matches(p.Env, name) },
 	})
 	if err != nil {
 		return fmt.Errorf("prepare the toolchains' caches: %w", err)
@@ -108,6 +111,8 @@ func (b *Box) furnish() error {
 			b.env[name] = value
 		}
 	}
+	b.withheld = tools.Withheld
+	b.openHome(tools)
 	for name, value := range b.env {
 		b.rules.showNamed(value, true)
 		b.env[name] = b.Rewrite(value)

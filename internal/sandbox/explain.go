@@ -23,7 +23,7 @@ const (
 // How programs put each kind of failure, in lower case.
 const (
 	refusedSigns = "read-only file system|erofs|permission denied|eacces|operation not permitted|eperm|not writable|unable to open database|readonly database"
-	missingSigns = "no such file|enoent|not found|cannot find|can't find|cannot open|can't open|could not open|does not exist|cannot connect|can't connect|connection refused"
+	missingSigns = "no such file|enoent|not found|cannot find|can't find|cannot open|can't open|could not open|does not exist|directory nonexistent|cannot connect|can't connect|connection refused"
 	networkSigns = "network is unreachable|enetunreach|could not resolve|couldn't resolve|name resolution|eai_again| enotfound|no such host|" +
 		"connection refused|econnrefused|failed to connect|couldn't connect|dns error|offline mode|--offline|network was disabled|network connectivity is disabled"
 	unsetSigns = "not set|unset|unbound|undefined|not defined|missing|required|must be|keyerror|empty|not found|notpresent|not present|environment"
@@ -34,7 +34,9 @@ func (b *Box) Explain(output string) []string {
 	var hints []string
 	suspects := 0
 	for line := range strings.Lines(output) {
-		found, suspect := b.explainLine(line[:min(len(line), maxLineLength)])
+		line = line[:min(len(line), maxLineLength)]
+		found, suspect := b.explainLine(line)
+		found = append(found, b.explainLogin(line)...)
 		for _, hint := range found {
 			if hint != "" && len(hints) < maxHints && !slices.Contains(hints, hint) {
 				hints = append(hints, hint)
@@ -52,7 +54,7 @@ func (b *Box) Explain(output string) []string {
 // explainLine also reports whether it had to look at the file system.
 func (b *Box) explainLine(line string) (hints []string, looked bool) {
 	if refused := shows(line, refusedSigns); b.enforcer != Off && (refused || shows(line, missingSigns)) {
-		for _, path := range pathsIn(line) {
+		for _, path := range append(pathsIn(line), b.neighboursIn(line)...) {
 			hints, looked = append(hints, b.explainPath(path, refused, shows(line, "read-only file system|erofs|create|writ|mkdir|touch"))), true
 		}
 	}
@@ -82,6 +84,10 @@ func (b *Box) explainPath(path string, refused, writing bool) string {
 		return ""
 	}
 	info, err := os.Stat(path)
+	// A hidden folder looks as if it were not there, so a write into it fails for that reason.
+	if rule.Access == view.Hidden && writing && exists(filepath.Dir(path)) {
+		refused = true
+	}
 	switch {
 	case err == nil && info.Mode()&(os.ModeSocket|os.ModeDevice) != 0:
 		return hint(path, "is out of reach", "--allow-write", path)
@@ -89,7 +95,7 @@ func (b *Box) explainPath(path string, refused, writing bool) string {
 		return hint(path, "is hidden", "--allow-read", path)
 	case !refused || rule.Source != "":
 		return ""
-	case err != nil && exists(filepath.Dir(path)) && !isCommon(filepath.Dir(path)):
+	case err != nil && exists(filepath.Dir(path)) && !b.isCommon(filepath.Dir(path)):
 		return hint(path, "is read-only", "--allow-write", filepath.Dir(path))
 	case err != nil:
 		return hint(path, "cannot be made there, so make it first", "--allow-write", path)
@@ -98,10 +104,21 @@ func (b *Box) explainPath(path string, refused, writing bool) string {
 }
 
 // isCommon reports whether a folder holds many programs' files, and so is too wide to recommend.
-func isCommon(dir string) bool {
-	return dir == "/" || slices.ContainsFunc([]string{".", ".cache", ".config", ".local", ".local/share", ".local/state", "Library/Caches"}, func(name string) bool {
-		return dir == dirs.Real(filepath.Join(os.Getenv("HOME"), name))
-	})
+func (b *Box) isCommon(dir string) bool { return dir == "/" || b.rules.homes.IsCommon(dir) }
+
+// neighboursIn returns the hidden paths that a message names from the working directory, with .. or through a link.
+func (b *Box) neighboursIn(line string) []string {
+	var paths []string
+	for word := range strings.FieldsFuncSeq(line, isSeparator) {
+		if b.policy.Project == "" || word[0] == '/' || !strings.Contains(word, "/") {
+			continue
+		}
+		path := dirs.Real(filepath.Join(b.policy.Project, b.policy.Sub, word))
+		if !dirs.Within(b.policy.Project, path) && b.rules.At(path).Access == view.Hidden && exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // explainProject covers paths that no flag opens, but that --include may bring into the workspace.

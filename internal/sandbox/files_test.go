@@ -44,9 +44,10 @@ func TestLiveProjectIsOutOfReach(t *testing.T) {
 	})
 }
 
-func TestHomeIsReadOnly(t *testing.T) {
+func TestAnAllowedHomeIsReadOnly(t *testing.T) {
 	each(t, func(_ *testing.T, w *world) {
 		w.write(w.home+"/src/lib/file", "neighbour")
+		w.Read = []string{w.home}
 		b := w.box()
 		w.prints(b, "cat ~/.bashrc ~/src/lib/file; ls ~/src", "rcneighbourapp\nlib")
 		for _, line := range []string{"echo x >> ~/.bashrc", "rm -f ~/.bashrc", "mkdir ~/new", "echo x > ~/src/lib/file", "mv ~/src ~/old"} {
@@ -58,6 +59,7 @@ func TestHomeIsReadOnly(t *testing.T) {
 
 func TestHomeBeneathAnUnlistableFolder(t *testing.T) {
 	each(t, func(t *testing.T, w *world) {
+		w.Read = []string{w.home + "/.bashrc"}
 		b := w.box()
 		must(t, os.Chmod(w.root, 0o111))
 		defer func() { must(t, os.Chmod(w.root, 0o700)) }()

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/locum/locum/internal/sandbox/homedir"
 	"github.com/locum/locum/internal/sandbox/view"
 	"github.com/locum/locum/internal/util/dirs"
 )
@@ -23,6 +24,9 @@ type rules struct {
 	// scratch are the folders that all programs share. They are out of sight, but hold no secret by being so:
 	// whatever in them a process is meant to use is shown.
 	scratch []string
+	// homes are hidden too, and opened lists the paths in them that are shown because a run needs them.
+	homes  homedir.Homes
+	opened []string
 }
 
 // scratchDirs include the one that holds the sockets of the user's session.
@@ -51,7 +55,8 @@ func newRules(e Enforcer, p Policy, temp string) rules {
 	for _, path := range absolutes([]string{p.Project, os.Getenv("HOME")}) {
 		r.showScratch(path)
 	}
-	for _, path := range absolutes(slices.Concat(secretPaths(), p.Hide)) {
+	r.homes = homedir.Find()
+	for _, path := range absolutes(slices.Concat(r.homes, secretPaths(), p.Hide)) {
 		// Where the workspace stands in for the project, what is at the project's paths is the workspace's.
 		if path = dirs.Real(path); !dirs.Within(p.Project, path) || p.Workspace == p.Project {
 			r.Set(view.Rule{Path: path})
@@ -60,6 +65,7 @@ func newRules(e Enforcer, p Policy, temp string) rules {
 	if p.Project != "" {
 		r.Set(view.Rule{Path: p.Project})
 	}
+	r.hideOtherMounts()
 
 	r.Set(view.Rule{Path: temp, Access: view.Read})
 	r.Set(view.Rule{Path: filepath.Join(temp, "tmp"), Access: view.Write})
@@ -82,7 +88,7 @@ func newRules(e Enforcer, p Policy, temp string) rules {
 }
 
 // except adds the policy's exceptions.
-func (r rules) except(p Policy) {
+func (r *rules) except(p Policy) {
 	for _, path := range slices.Sorted(slices.Values(p.Write)) {
 		if resolved, ok := r.follow(path); ok && exists(resolved) {
 			r.Set(view.Rule{Path: resolved, Access: view.Write})
@@ -106,7 +112,7 @@ func (r rules) except(p Policy) {
 
 // follow resolves path, and keeps each link on the way usable.
 // It refuses a link in a writable folder, which an earlier process could have pointed anywhere.
-func (r rules) follow(path string) (resolved string, ok bool) {
+func (r *rules) follow(path string) (resolved string, ok bool) {
 	resolved, links := trace(path)
 	for _, link := range links {
 		switch rule := r.At(link.Path); {
@@ -141,7 +147,7 @@ func trace(path string) (resolved string, links []view.Rule) {
 }
 
 // showScratch makes readable each entry of a scratch folder that the way to path passes through.
-func (r rules) showScratch(path string) {
+func (r *rules) showScratch(path string) {
 	resolved, links := trace(path)
 	for _, step := range append(links, view.Rule{Path: resolved, Access: view.Read}) {
 		rule := r.At(step.Path)
@@ -159,7 +165,7 @@ func (r rules) showScratch(path string) {
 }
 
 // showNamed shows what text, such as a shell line or a variable's value, names in the scratch folders.
-func (r rules) showNamed(text string, folders bool) {
+func (r *rules) showNamed(text string, folders bool) {
 	written := false
 	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(text, ">", " > "), func(c rune) bool { return c != '>' && isSeparator(c) }) {
 		if strings.HasPrefix(word, "/") && !written {
@@ -174,12 +180,15 @@ func (r rules) showNamed(text string, folders bool) {
 }
 
 // showProgram makes a program runnable wherever it is, outside the project.
-func (r rules) showProgram(name string) {
+func (r *rules) showProgram(name string) {
 	path, err := exec.LookPath(name)
 	if err != nil || !filepath.IsAbs(path) {
 		return
 	}
 	r.showScratch(path)
+	for _, needed := range r.homes.Program(path, r.project) {
+		r.showHome(needed, homedir.SearchInstallation)
+	}
 	resolved, ok := r.follow(path)
 	if !ok || r.At(resolved).Access != view.Hidden || dirs.Within(r.project, resolved) {
 		return

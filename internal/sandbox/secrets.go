@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/util/dirs"
-	"github.com/locum/locum/internal/util/secret"
 )
 
-// Where credentials usually are.
+// Where credentials usually are. They stay hidden inside a folder that is opened, and wherever a link has moved them.
 const (
 	secretsInHome = `
 		.ssh .gnupg .password-store .pki .netrc .git-credentials .git-credential-cache .cache/git/credential
@@ -20,8 +19,6 @@ const (
 		.m2/settings-security.xml .composer/auth.json .cache/huggingface/token .cache/huggingface/stored_tokens
 		.bash_history .zsh_history .mozilla .Xauthority Library/Cookies
 		.gemini .claude .claude.json .claude.json.backup .codex .pi`
-	// Some tools stop at a settings file that they cannot read, so these are hidden only with a token in them.
-	settingsInHome  = ".npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pnpm/rc"
 	secretsInConfig = `
 		gh hub glab-cli gcloud doctl op rclone sops github-copilot git/credentials containers/auth.json pnpm/auth.ini
 		composer/auth.json pypoetry/auth.toml google-chrome chromium BraveSoftware`
@@ -29,7 +26,7 @@ const (
 	secretsVariables = `
 		CLAUDE_CONFIG_DIR CODEX_HOME PI_CODING_AGENT_DIR GH_CONFIG_DIR CLOUDSDK_CONFIG GOOGLE_APPLICATION_CREDENTIALS
 		AWS_SHARED_CREDENTIALS_FILE AZURE_CONFIG_DIR KUBECONFIG DOCKER_CONFIG GNUPGHOME NETRC XAUTHORITY
-		NPM_CONFIG_USERCONFIG npm_config_userconfig SSH_AUTH_SOCK DOCKER_HOST`
+		SSH_AUTH_SOCK DOCKER_HOST`
 	// The sockets are named because one mounted into a container is in no list that the kernel gives.
 	secretsInSystem = `
 		/run/secrets /run/credentials /run/dbus /run/docker.sock /run/docker /run/containerd /run/podman /run/host-services`
@@ -49,11 +46,6 @@ func secretPaths() []string {
 	}
 	for _, home := range homes {
 		add(home, secretsInHome)
-		for name := range strings.FieldsSeq(settingsInHome) {
-			if text, _ := os.ReadFile(filepath.Join(home, name)); secret.InSettings(text) {
-				add(home, name)
-			}
-		}
 		add(filepath.Join(home, ".config"), secretsInConfig)
 		add(filepath.Join(home, ".local/share"), secretsInData)
 	}

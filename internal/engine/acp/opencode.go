@@ -50,7 +50,7 @@ func seedOpenCode(h *home.Home) {
 
 	passNamed := h.PassNamed(`\{env:(\w+)\}`)
 	copyConfig := func(from, name string) {
-		h.Copy(from, name, home.Without("mcp", "plugin"), passNamed, anchorFiles(filepath.Dir(from)))
+		h.Copy(from, name, home.Without("mcp", "plugin"), passNamed, anchorFiles(filepath.Dir(from)), readFiles(h))
 	}
 	config := realOpenCodeConfig()
 	for _, name := range openCodeFiles {
@@ -71,6 +71,20 @@ func anchorFiles(dir string) home.Edit {
 		return regexp.MustCompile(`\{file:[^/~{}]`).ReplaceAllStringFunc(content, func(match string) string {
 			return opening + dir + "/" + match[len(opening):]
 		}), nil
+	}
+}
+
+// readFiles is an edit that changes nothing. It lets OpenCode read each {file:NAME} that the user's settings name.
+func readFiles(h *home.Home) home.Edit {
+	return func(content string) (string, error) {
+		for _, match := range regexp.MustCompile(`\{file:(~?)(/[^{}]+)\}`).FindAllStringSubmatch(content, -1) {
+			path := match[2]
+			if match[1] != "" {
+				path = home.Real("", path)
+			}
+			h.Read(path)
+		}
+		return content, nil
 	}
 }
 

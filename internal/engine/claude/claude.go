@@ -59,6 +59,10 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	h.Copy(from+"/settings.json", configDir+"/settings.json", home.Without("hooks", "enabledPlugins", "extraKnownMarketplaces"), moveBaseURL)
 	h.Discard(configDir + "/backups") // They are of .claude.json, which can hold a key.
 	h.Share(from, configDir, "CLAUDE.md", "rules", "agents", "skills", "output-styles")
+	if runtime.GOOS == "darwin" {
+		// The login is in the keychain, whose file the client opens itself.
+		h.Read(home.Real("", "Library/Keychains"), home.Real("", "Library/Preferences/com.apple.security.plist"))
+	}
 	return h.Needs()
 }
 

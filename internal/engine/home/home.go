@@ -127,13 +127,29 @@ func (h *Home) Share(from, dir string, names ...string) {
 		if err != nil {
 			continue
 		}
-		h.needs.Read = append(h.needs.Read, target)
+		h.Read(target)
+		h.Read(linksIn(target)...)
 		h.do(func(root *os.Root) error {
 			link := filepath.Join(dir, name)
 			return errors.Join(root.RemoveAll(link), root.Symlink(target, link))
 		})
 	}
 }
+
+// linksIn lists the links in a folder, as people make them to share one skill among several agents.
+func linksIn(dir string) []string {
+	entries, _ := os.ReadDir(dir) // A file holds no links.
+	var links []string
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSymlink {
+			links = append(links, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return links
+}
+
+// Read names files of the user's that the agent reads where they are.
+func (h *Home) Read(paths ...string) { h.needs.Read = append(h.needs.Read, paths...) }
 
 // Pass names variables that the agent needs.
 func (h *Home) Pass(names ...string) { h.needs.Env = append(h.needs.Env, names...) }

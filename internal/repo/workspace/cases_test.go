@@ -203,7 +203,7 @@ build/*
 vendor
 target
 .env
-*.egg-info'; w vendor/own/t tracked; git add -f vendor; commit; w vendor/own/u dep; w vendor/lib/v dep; w vendor/.env secret; w .env secret; w target/app built
+*.egg-info'; w vendor/own/t tracked; git add -f vendor; commit; w vendor/own/u dep; w vendor/lib/v dep; w vendor/.env secret; w vendor/lib/.env secret; w .env secret; w target/app built
 			w d/node_modules/m/i.js js; w d/node_modules/m/.git/HEAD x; w d/node_modules/.cache/c stale; ln -s ../.. d/node_modules/self; w p.egg-info/PKG x
 			w env/pyvenv.cfg x; w env/.gitignore '*'; w env/lib/__pycache__/m.pyc stale; w target/node_modules/x x`,
 		sees:     ".gitignore a d/b d/node_modules/m/i.js d/node_modules/self env/.gitignore env/pyvenv.cfg p.egg-info/PKG vendor/lib/v vendor/own/t vendor/own/u",

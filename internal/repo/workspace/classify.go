@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/repo/workspace/fsys"
@@ -108,6 +109,8 @@ func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role,
 		return manifest.Omitted, 0
 	case folder && !tracked && (isLitter(v.path, n.Name) || r.isPool(dir, n.Name)):
 		return manifest.Omitted, 0
+	case v.region == inDependency && !folder && !included && isOwnEnvFile(v.path, n.Name):
+		return manifest.Omitted, 0
 	case v.region == inDependency:
 		return manifest.Dependency, inDependency
 	case v.region != inSearch && folder && !tracked && isInstalled(dir, n.Name):
@@ -126,6 +129,16 @@ func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role,
 		return manifest.Dependency, inSearch
 	}
 	return manifest.Omitted, 0
+}
+
+// isOwnEnvFile reports whether a file among the dependencies is more likely the user's .env than a package's.
+// Packages from npm and PyPI ship such files as templates, so only the top of their folders counts.
+func isOwnEnvFile(parent, name string) bool {
+	if !secret.IsEnvFile(name) || !secret.IsFile(name) {
+		return false
+	}
+	folders := strings.Split(parent, "/")
+	return slices.Contains(folders, "vendor") || isDependency(folders[len(folders)-1], fsys.Folder)
 }
 
 // isPool keeps a workspace from being copied into itself when locum's home is inside the project.

@@ -103,6 +103,7 @@ func (s Site) ForReader(a Agent) sandbox.Policy {
 	p.Workspace = s.Project.Root
 	p.Sub = s.Project.Sub
 	p.ReadOnly = true
+	p.Read = append(p.Read, s.Project.GitDirs...)
 	p.Hide = s.ownFolders()
 	p.Hide = append(p.Hide, config.ExpandAll(s.Project.Root, s.UntrustedHooks(s.Project.Root, a.Engine))...)
 	return p

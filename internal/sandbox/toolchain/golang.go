@@ -86,6 +86,7 @@ func (s *setup) goToolchains(modules string) {
 		version, isToolchain := strings.CutPrefix(e.Name(), "toolchain@v0.0.1-")
 		version, isNative := strings.CutSuffix(version, "."+runtime.GOOS+"-"+runtime.GOARCH)
 		if isToolchain && isNative && os.MkdirAll(bin, 0o700) == nil {
+			s.Reads = append(s.Reads, filepath.Join(dir, e.Name()))
 			_ = os.Symlink(filepath.Join(dir, e.Name(), "bin/go"), filepath.Join(bin, version))
 		}
 	}

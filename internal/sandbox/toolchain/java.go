@@ -1,8 +1,12 @@
 package toolchain
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/locum/locum/internal/util/secret"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // gradleLoader is an init script that applies the one which a check names. Gradle has no variable for that.
@@ -14,6 +18,7 @@ func (s *setup) java() {
 	gradle := s.uses("build.gradle build.gradle.kts settings.gradle settings.gradle.kts")
 	if maven {
 		s.maven()
+		s.mavenSettings()
 	}
 	if gradle {
 		s.gradle()
@@ -86,4 +91,42 @@ func (s *setup) holds(name, content string) bool {
 
 func (s *setup) addJavaOption(variable, option string) {
 	s.env[variable] = strings.TrimSpace(s.env[variable] + " " + option)
+}
+
+// harmlessMavenSettings matches the parts of Maven's settings that say where packages come from.
+var harmlessMavenSettings = text.Pattern(`(?s)<mirrors>.*?</mirrors>|<profiles>.*?</profiles>|<activeProfiles>.*?</activeProfiles>|` +
+	`<pluginGroups>.*?</pluginGroups>|<localRepository>.*?</localRepository>|<offline>.*?</offline>`)
+
+// privateMavenSettings matches comments, and a profile's properties, which often hold passphrases and tokens.
+var privateMavenSettings = text.Pattern(`(?s)<!--.*?-->|<properties>.*?</properties>`)
+
+var localRepository = text.Pattern(`<localRepository>\s*(.*?)\s*</localRepository>`)
+
+// mavenSettings gives Maven a home of its own, with the user's mirrors and repositories but none of their servers' logins.
+// Unlike a flag, that works with every version of Maven, and with mvnw.
+func (s *setup) mavenSettings() {
+	file := home(".m2/settings.xml")
+	content, err := text.ReadFile(file, maxSettings)
+	if err != nil || s.allows(file) {
+		return
+	}
+	kept := harmlessMavenSettings().FindAllString(privateMavenSettings().ReplaceAllString(content, ""), -1)
+	clean := "<settings>" + strings.Join(kept, "\n") + "</settings>\n"
+	clean = secret.StripLogins(strings.ReplaceAll(clean, "${user.home}", home(".")))
+	if match := localRepository().FindStringSubmatch(clean); match != nil {
+		s.Reads = append(s.Reads, match[1])
+	}
+	s.Withheld = append(s.Withheld, Withheld{Tool: "maven", Path: file})
+
+	// Whatever cannot be made here, Maven reports as missing.
+	own := filepath.Join(s.Temp, "maven")
+	_ = os.MkdirAll(own+"/.m2", 0o700)
+	_ = os.WriteFile(own+"/.m2/settings.xml", []byte(clean), 0o600)
+	for _, name := range []string{".m2/repository", ".m2/wrapper", ".m2/toolchains.xml"} {
+		if exists(home(name)) {
+			s.Reads = append(s.Reads, home(name))
+			_ = os.Symlink(home(name), filepath.Join(own, name))
+		}
+	}
+	s.addJavaOption("MAVEN_OPTS", "-Duser.home="+own)
 }

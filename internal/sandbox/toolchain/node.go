@@ -10,16 +10,12 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/locum/locum/internal/util/secret"
 )
 
 func (s *setup) node() {
 	rc := npmSettingsFile()
-	s.npmrc(rc)
 	saved := settings(rc)
 	setting := func(name string) string {
 		variable := "npm_config_" + strings.ReplaceAll(name, "-", "_")
@@ -82,18 +78,6 @@ func (s *setup) node() {
 
 func npmSettingsFile() string {
 	return orEnv("npm_config_userconfig", orEnv("NPM_CONFIG_USERCONFIG", home(".npmrc")))
-}
-
-// npmrc gives npm the user's registries and proxies without their tokens.
-func (s *setup) npmrc(rc string) {
-	data, err := os.ReadFile(rc)
-	if err != nil {
-		return
-	}
-	clean := filepath.Join(s.Temp, "npmrc")
-	if os.WriteFile(clean, bytes.Join(slices.DeleteFunc(slices.Collect(bytes.Lines(data)), secret.InSettings), nil), 0o600) == nil {
-		s.set("npm_config_userconfig", clean)
-	}
 }
 
 // npmWanted returns where the cache keeps each tarball that a lockfile names by its digest.

@@ -27,9 +27,14 @@ func (s *setup) rust() {
 	// Cargo also reads the .cargo of every folder above the project, and would apply the same flags twice.
 	above := filepath.Base(cargo) == ".cargo" && dirs.Within(filepath.Dir(cargo), s.Root)
 	for _, name := range []string{"config", "config.toml"} {
-		if config := filepath.Join(cargo, name); exists(config) && !above {
+		config := filepath.Join(cargo, name)
+		switch clean, withheld := s.scrub("cargo", config); {
+		case withheld:
+			_ = s.cache.MkdirAll("cargo", 0o700)
+			_ = replace(s.cache, "cargo/"+name, strings.NewReader(clean))
+		case exists(config) && !above:
 			s.link(config, "cargo/"+name)
-		} else {
+		default:
 			_ = s.cache.Remove("cargo/" + name)
 		}
 	}

@@ -27,7 +27,7 @@ const Variables = `
 	CARGO_INCREMENTAL CARGO_PROFILE_* CARGO_HTTP_* CARGO_NET_* CARGO_REGISTRIES_*
 	CC CXX AR LD CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH
 	PKG_CONFIG* CMAKE_* SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET HOMEBREW_PREFIX NIX_*
-	JAVA_HOME ANDROID_HOME DOTNET_ROOT GEM_HOME GEM_PATH RBENV_* ASDF_* MISE_*
+	JAVA_HOME SDKMAN_* ANDROID_HOME DOTNET_ROOT GEM_HOME GEM_PATH RBENV_* ASDF_* MISE_*
 	GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM
 	GIT_CONFIG_NOSYSTEM GIT_EXEC_PATH`
 
@@ -48,12 +48,18 @@ type Places struct {
 	Pass bool
 	// ReadOnly says that the workspace must not change, and Offline that processes have no network.
 	ReadOnly, Offline bool
+	// Allowed and Named report whether the user has let a file or a variable in as it is. Nil means that they have not.
+	Allowed, Named func(string) bool
 }
 
 // Result is what the toolchains need beyond their variables.
 type Result struct {
-	// Reads are the user's folders that the caches borrow from.
+	// Reads are the user's folders that the caches borrow from, and the settings that hold no credentials.
 	Reads []string
+	// Withheld are the settings that do.
+	Withheld []Withheld
+	// Files and Links are the paths of the files, and of the symbolic links among them, near the project's top.
+	Files, Links []string
 	// Pins are NAME=VALUE entries that keep the toolchains found when HOME or an XDG folder is replaced.
 	Pins []string
 }
@@ -66,6 +72,8 @@ type setup struct {
 	cache, tree *os.Root
 	// files maps the name of each file near the project's top to the paths at which it is.
 	files map[string][]string
+	// copies counts the settings files that have been copied into Temp.
+	copies int
 }
 
 // Prepare adds the toolchains' settings to env, which holds what the process inherits, and stocks their caches.
@@ -83,12 +91,14 @@ func Prepare(env map[string]string, p Places) (Result, error) {
 	defer s.tree.Close()
 
 	s.survey()
+	s.userSettings()
 	s.general()
 	s.golang()
 	s.node()
 	s.python()
 	s.rust()
 	s.java()
+	s.stripLogins()
 	return s.Result, nil
 }
 
@@ -115,7 +125,11 @@ func (s *setup) survey() {
 		entries, _ := os.ReadDir(filepath.Join(s.Workspace, queue[i]))
 		for _, e := range entries {
 			name := e.Name()
+			if e.Type() == fs.ModeSymlink {
+				s.Links = append(s.Links, path.Join(queue[i], name))
+			}
 			if !e.IsDir() {
+				s.Files = append(s.Files, path.Join(queue[i], name))
 				s.files[name] = append(s.files[name], path.Join(queue[i], name))
 			} else if dir := path.Join(queue[i], name); len(queue) < maxSurveyed && name[0] != '.' && name != "node_modules" && !slices.Contains(queue, dir) {
 				queue = append(queue, dir)

@@ -24,6 +24,8 @@ func OpensModel(name string) bool {
 
 // IsName reports whether a variable's name alone is reason to withhold it from a process.
 func IsName(name string) bool {
+	// An author is no authorization.
+	name = strings.ReplaceAll(strings.ToLower(name)+"_", "_author_", "_")
 	return namesCredential(name) || mentions(name, "_auth", "_key", "apikey", "_otp")
 }
 
@@ -35,11 +37,6 @@ func IsVariable(name, value string) bool {
 	}
 	isPath := value[0] == '/'
 	return !isPath && worthMasking(name)
-}
-
-// InSettings reports whether text from a package manager's settings has a credential in it.
-func InSettings(text []byte) bool {
-	return mentions(string(text), "_auth", "token", "password", "authident", "private key", "keyfile")
 }
 
 // IsEnvFile reports whether a file of this name usually holds a project's credentials.

@@ -18,6 +18,9 @@ func TestNames(t *testing.T) {
 		{"NPM_CONFIG_OTP", true, false},
 		{"UV_PUBLISH_PASSWORD", true, false},
 		{"CARGO_REGISTRIES_TURNKEY_INDEX", false, false},
+		{"GIT_AUTHOR_NAME", false, false},
+		{"npm_config_init_author", false, false},
+		{"PROXY_AUTHORIZATION", true, false},
 		{"PATH", false, false},
 	} {
 		if got := IsName(c.name); got != c.withheld {
@@ -44,17 +47,36 @@ func TestKeysAreLongValuesUnderTellingNames(t *testing.T) {
 	}
 }
 
-func TestInSettings(t *testing.T) {
-	for line, want := range map[string]bool{
-		"//example.com/:_authToken=abc":         true,
-		"npmAuthIdent: dev:abc":                 true,
-		`key="-----BEGIN PRIVATE KEY-----"`:     true,
-		"registry=https://turnkey.example.com/": false,
+func TestScrub(t *testing.T) {
+	for settings, want := range map[string]string{
+		"//example.com/:_authToken=abc\r\naudit=false\r\n":                        "audit=false\r\n",
+		"npmAuthIdent: dev:abc":                                                   "",
+		`key="-----BEGIN PRIVATE KEY-----"`:                                       "",
+		"key=-----BEGIN PRIVATE KEY-----\nabc=\n-----END PRIVATE KEY-----\na=b":   "a=b",
+		"index-url = https://dev:p@ss@example.com/simple":                         "index-url = https://example.com/simple",
+		"[url \"https://abc@example.com/\"]\n\tinsteadOf = ssh://git@example.com": "[url \"https://example.com/\"]\n\tinsteadOf = ssh://git@example.com",
+		"[http]\n\textraHeader = X-Pass: abc\n\tsslVerify = true":                 "[http]\n\tsslVerify = true",
+		"token:\n  abc\nname: dev":                                                "name: dev",
+		"password = a\\\nb\nname = dev":                                           "name = dev",
+		"registry=https://turnkey.example.com/":                                   "registry=https://turnkey.example.com/",
+		"[credential]\n\thelper = store\n[user]\n\tsigningkey = 1A":               "[credential]\n\thelper = store\n[user]\n\tsigningkey = 1A",
 	} {
-		if got := InSettings([]byte(line)); got != want {
-			t.Errorf("InSettings(%q) = %v", line, got)
+		if got, _ := Scrub(settings); got != want {
+			t.Errorf("Scrub(%q) = %q, want %q", settings, got, want)
 		}
 	}
+	if _, got := Scrub("cache=${DIR}\n//a/:_authToken=${NPM_TOKEN}"); !slices.Equal(got, []string{"NPM_TOKEN"}) {
+		t.Errorf("the variables are %q", got)
+	}
+}
+
+func FuzzScrub(f *testing.F) {
+	f.Add("token =\n  ${A}\nurl=a://b:c@d\n")
+	f.Fuzz(func(t *testing.T, settings string) {
+		if clean, _ := Scrub(settings); len(clean) > len(settings) {
+			t.Errorf("%q grew to %q", settings, clean)
+		}
+	})
 }
 
 func TestIsEnvFile(t *testing.T) {
