@@ -92,3 +92,16 @@ func TestARequestShowsNothingFromOutsideTheProject(t *testing.T) {
 		t.Errorf("got %q", wishes)
 	}
 }
+
+func TestAProjectsHostsNeedTrust(t *testing.T) {
+	paths := Paths{Config: t.TempDir(), Store: t.TempDir()}
+	root := t.TempDir()
+	writeFile(t, ProjectFile(root), "allow_hosts: [docs.test]\n")
+	if got := load(t, paths, root).AllowHosts; len(got) > 0 {
+		t.Errorf("without trust, the hosts are %q", got)
+	}
+	answer(t, paths, root, Granted)
+	if got := load(t, paths, root).AllowHosts; !slices.Equal(got, []string{"docs.test"}) {
+		t.Errorf("with trust, the hosts are %q", got)
+	}
+}

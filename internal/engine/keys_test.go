@@ -84,7 +84,11 @@ func (c keyCase) check(t *testing.T) {
 		t.Fatal(err)
 	}
 	if needs.Finish != nil {
-		defer needs.Finish()
+		t.Cleanup(func() {
+			if err := needs.Finish(); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 	if got := strings.Join(gateway.moved, " "); got != c.keyGoesTo {
 		t.Errorf("the key may go to %q", got)

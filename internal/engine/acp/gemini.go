@@ -110,9 +110,10 @@ func sealGemini(h *home.Home) {
 	h.Reach(strings.Fields(provider.GoogleHosts)...)
 	h.Reach(provider.CloudHosts(h.Getenv)...)
 	h.ReachServers(h.Getenv(baseURLVariable), h.Getenv("GOOGLE_VERTEX_BASE_URL"))
-	if chosen == "vertex-ai" {
+	switch chosen {
+	case "vertex-ai":
 		h.Reach("aiplatform.googleapis.com")
-	} else if chosen == "oauth-personal" {
+	case "oauth-personal":
 		h.Withhold(h.Getenv("GEMINI_API_KEY"), h.Getenv("GOOGLE_API_KEY"))
 	}
 }

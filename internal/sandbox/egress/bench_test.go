@@ -25,9 +25,9 @@ func eachWay(b *testing.B, handle http.HandlerFunc, bench func(b *testing.B, ope
 	tunnel := func() io.ReadCloser {
 		conn := send(b, p.listener.Addr().String(), "CONNECT mirror.test:"+port+" HTTP/1.0\r\n\r\nGET / HTTP/1.0\r\n\r\n")
 		answers := bufio.NewReader(conn)
-		_, err := http.ReadResponse(answers, nil)
+		_, err := http.ReadResponse(answers, nil) //nolint:bodyclose // What follows the answer is the tunnel.
 		must(b, err)
-		response, err := http.ReadResponse(answers, nil)
+		response, err := http.ReadResponse(answers, nil) //nolint:bodyclose // What follows the answer is the tunnel.
 		must(b, err)
 		return struct {
 			io.Reader

@@ -132,7 +132,7 @@ func askForTunnel(conn net.Conn, user *url.Userinfo, server hosts.Host) error {
 	if err := request.Write(conn); err != nil {
 		return err
 	}
-	response, err := http.ReadResponse(bufio.NewReader(byteByByte{conn}), request)
+	response, err := http.ReadResponse(bufio.NewReader(byteByByte{conn}), request) //nolint:bodyclose // What follows the answer is the tunnel.
 	if err != nil {
 		return err
 	}
