@@ -1,13 +1,11 @@
 package pi_test
 
 import (
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
-	"github.com/locum/locum/internal/front/pi"
 )
 
 const wakeText = "A run that you delegated has ended"
@@ -29,7 +27,7 @@ func TestBackgroundRunsWakeTheModelOnce(t *testing.T) {
 	has(t, s.call("agy_tasks", object{}).detail("tasks"), "handle:"+handle, "state:running")
 	refused(t, s.call("agy_tasks", object{"action": "collect", "handle": handle}), "still going")
 	open()
-	has(t, s.confirm(true), "a.txt  +1 -1")
+	has(t, s.choose("Apply"), "a.txt  +1 -1")
 	s.reply()
 	has(t, w.model.Requests()[len(w.model.Requests())-1].Prompt(), wakeText, "Secret.", "applied to your files")
 	equal(t, "a.txt", w.Read("a.txt"), "two")
@@ -59,11 +57,9 @@ func TestBackgroundRunsWakeTheModelOnce(t *testing.T) {
 	// If the process behind the extension dies, the next request starts another, which takes up the runs.
 	wait, open = w.gate()
 	s.call("agy_execute", object{"background": true, "mode": "plan", "prompt": "fake: " + wait})
-	mine := rig.Survivors(t, w.Root+"/")
-	hosts := slices.DeleteFunc(rig.Survivors(t, pi.Command), func(pid int) bool { return !slices.Contains(mine, pid) })
-	equal(t, "processes behind the extension", len(hosts), 1)
-	must(t, syscall.Kill(hosts[0], syscall.SIGKILL))
-	rig.Eventually(t, "Pi to notice", func() bool { return syscall.Kill(hosts[0], 0) != nil })
+	locum := w.extensionProcess()
+	must(t, syscall.Kill(locum, syscall.SIGKILL))
+	rig.Eventually(t, "Pi to notice", func() bool { return syscall.Kill(locum, 0) != nil })
 	s.say("Still there?")
 	open()
 	s.reply()
@@ -103,7 +99,7 @@ func TestRunsOutlivePi(t *testing.T) {
 	rig.Eventually(t, "the other announcements", func() bool { return w.wakes() == 3 })
 	s.quit()
 	s = w.start("--session-id", "job")
-	s.confirm(true)
+	s.choose("Apply")
 	rig.Eventually(t, "every announcement", func() bool { return w.wakes() == 4 })
 	equal(t, "a.txt", w.Read("a.txt"), "two")
 	s.quit()

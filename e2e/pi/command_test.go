@@ -1,7 +1,6 @@
 package pi_test
 
 import (
-	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -46,7 +45,7 @@ func TestAgyCommand(t *testing.T) {
 	s.choose("accept-edits")
 	has(t, s.choose("flash-low"), `["claude-opus-4-6-thinking `, "(default)")
 	s.choose("fake: write a.txt two")
-	s.confirm(true)
+	s.choose("Apply")
 	first := s.entry()
 	has(t, first.text(), "gemini-3.8-flash-low", "applied to your files")
 	equal(t, "a.txt", w.Read("a.txt"), "two")
@@ -68,25 +67,9 @@ func TestAgyCommand(t *testing.T) {
 
 func TestTerminal(t *testing.T) {
 	w := newWorld(t)
-	// Offline, Pi refreshes no model list. The proxy keeps it at home where the tests have no network of their own.
-	delete(w.Env, "PI_OFFLINE")
-	maps.Copy(w.Env, map[string]string{"PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0", "HTTPS_PROXY": w.model.URL})
-	// Pi would try to download these.
-	w.Write(w.Bin+"/fd", "#!/bin/sh\n")
-	w.Write(w.Bin+"/rg", "#!/bin/sh\n")
-	term := w.Terminal(`pi; echo "Pi exited with $?"`)
-	show := func(text string) string {
-		t.Helper()
-		screen := term.WaitFor(text)
-		t.Log(term.Tmux("capture-pane", "-p")) // -v shows the screens
-		return screen
-	}
-	enter := func(line string) {
-		term.Type(line)
-		term.WaitFor(line[:min(len(line), 60)])
-		term.Press("Enter")
-	}
-	show("locum-delegate")
+	term := w.terminal()
+	show := term.show
+	enter := term.enter
 	term.Type("/agy s")
 	has(t, show("pick a conversation"), "sandbox", "sonnet")
 	term.Press("C-u")
@@ -113,25 +96,12 @@ func TestTerminal(t *testing.T) {
 
 	enter(callOf("agy_execute", object{"prompt": "fake: write a.txt three ;; ask seq 1000 1030"}))
 	show("Apply this patch")
-	term.Press("Enter")
+	term.Press("Down", "Down", "Enter")
 	has(t, show("Finished."), "applied to your files") // a long answer does not hide the verdict
 	equal(t, "a.txt", w.Read("a.txt"), "three")
 
-	// A patch that is ready waits while the user is typing.
-	wait, open := w.gate()
-	enter(callOf("agy_execute", object{"background": true, "prompt": "fake: write c.txt new ;; " + wait}))
-	show("editing c.txt")
-	term.Type("a draft")
-	show("a draft")
-	open()
-	lacks(t, show("once you finish typing"), "Apply this patch")
-	term.Press("C-u")
-	show("Apply this patch")
-	term.Press("Enter")
-	show("Heard.")
-
 	// /agy keeps nobody from the model, and outlasts a reload.
-	wait, open = w.gate()
+	wait, open := w.gate()
 	enter("/agy plan flash-low fake: " + wait + ` ;; say "Worth\x20the wait."`)
 	show("agy is working")
 	enter(callOf("agy_agents", object{}))

@@ -13,7 +13,7 @@ func TestSlowChecksOnChangedFilesDoNotHoldPiUp(t *testing.T) {
 
 	s := w.start()
 	s.prompt(callOf("locum_apply", object{"id": r.ID}))
-	s.confirm(true)
+	s.choose("Apply")
 	has(t, s.result().text(), "it is applied if that passes")
 	equal(t, "a.txt during the check", w.Read("a.txt"), "one\n")
 

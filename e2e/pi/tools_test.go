@@ -25,18 +25,18 @@ func TestEachModeWritesOnlyWithConsent(t *testing.T) {
 	refused(t, s.call("locum_apply", object{"id": failing.detail("id")}), "not trusted")
 
 	s.prompt(callOf("agy_execute", object{"prompt": "fake: delete a_test.go"}))
-	has(t, s.confirm(false), "Apply this patch", "warning: ", "a_test.go")
+	has(t, s.choose("Not now"), "Apply this patch", "warning: ", "a_test.go")
 	has(t, s.result().text(), "not applied: the user did not agree", "warning: ")
 	rig.Unchanged(t, w.Project, before)
 
 	s.prompt(callOf("locum_apply", object{"id": kept.detail("id")}))
-	has(t, s.confirm(true), "a.txt  +1 -1", "patch_ready, verified", "./check.sh")
+	has(t, s.choose("Apply"), "a.txt  +1 -1", "patch_ready, verified", "./check.sh")
 	has(t, s.result().text(), "applied to your files")
 	equal(t, "a.txt", w.Read("a.txt"), "two\n")
 
 	// A plan's conversation goes on, and now writes.
 	s.prompt(callOf("agy_execute", object{"conversation_id": plan.detail("conversation_id"), "prompt": "fake: write b.txt new ;; report prompt"}))
-	s.confirm(true)
+	s.choose("Apply")
 	edited := s.result()
 	lacks(t, edited.text(), "Do not change anything")
 	equal(t, "conversation", edited.detail("conversation_id"), plan.detail("conversation_id"))

@@ -11,7 +11,8 @@ import type {
 	Theme,
 	ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
-import { type AutocompleteItem, isKeyRelease, matchesKey, Text } from "@earendil-works/pi-tui";
+import { type AutocompleteItem, isKeyRelease, matchesKey, Text, truncateToWidth } from "@earendil-works/pi-tui";
+import { editorFocus, offer, Suggestions } from "./keyboard.ts";
 import { Link } from "./link.ts";
 
 /** What a person sees of an entry or a message. */
@@ -81,7 +82,9 @@ class Relay {
 	readonly link: Link;
 	private ctx!: ExtensionContext;
 	private models: ProviderModelConfig[] = [];
-	private dialogs = 0;
+	private readonly suggestions = new Suggestions();
+	private inEditor = () => false;
+	private unguard?: () => void;
 	private aborted = false;
 	private unwatchEsc?: () => void;
 
@@ -106,6 +109,12 @@ class Relay {
 		return {
 			confirm: (d: Dialog, signal: AbortSignal) => this.ctx.ui.confirm(d.title, d.message, { signal }),
 			select: (d: Dialog, signal: AbortSignal) => this.ctx.ui.select(d.title, d.options, { signal }),
+			offer: async (d: Dialog, signal: AbortSignal) => {
+				const { ui, mode } = this.ctx;
+				if (mode === "tui") return offer(ui, this.inEditor, d.title, d.options, signal);
+				return { picked: await ui.select(d.title, d.options, { signal }) };
+			},
+			rows: (lines: string[]) => this.showRows(lines),
 			editor: (d: Dialog) => this.ctx.ui.editor(d.title),
 			warn: (text: string) => (this.ctx.hasUI ? this.ctx.ui.notify(text, "warning") : console.error(text)),
 			status: (s: { key: string; text?: string }) => this.ctx.ui.setStatus(s.key, s.text),
@@ -119,11 +128,7 @@ class Relay {
 					{ customType: "locum", content: m.content, details: m.details, display: true },
 					{ triggerTurn: m.wake, deliverAs: "followUp" },
 				),
-			activity: () => ({
-				busy: !this.ctx.isIdle(),
-				aborted: this.aborted,
-				typing: this.dialogs > 0 || this.ctx.ui.getEditorText() !== "",
-			}),
+			activity: () => ({ busy: !this.ctx.isIdle(), aborted: this.aborted }),
 			transcript: () => this.ctx.sessionManager.buildContextEntries(),
 			models: (models: ProviderModelConfig[]) => this.provide(models),
 		};
@@ -133,8 +138,8 @@ class Relay {
 		const { pi, link } = this;
 		this.provide(models);
 		pi.registerCommand("agy", {
-			description: "Delegate a task to agy; also sessions, agents, usage, doctor, setup and bridge",
-			getArgumentCompletions: (text) => link.request<AutocompleteItem[]>("complete", { text }).catch(() => null),
+			description: "Delegate a task to agy; also diff, apply, sessions, agents, usage, doctor, setup and bridge",
+			getArgumentCompletions: (text) => this.suggestions.fetch(this.ctx.ui, link.request<AutocompleteItem[]>("complete", { text })),
 			handler: (text) => this.command(text),
 		});
 		const render = (shown?: Shown) => new Text(shown?.display ?? shown?.text ?? "", 1, 0);
@@ -145,11 +150,10 @@ class Relay {
 		pi.on("session_start", (_, ctx) => this.start(ctx));
 		pi.on("session_shutdown", () => {
 			this.unwatchEsc?.();
+			this.unguard?.();
 			return link.finish();
 		});
 		pi.on("agent_start", () => this.unwatchEsc?.());
-		pi.on("ui_prompt_start", () => void this.dialogs++);
-		pi.on("ui_prompt_end", () => void this.dialogs--);
 		pi.on("agent_settled", async (event) => {
 			this.aborted = event.aborted;
 			await link.request("settled", {}).catch(() => {});
@@ -159,6 +163,10 @@ class Relay {
 	// Tools come this late because a name that two extensions claim while loading stops Pi.
 	private async start(ctx: ExtensionContext): Promise<void> {
 		this.ctx = ctx;
+		if (ctx.mode === "tui") {
+			this.inEditor = editorFocus(ctx.ui);
+			this.unguard = this.suggestions.guard(ctx.ui, this.inEditor);
+		}
 		const tools = await this.link.request<Tool[]>("start", {
 			tools: this.pi.getAllTools().map((tool) => tool.name),
 			commands: this.pi.getCommands().map(({ name, sourceInfo }) => ({ name, source: sourceInfo.source })),
@@ -187,18 +195,6 @@ class Relay {
 		});
 	}
 
-	/** Returns a test of whether the keyboard is still where it is now. Only a widget is shown Pi's screen. */
-	private focus(): () => boolean {
-		let screen: { getFocusedComponent?(): unknown } | undefined;
-		this.ctx.ui.setWidget("locum", (tui) => {
-			screen = tui as typeof screen;
-			return new Text();
-		});
-		this.ctx.ui.setWidget("locum", undefined);
-		const focused = screen?.getFocusedComponent?.();
-		return () => screen?.getFocusedComponent?.() === focused;
-	}
-
 	// Pi's terminal holds back what the user sends until a command returns, so there it returns at once.
 	private async command(text: string): Promise<void> {
 		if (this.ctx.mode !== "tui") return this.link.request("command", { text });
@@ -214,10 +210,9 @@ class Relay {
 	private watchEsc(abort: AbortController): () => void {
 		const { ui } = this.ctx;
 		this.unwatchEsc?.();
-		const inEditor = this.focus();
 		const stop = ui.onTerminalInput((key) => {
 			if (!matchesKey(key, "escape") || isKeyRelease(key)) return undefined;
-			if (!inEditor() || !this.ctx.isIdle() || ui.getEditorText() !== "") return undefined;
+			if (!this.inEditor() || !this.ctx.isIdle() || ui.getEditorText() !== "") return undefined;
 			abort.abort();
 			return { consume: true };
 		});
@@ -228,6 +223,15 @@ class Relay {
 			this.unwatchEsc = undefined;
 		};
 		return this.unwatchEsc;
+	}
+
+	/** Shows a row above the editor for each live run. In a terminal, a long row is cut and does not wrap. */
+	private showRows(lines: string[]): void {
+		const { ui, mode } = this.ctx;
+		const render = (width: number) => lines.map((line) => truncateToWidth(` ${line}`, width, "…"));
+		if (lines.length === 0) ui.setWidget("locum-runs", undefined);
+		else if (mode === "tui") ui.setWidget("locum-runs", () => ({ render, invalidate() {} }));
+		else ui.setWidget("locum-runs", lines);
 	}
 
 	private provide(models: ProviderModelConfig[]): void {

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 
-const protocol = "1";
+const protocol = "2";
 
 /** What locum may call by name. The signal withdraws the call. */
 export type Callbacks = Record<string, (args: never, signal: AbortSignal) => unknown>;

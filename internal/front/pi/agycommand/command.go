@@ -49,6 +49,10 @@ func (c command) run(ctx context.Context, typed string) error {
 		return err
 	}
 	switch line.Subcommand {
+	case "diff":
+		return c.diff(ctx, line.Argument)
+	case "apply":
+		return c.apply(ctx, line.Argument)
 	case "sessions":
 		return c.sessions(ctx)
 	case "agents":

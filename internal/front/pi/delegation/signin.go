@@ -3,6 +3,7 @@ package delegation
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/engine"
@@ -46,7 +47,8 @@ func (a *Agy) ChooseSignIn(ctx context.Context, pi wire.Pi, current string) (cho
 		}
 		options = append(options, fmt.Sprintf("%-8s %s", c.Value, c.Description))
 	}
-	i, err := pi.Select(ctx, "How should agy sign in?", agy.AuthNotice, options)
+	picked, err := pi.Ask(ctx, "How should agy sign in?", agy.AuthNotice, options)
+	i := slices.Index(options, picked)
 	if i < 0 {
 		return false, err
 	}

@@ -4,21 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/locum/locum/internal/front/pi/grammar"
 	"github.com/locum/locum/internal/front/pi/wire"
-	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/tools"
 	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/land"
-	"github.com/locum/locum/internal/util/text"
 )
 
 // offers reports whether r's patch is to be offered without anyone asking for it.
 func offers(r record.Result) bool {
-	return r.Labels[LabelMode] == grammar.AcceptEdits && r.Status == record.PatchReady && r.Applied.IsZero()
+	return r.Labels[LabelMode] == grammar.AcceptEdits && r.Patch != nil && land.Takes(r.Status) && r.Applied.IsZero()
 }
 
 // Conclude gives a run to a caller who will report it, so that its end needs no announcement.
@@ -41,14 +38,18 @@ func (d *Desk) offer(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	}
 	d.asking.Lock()
 	defer d.asking.Unlock()
-	if r = d.reload(ctx, r); !offers(r) {
+	if earlier, offered := d.offered[r.ID]; offered {
+		earlier.Run = d.reload(ctx, earlier.Run)
+		return earlier
+	}
+	r = d.reload(ctx, r)
+	if !offers(r) || !d.owed(pi, r.ID) {
 		return Outcome{Run: r}
 	}
-	if !d.owed(pi, r.ID) || d.refused[r.ID] != nil {
-		return Outcome{Run: r, Refusal: d.refused[r.ID]}
-	}
 	o := d.Apply(ctx, pi, r)
-	d.refused[r.ID] = o.Refusal
+	if o.Refusal != nil {
+		d.offered[r.ID] = o
+	}
 	return o
 }
 
@@ -61,14 +62,24 @@ func (d *Desk) reload(ctx context.Context, r record.Result) record.Result {
 
 // Apply writes a patch that needs no force, if the user agrees. The outcome's Refusal says why it was not written.
 func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
-	if err := d.consent(ctx, pi, r); err != nil {
+	if pi.HasUI {
+		return d.review(ctx, pi, r)
+	}
+	if err := d.allowedUnseen(r); err != nil {
 		return Outcome{Run: r, Refusal: err}
 	}
-	// With a UI, consent was a person's yes to a dialog that showed why the patch needs review, if it does.
-	request := apply.Request{Dir: r.Project, Refs: []string{r.ID}, AllowTestChanges: pi.HasUI, Patience: tools.New(d.core).Patience}
+	return d.deliver(ctx, pi, r)
+}
+
+// deliver writes a patch that may be written. If a check has to come first and is slow, it finishes in the background.
+func (d *Desk) deliver(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
+	request := apply.Request{Dir: r.Project, Refs: []string{r.ID}, Patience: tools.New(d.core).Patience}
+	// With a UI, a person has said yes to an offer that showed why the patch needs review.
+	request.AllowTestChanges = pi.HasUI && r.Status == record.NeedsReview
 	o := d.write(context.WithoutCancel(ctx), pi, r, request)
 	if pending, ok := errors.AsType[*apply.PendingError](o.Refusal); ok && pi.HasUI {
 		o.Refusal = fmt.Errorf("%w; it is applied if that passes, and a message follows", pending)
+		o.closed = true
 		request.Checked = pending.Check
 		d.watchers.Go(func() { d.applyOnceChecked(pi, r, request) })
 	}
@@ -76,8 +87,8 @@ func (d *Desk) Apply(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 }
 
 func (d *Desk) write(ctx context.Context, pi wire.Pi, r record.Result, request apply.Request) Outcome {
-	defer d.footer.set(pi, r.ID, "")
-	applied, err := tools.Apply(ctx, d.core, request, func(line string) { d.footer.set(pi, r.ID, line) })
+	defer d.live.remove(pi, r.ID)
+	applied, err := tools.Apply(ctx, d.core, request, func(line string) { d.live.set(pi, r, line) })
 	r = d.reload(ctx, r)
 	r.Warn(applied.Warnings...)
 	return Outcome{Run: r, Refusal: err}
@@ -95,28 +106,8 @@ func (d *Desk) applyOnceChecked(pi wire.Pi, r record.Result, request apply.Reque
 	pi.Tell("The check before an apply has ended. This message is from locum, not from the user.\n\n"+o.Text(AnswerLimit), o.Note, o.Details(), false)
 }
 
-// awaitTyping holds a dialog back while the user types, since it would take their Enter for a yes.
-func (d *Desk) awaitTyping(ctx context.Context, pi wire.Pi, r record.Result) {
-	defer d.footer.set(pi, r.ID, "")
-	for now, _ := pi.Activity(ctx); now.Typing; now, _ = pi.Activity(ctx) { // it fails at once when ctx has ended
-		d.footer.set(pi, r.ID, "run "+r.ID+": its patch is offered once you finish typing")
-		time.Sleep(glance)
-	}
-}
-
-func (d *Desk) consent(ctx context.Context, pi wire.Pi, r record.Result) error {
-	if pi.HasUI {
-		message := text.Line(r.Title, 200) + "\n\n" + report.Run(r, report.Options{Style: pi.Style(), Rows: rows})
-		d.awaitTyping(ctx, pi, r)
-		yes, err := pi.Confirm(ctx, "Apply this patch to "+text.Name(r.Project)+"?", message)
-		if err != nil {
-			return errors.New("the user did not answer")
-		}
-		if !yes {
-			return errors.New("the user did not agree to it")
-		}
-		return nil
-	}
+// allowedUnseen returns an error unless the user's settings let this patch land with nobody to ask.
+func (d *Desk) allowedUnseen(r record.Result) error {
 	settings, err := d.core.Settings(r.Project)
 	switch {
 	case err != nil:

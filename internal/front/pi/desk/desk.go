@@ -36,20 +36,21 @@ type Desk struct {
 	ctx      context.Context
 	stop     context.CancelFunc
 	watchers sync.WaitGroup
-	// asking is held while a patch is on offer, so that none is offered twice. It guards refused, which is by run.
-	asking  sync.Mutex
-	refused map[string]error
+	// asking is held while a patch is on offer, so that none is offered twice. It guards offered.
+	asking sync.Mutex
+	// offered has the outcome of each offer that did not end in an apply, by run.
+	offered map[string]Outcome
 	// trusting is held while the user is asked to trust a project.
 	trusting sync.Mutex
 	// ledger guards the folder of unreported runs.
 	ledger sync.Mutex
-	footer footer
+	live   liveRows
 }
 
 // New returns a desk that starts nothing yet.
 func New(core *run.Core) *Desk {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Desk{core: core, ctx: ctx, stop: stop, refused: map[string]error{}}
+	return &Desk{core: core, ctx: ctx, stop: stop, offered: map[string]Outcome{}}
 }
 
 // Close stops watching. The runs go on.

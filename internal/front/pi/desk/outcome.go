@@ -29,11 +29,13 @@ type Outcome struct {
 	Refusal error
 	// wakes is true when the model will be told of the run's end.
 	wakes bool
+	// closed is true when the user has settled what becomes of the patch, so that it is no longer on offer.
+	closed bool
 }
 
-// Failed reports whether a run ended badly. Finding nothing to change is an answer.
+// Failed reports whether a run ended badly. Finding nothing to change is an answer, and so is a patch that the user took.
 func Failed(r record.Result) bool {
-	return !r.Status.Live() && !r.Status.Passed() && r.Status != record.NoChanges
+	return !r.Status.Live() && !r.Status.Passed() && r.Status != record.NoChanges && r.Applied.IsZero()
 }
 
 // Result is the outcome as a tool's answer.
@@ -42,7 +44,13 @@ func (o Outcome) Result() wire.Result {
 }
 
 // Card is the whole verdict, which a long answer must not push out of sight.
-func (o Outcome) Card(s term.Style) string { return o.verdict(s, cardLimit) }
+func (o Outcome) Card(s term.Style) string {
+	card := o.verdict(s, cardLimit)
+	if o.Refusal != nil {
+		card += o.commands(s)
+	}
+	return card
+}
 
 func (o Outcome) verdict(s term.Style, answerLimit int) string {
 	r := o.Run
@@ -56,7 +64,7 @@ func (o Outcome) verdict(s term.Style, answerLimit int) string {
 	if len(r.Answer) > answerLimit {
 		out += "  the whole answer is in " + text.Name(filepath.Join(r.Bundle, record.AnswerFile)) + "\n"
 	}
-	if o.Refusal != nil {
+	if o.Refusal != nil && r.Applied.IsZero() {
 		out += "  " + s.Warn("not applied: ") + text.Line(o.Refusal.Error(), 600) + "\n"
 	}
 	return out
@@ -65,10 +73,24 @@ func (o Outcome) verdict(s term.Style, answerLimit int) string {
 // Note words the outcome for the user.
 func (o Outcome) Note(s term.Style) string {
 	out := s.Accent(o.Run.Engine+" › ") + s.Dim(text.Line(o.Run.Title, 200)) + "\n\n" + o.verdict(s, 8000)
-	if next := report.Next(o.Run); len(next) > 0 {
-		out += "  " + s.Dim("next: ") + s.Accent("!"+strings.Join(next, "   !"))
+	return out + o.commands(s)
+}
+
+// commands is the line that says what the user can type next in Pi, or "" if there is nothing to do.
+func (o Outcome) commands(s term.Style) string {
+	next := report.Next(o.Run)
+	if o.closed || len(next) == 0 {
+		return ""
 	}
-	return out
+	for i, command := range next {
+		switch command {
+		case "locum diff " + o.Run.ID, "locum apply " + o.Run.ID:
+			next[i] = "/agy" + strings.TrimPrefix(command, "locum")
+		default:
+			next[i] = "!" + command
+		}
+	}
+	return "  " + s.Dim("next: ") + s.Accent(strings.Join(next, "   "))
 }
 
 // Text words the outcome for the model.
@@ -88,8 +110,10 @@ func (o Outcome) next() string {
 		return fmt.Sprintf("It goes on in the background. locum_wait with id %s waits for it.", r.ID)
 	case r.Status == record.Success || !r.Applied.IsZero():
 		return ""
+	case o.closed:
+		return "The user's files are unchanged; do not make these edits yourself."
 	case o.Refusal != nil:
-		return fmt.Sprintf("The user's files are unchanged; do not make these edits yourself. They can still run \"locum apply %s\".", r.ID)
+		return fmt.Sprintf("The user's files are unchanged; do not make these edits yourself. They can still type \"/agy apply %s\".", r.ID)
 	case r.Status == record.PatchReady:
 		return fmt.Sprintf("Nothing is applied yet. With id %s, locum_diff shows the patch and locum_apply offers it to the user.", r.ID)
 	case r.Status == record.NeedsReview && r.Patch != nil:

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/locum/locum/internal/front/pi/wire"
@@ -42,15 +40,15 @@ func (d *Desk) leave(pi wire.Pi, r record.Result) {
 		return
 	}
 	d.watchers.Go(func() {
-		defer d.footer.set(pi, r.ID, "")
-		ended, err := d.await(d.ctx, r, Forever, func(line string) { d.footer.set(pi, r.ID, line) })
+		defer d.live.remove(pi, r.ID)
+		ended, err := d.await(d.ctx, r, Forever, func(line string) { d.live.set(pi, r, line) })
 		if err != nil && d.ctx.Err() == nil && !errors.Is(err, ledger.ErrNoRun) {
 			pi.Warn(err.Error())
 		}
 		if err != nil || ended.Status.Live() {
 			return
 		}
-		d.footer.set(pi, r.ID, fmt.Sprintf("run %s: %s", r.ID, ended.Status))
+		d.live.set(pi, r, fmt.Sprintf("run %s: %s", r.ID, ended.Status))
 		aborted, ok := d.awaitIdle(pi, r.ID)
 		if !ok {
 			return
@@ -95,31 +93,4 @@ func (d *Desk) announce(pi wire.Pi, o Outcome, wake bool) {
 	default:
 		pi.Tell("A run that you delegated has ended. This message is from locum, not from the user.\n\n"+o.Text(AnswerLimit), o.Note, o.Details(), wake)
 	}
-}
-
-// footer shows the newest of the runs that were left going.
-type footer struct {
-	mu   sync.Mutex
-	runs []footerRun
-}
-
-type footerRun struct{ id, line string }
-
-// set takes "" for a run that is gone.
-func (f *footer) set(pi wire.Pi, id, line string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if i := slices.IndexFunc(f.runs, func(r footerRun) bool { return r.id == id }); i >= 0 {
-		f.runs[i].line = line
-	} else {
-		f.runs = append(f.runs, footerRun{id, line})
-	}
-	f.runs = slices.DeleteFunc(f.runs, func(r footerRun) bool { return r.line == "" })
-	shown := ""
-	if n := len(f.runs); n == 1 {
-		shown = "locum " + f.runs[0].line
-	} else if n > 1 {
-		shown = fmt.Sprintf("locum (%d runs) %s", n, f.runs[n-1].line)
-	}
-	pi.Status("locum", shown)
 }

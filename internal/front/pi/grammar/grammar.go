@@ -36,6 +36,8 @@ func Modes() []Word {
 // Subcommands lists the subcommands.
 func Subcommands() []Word {
 	return []Word{
+		{"diff", "show the last patch, or that of a run"},
+		{"apply", "review the last patch, or that of a run, and apply it"},
 		{"sessions", "pick a conversation to carry on"},
 		{"agents", "list agy's custom agents"},
 		{"usage", "show the quota that is left"},
@@ -94,7 +96,7 @@ func subcommand(words []string) (Line, error) {
 	}
 	l.Argument = words[1]
 	switch l.Subcommand {
-	case "usage", "quota":
+	case "usage", "quota", "diff", "apply":
 		return l, nil
 	case "bridge":
 		if !slices.Contains(bridgeSettings(), l.Argument) {

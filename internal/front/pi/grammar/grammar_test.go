@@ -21,6 +21,9 @@ func TestParse(t *testing.T) {
 		"timeout=90m":               {Timeout: 90 * time.Minute},
 		" Usage  Sonnet ":           {Subcommand: "usage", Argument: "sonnet"},
 		"usage of -x is wrong":      {Task: "usage of -x is wrong"},
+		"diff":                      {Subcommand: "diff"},
+		"Apply K3F9":                {Subcommand: "apply", Argument: "k3f9"},
+		"apply the same fix":        {Task: "apply the same fix"},
 		"setup CI":                  {Task: "setup CI"},
 		"bridge ON":                 {Subcommand: "bridge", Argument: "on"},
 

@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes when an extension of the earlier version would no longer work.
-const Version = "1"
+const Version = "2"
 
 var errAborted = errors.New("aborted")
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/front/term"
@@ -33,39 +32,6 @@ type Pi struct {
 // Style colours text for Pi's own terminal alone.
 func (p Pi) Style() term.Style { return term.StyleIf(p.Mode == "tui") }
 
-// body keeps text under a dialog's title from taking the title's bold colour.
-func (p Pi) body(s string) string {
-	if s = strings.TrimRight(s, "\n"); p.Style() == (term.Style{}) {
-		return s
-	}
-	return strings.ReplaceAll("\n"+s, "\n", "\n\x1b[0m")
-}
-
-type dialog struct {
-	Title   string   `json:"title"`
-	Message string   `json:"message,omitempty"`
-	Options []string `json:"options,omitempty"`
-}
-
-// Confirm asks for a yes. Without a UI there is none. The message is inert but for Style's colours.
-func (p Pi) Confirm(ctx context.Context, title, message string) (bool, error) {
-	return call[bool](ctx, p.conn, "confirm", dialog{Title: title, Message: p.body(message)})
-}
-
-// Select returns the index of the option that the user picks, or -1. The options are inert, and the message may be empty.
-func (p Pi) Select(ctx context.Context, title, message string, options []string) (int, error) {
-	if message != "" {
-		title += "\n" + p.body(message)
-	}
-	picked, err := call[string](ctx, p.conn, "select", dialog{Title: title, Options: options})
-	return slices.Index(options, picked), err
-}
-
-// Edit returns what the user writes in an editor, which is nothing if they leave it.
-func (p Pi) Edit(ctx context.Context, title string) (string, error) {
-	return call[string](ctx, p.conn, "editor", dialog{Title: title})
-}
-
 // Transcript returns the session entries that Pi's model sees.
 func (p Pi) Transcript(ctx context.Context) (json.RawMessage, error) {
 	return call[json.RawMessage](ctx, p.conn, "transcript", nil)
@@ -75,8 +41,6 @@ func (p Pi) Transcript(ctx context.Context) (json.RawMessage, error) {
 type Activity struct {
 	// Busy is true while the model works, and Aborted when the user stopped its last turn.
 	Busy, Aborted bool
-	// Typing is true while the user has a draft or a dialog open.
-	Typing bool
 }
 
 // Activity asks what Pi is doing now.
@@ -96,6 +60,9 @@ func (p Pi) Status(key, line string) {
 		Text string `json:"text,omitempty"`
 	}{key, text.Line(line, 120)}})
 }
+
+// Rows replaces the lines above the editor. They are inert but for Style's colours.
+func (p Pi) Rows(lines []string) { p.conn.send(outgoing{Name: "rows", Args: lines}) }
 
 // SetModels replaces the provider's models.
 func (p Pi) SetModels(models any) { p.conn.send(outgoing{Name: "models", Args: models}) }
