@@ -1,6 +1,7 @@
 package hosts_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -17,9 +18,19 @@ func delegateWaitApply(req model.Request) model.Reply {
 	case n == 1 || strings.Contains(req.Result(), "Call wait"):
 		return model.MCP("locum", "wait", last)
 	case strings.Contains(req.Result(), "then call apply"):
-		return model.MCP("locum", "apply", last)
+		return model.MCP("locum", "apply", argsFrom(req.Result()))
 	}
 	return model.Say("Last result: " + req.Result())
+}
+
+// argsFrom copies apply_with out of a result, in whichever form the host shows it.
+func argsFrom(result string) model.Args {
+	_, rest, _ := strings.Cut(result, "apply_with")
+	_, rest, _ = strings.Cut(rest, "{")
+	var args model.Args
+	// The server refuses what is left of arguments that cannot be read.
+	_ = json.NewDecoder(strings.NewReader("{" + rest)).Decode(&args)
+	return args
 }
 
 func TestEachHostDelegatesAfterInstall(t *testing.T) {

@@ -30,8 +30,14 @@ func agyWorld(t *testing.T, unprivileged bool) *rig.World {
 }
 
 func connect(t *testing.T, w *rig.World, args ...string) client {
+	return connectWith(t, w, nil, args...)
+}
+
+// connectWith connects a host that shows forms, unless elicit is nil.
+func connectWith(t *testing.T, w *rig.World, elicit func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error), args ...string) client {
 	c := client{t: t, progress: make(chan string, 1000)}
 	host := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+		ElicitationHandler:          elicit,
 		ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) { c.progress <- req.Params.Message },
 	})
 	var err error
@@ -106,7 +112,7 @@ func TestDelegateDiffApply(t *testing.T) {
 	if w.Read("a.txt") != "one\n" {
 		t.Fatal("the project changed before apply")
 	}
-	c.call("apply", args{"id": run["id"]}, false, "a.txt")
+	c.call("apply", applyWith(run), false, "a.txt")
 	if w.Read("a.txt") != "two\n" {
 		t.Error("the patch did not land")
 	}

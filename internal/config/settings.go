@@ -43,6 +43,10 @@ type Personal struct {
 		// ApplyVerified lets a Pi without a UI apply a verified patch.
 		ApplyVerified *bool `yaml:"apply_verified"`
 	} `yaml:"pi"`
+	MCP struct {
+		// Ask is false to leave the approval of an apply to the host, as one that runs with nobody to ask needs.
+		Ask *bool `yaml:"ask"`
+	} `yaml:"mcp"`
 }
 
 // Access lists exceptions to confinement.
@@ -126,6 +130,7 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Caps = s.Caps.overlay(o.Caps)
 	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)
 	s.Pi.ApplyVerified = cmp.Or(o.Pi.ApplyVerified, s.Pi.ApplyVerified)
+	s.MCP.Ask = cmp.Or(o.MCP.Ask, s.MCP.Ask)
 	for name, e := range o.Engines {
 		weaker := s.Engines[name]
 		e.Access, e.Program, e.Model = weaker.Plus(e.Access), cmp.Or(e.Program, weaker.Program), cmp.Or(e.Model, weaker.Model)

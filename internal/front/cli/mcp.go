@@ -16,7 +16,7 @@ func (a *app) mcpCommand() *cobra.Command {
 "locum install HOST" registers this for you. Runs outlive the server.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return mcp.Serve(cmd.Context(), mcp.NewServer(tools.New(a.core), a.dir, a.Version))
+			return mcp.Serve(cmd.Context(), mcp.NewServer(tools.New(a.core), a.dir, a.Version), a.In, a.Out)
 		},
 	}
 }

@@ -3,6 +3,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -31,17 +32,9 @@ func NewServer(set tools.Set, dir, version string) *sdk.Server {
 	return server
 }
 
-// Serve runs a server on stdin and stdout until either closes or ctx ends. Its runs go on.
-func Serve(ctx context.Context, server *sdk.Server) error {
-	if err := server.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
-
 func handler(t tools.Tool, dir string) sdk.ToolHandler {
 	return func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		call := tools.Call{Dir: dir, Args: req.Params.Arguments}
+		call := tools.Call{Dir: dir, Args: req.Params.Arguments, Ask: asker(req)}
 		if token := req.Params.GetProgressToken(); token != nil {
 			var count float64
 			call.Progress = func(message string) {
@@ -51,6 +44,9 @@ func handler(t tools.Tool, dir string) sdk.ToolHandler {
 			}
 		}
 		result, err := t.Call(ctx, call)
+		if unanswered, ok := errors.AsType[*unansweredError](err); ok {
+			return unanswered.result(), nil
+		}
 		if err != nil {
 			message := text.Clip(text.Inert(err.Error()), 4000)
 			result = tools.Result{Text: message, Data: map[string]string{"error": message}, IsError: true}

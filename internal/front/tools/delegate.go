@@ -85,7 +85,7 @@ func (s Set) waitTool() Tool {
 	return Tool{
 		Name:        "wait",
 		Description: "Wait up to 45 s for a run and return its verdict. While it is queued or running, call again.",
-		Schema:      schema(idProperty, "id"),
+		Schema:      IDSchema(),
 		ReadOnly:    true, Idempotent: true,
 		Call: byID(s.find, func(ctx context.Context, call Call, r record.Result) (Result, error) {
 			return s.Await(ctx, r, s.Patience, call.Progress)
@@ -97,7 +97,7 @@ func (s Set) cancelTool() Tool {
 	return Tool{
 		Name:        "cancel",
 		Description: "Stop a run. Its partial patch is kept, and it can be continued.",
-		Schema:      schema(idProperty, "id"),
+		Schema:      IDSchema(),
 		Idempotent:  true,
 		Call: byID(s.find, func(ctx context.Context, _ Call, r record.Result) (Result, error) {
 			ctx, cancel := context.WithTimeout(ctx, s.Patience)

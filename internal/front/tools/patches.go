@@ -7,14 +7,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
-	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -91,56 +87,6 @@ func (p *pager) Write(b []byte) (int, error) {
 		p.text.WriteByte(c)
 	}
 	return len(b), nil
-}
-
-func (s Set) applyTool() Tool {
-	return Tool{
-		Name: "apply",
-		Description: "Write a patch_ready or no_regressions run's patch into the user's files, all or nothing. " +
-			"It merges with later edits and checks again, and writes nothing on a conflict or a new failure.",
-		Schema:      schema(idProperty, "id"),
-		Destructive: true, Idempotent: true,
-		Call: byID(s.FindPatch, func(ctx context.Context, call Call, r record.Result) (Result, error) {
-			applied, err := Apply(ctx, s.Core, apply.Request{Dir: call.Dir, Refs: []string{r.ID}, Patience: s.Patience}, call.Progress)
-			if pending, ok := errors.AsType[*apply.PendingError](err); ok {
-				wording := fmt.Sprintf("The files have changed since the verdict: %v. Call wait with id %s, and then apply with id %s again.", err, pending.Check, r.ID)
-				return Result{Text: wording, Run: &r, Data: map[string]any{"id": r.ID, "applied": false, "checking": pending.Check, "summary": wording}}, nil
-			}
-			if _, needsReview := errors.AsType[*apply.ReviewError](err); needsReview {
-				return Result{}, fmt.Errorf("nothing was applied, because run %s needs review. %s", r.ID, askUser(r))
-			}
-			if err != nil {
-				return Result{}, err
-			}
-			wording := report.Applied(applied, term.Style{})
-			return Result{Text: wording, Run: &r, Data: map[string]any{
-				"id": r.ID, "applied": true, "verified": applied.Verified, "summary": wording,
-				"written": firstRows(applied.Written, text.Name), "written_count": len(applied.Written),
-			}}, nil
-		}),
-	}
-}
-
-// Apply is apply.Run for a host. progress, if set, hears what a check is doing, as in Call.
-func Apply(ctx context.Context, core *run.Core, request apply.Request, progress func(string)) (apply.Result, error) {
-	if progress == nil {
-		return apply.Run(ctx, core, request, nil)
-	}
-	var latest atomic.Value
-	var reporting sync.WaitGroup
-	defer reporting.Wait()
-	untilDone, done := context.WithCancel(ctx)
-	defer done()
-	// Most applies need no check, and report nothing.
-	begin := sync.OnceFunc(func() {
-		reporting.Go(func() { pulse(untilDone, func() string { return latest.Load().(string) }, progress) })
-	})
-	return apply.Run(ctx, core, request, func(e record.Event) {
-		if doing := text.Line(e.Activity(), 120); doing != "" {
-			latest.Store("run " + request.Refs[0] + ": " + doing)
-			begin()
-		}
-	})
 }
 
 func (s Set) runsTool() Tool {

@@ -37,6 +37,7 @@ type summary struct {
 	Branch       *string          `json:"branch,omitempty"`
 	Bundle       string           `json:"bundle"`
 	Next         string           `json:"next"`
+	ApplyWith    *applyArgs       `json:"apply_with,omitempty"`
 }
 
 type checkSummary struct {
@@ -68,7 +69,14 @@ func Summary(r record.Result) Result {
 		data.Error = text.Clip(text.Inert(*r.Error), 1000)
 	}
 	wording := report.Run(r, report.Options{Answer: answerBytes, Rows: rows})
-	return Result{Text: fmt.Sprintf("%sBundle: %s\n%s", wording, text.Name(r.Bundle), data.Next), Data: data, Run: &r}
+	wording += fmt.Sprintf("Bundle: %s\n%s", text.Name(r.Bundle), data.Next)
+	if r.Applied.IsZero() {
+		data.ApplyWith = argsToApply(r)
+	}
+	if data.ApplyWith != nil {
+		wording += "\napply_with: " + data.ApplyWith.String()
+	}
+	return Result{Text: wording, Data: data, Run: &r}
 }
 
 func firstRows[In, Out any](all []In, convert func(In) Out) []Out {
@@ -77,12 +85,6 @@ func firstRows[In, Out any](all []In, convert func(In) Out) []Out {
 		out = append(out, convert(item))
 	}
 	return out
-}
-
-// askUser is what a model is to do about a patch that needs review.
-func askUser(r record.Result) string {
-	return "Only the user can accept it: show them why, and ask them to run \"locum apply " + r.ID + "\". " +
-		"Do not run that, or make the edits, yourself."
 }
 
 func next(r record.Result) string {
@@ -95,7 +97,7 @@ func next(r record.Result) string {
 	case r.Status == record.PatchReady:
 		step = "Nothing is applied yet. Read the patch with diff, then call apply."
 	case r.Status == record.NeedsReview && r.Patch != nil:
-		step = "Nothing is applied. " + askUser(r)
+		step = "Nothing is applied, and only the user can accept this patch. Show them why; apply then asks them. Do not make the edits yourself."
 	case r.Status == record.NoRegressions && r.Patch != nil:
 		step = "Nothing is applied yet. The patch breaks nothing, but older failures remain: tell the user. " +
 			"If the task was to fix them, call delegate with continue " + r.ID + ". Otherwise read the patch with diff, then call apply."

@@ -33,6 +33,9 @@ type Call struct {
 	Args json.RawMessage
 	// Progress, if set, hears what a run is doing, at most a few times a second and at least every few seconds.
 	Progress func(string)
+	// Ask, if set, puts a question about a subject to a person, and reports whether they said yes.
+	// A tool returns its error at once and must have changed nothing by then, since the host may repeat the call.
+	Ask func(subject, question string) (bool, error)
 }
 
 // Result is a tool's answer. Text and Data each stand alone, since hosts show a model only one of them.

@@ -32,7 +32,8 @@ func All(core *run.Core, d *desk.Desk, p *provider.Provider, dir string) (all []
 			fitted.Description += " By default the agent is another Pi on your model."
 			fitted.Parameters, fitted.Run = delegateSchema(t.Schema), s.delegate
 		case "apply":
-			fitted.Description += " The user is asked first."
+			// Pi's user sees locum's own offer, and not the arguments.
+			fitted.Parameters = tools.IDSchema()
 			fitted.Run = s.apply
 		}
 		all = append(all, fitted)
