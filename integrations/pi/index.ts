@@ -14,6 +14,7 @@ import type {
 import { type AutocompleteItem, isKeyRelease, matchesKey, Text, truncateToWidth } from "@earendil-works/pi-tui";
 import { editorFocus, offer, Suggestions } from "./keyboard.ts";
 import { Link } from "./link.ts";
+import { note } from "./note.ts";
 
 /** What a person sees of an entry or a message. */
 type Shown = { text?: string; display?: string };
@@ -142,7 +143,7 @@ class Relay {
 			getArgumentCompletions: (text) => this.suggestions.fetch(this.ctx.ui, link.request<AutocompleteItem[]>("complete", { text })),
 			handler: (text) => this.command(text),
 		});
-		const render = (shown?: Shown) => new Text(shown?.display ?? shown?.text ?? "", 1, 0);
+		const render = (shown?: Shown) => note(shown?.display ?? shown?.text ?? "");
 		pi.registerEntryRenderer<Shown>("locum", (entry) => render(entry.data));
 		pi.registerMessageRenderer<Shown>("locum", (message) => render(message.details));
 

@@ -26,6 +26,11 @@ type OptionChecker interface {
 	CheckOptions(o Options) error
 }
 
+// AuthChecker is an engine that can tell, without starting a process, that its agent has no way to sign in.
+type AuthChecker interface {
+	CheckAuth() error
+}
+
 // Session is one conversation. Turns do not overlap.
 type Session interface {
 	// Turn sends one prompt and reports its events, one at a time, until it ends or ctx does.

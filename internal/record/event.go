@@ -27,7 +27,7 @@ const (
 	Text EventKind = "text"
 	// Thinking is a piece of the agent's reasoning.
 	Thinking EventKind = "thinking"
-	// Tool is the start of a tool call: Text names the tool, never its command line.
+	// Tool is the start of a tool call: Text names the tool, and Command or Path is what it runs or reads, if that is known.
 	Tool EventKind = "tool"
 	// Edit is a Tool that writes the file at Path.
 	Edit EventKind = "edit"
@@ -86,7 +86,7 @@ const (
 )
 
 // Event is one line of a run's progress, in the same form for every engine.
-// Text and Path are raw: whoever shows them makes them inert.
+// Text, Path and Command are raw: whoever shows them makes them inert.
 type Event struct {
 	Time  time.Time `json:"time"`
 	Kind  EventKind `json:"kind"`
@@ -94,8 +94,10 @@ type Event struct {
 	Pass  Pass      `json:"pass,omitempty"`
 	Text  string    `json:"text,omitempty"`
 	Path  string    `json:"path,omitempty"`
-	Count int       `json:"count,omitempty"`
-	Total int       `json:"total,omitempty"`
+	// Command is a tool's shell line. A run masks its secrets before anything is stored or shown.
+	Command string `json:"command,omitempty"`
+	Count   int    `json:"count,omitempty"`
+	Total   int    `json:"total,omitempty"`
 	// Again marks a check that is repeated, to see whether its outcome holds.
 	Again bool `json:"again,omitempty"`
 	// InReview marks an event that comes from the review of this run's patch.
@@ -134,6 +136,9 @@ func (e Event) Activity() string {
 	case Subagent:
 		return "subagent " + e.Text
 	case Tool:
+		if e.Command != "" {
+			return e.Text + ": " + e.Command
+		}
 		return strings.TrimSpace(e.Text + " " + e.Path)
 	case Step, Notice:
 		return e.Text

@@ -38,7 +38,12 @@ func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*
 	}
 	live := &Live{store: s, id: r.ID, lock: flock.New(s.live(r.ID, "lock"))}
 	if err := live.publish(req, *r); err != nil {
-		return nil, errors.Join(fmt.Errorf("record the run in %s (LOCUM_HOME names another place): %w", s.Dir, err), removeFile(s.indexEntry(*r)), live.Close())
+		cleanup := errors.Join(removeFile(s.indexEntry(*r)), live.Close())
+		if errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission) {
+			// The clean-up can only have failed for the same reason.
+			return nil, fmt.Errorf("the store %s is not writable: set LOCUM_HOME, or in an agent's sandbox use locum's MCP tools delegate, wait, diff and apply", s.Dir)
+		}
+		return nil, errors.Join(fmt.Errorf("record the run in %s (LOCUM_HOME names another place): %w", s.Dir, err), cleanup)
 	}
 	go func() {
 		if _, err := live.cancel.Read(make([]byte, 1)); err == nil {

@@ -51,6 +51,9 @@ type Log struct {
 	// loading is the file that the probe last named, and probed says that it has been heard at all.
 	loading string
 	probed  bool
+	// repeats keeps an entry out of the output if its message is among those heard.
+	repeats entryFilter
+	heard   []string
 }
 
 var (
@@ -105,11 +108,20 @@ func (l *Log) endLine() {
 			return
 		}
 	}
-	if l.output = append(append(l.output, line...), '\n'); len(l.output) > 2*outputLimit {
-		l.output, l.clipped = slices.Clone(l.output[len(l.output)-outputLimit:]), true
+	// An error on every frame would soon push out all that the game printed.
+	if !l.repeats.drops(line, l.heardBefore) {
+		l.keep(line)
 	}
 	l.parse(line)
 	l.previous = line
+}
+
+func (l *Log) keep(line string) {
+	l.output = append(append(l.output, line...), '\n')
+	if len(l.output) > 2*outputLimit {
+		l.output = slices.Clone(l.output[len(l.output)-outputLimit:])
+		l.clipped = true
+	}
 }
 
 func (l *Log) parse(line string) {

@@ -60,7 +60,7 @@ func (r Report) In(state State, format string, args ...any) Report {
 func (r Report) Text(output int) string {
 	var b strings.Builder
 	if output > 0 && r.Output != "" {
-		b.WriteString(text.Clip(r.Output, output) + "\n")
+		b.WriteString(text.Clip(r.outputWithoutRepeats(), output) + "\n")
 	}
 	for _, issue := range r.Warnings {
 		b.WriteString(issue.line("warning"))

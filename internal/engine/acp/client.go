@@ -30,8 +30,8 @@ type client struct {
 	// prompted is true while the prompt is out. Updates before that replay an earlier turn.
 	prompted bool
 	message  sdk.MessageId
-	// unnamed holds the edits whose file is not known yet.
-	unnamed map[sdk.ToolCallId]bool
+	// unnamed holds the kinds of the calls whose command or file is not known yet.
+	unnamed map[sdk.ToolCallId]sdk.ToolKind
 }
 
 func (c *client) locked(change func()) {
@@ -58,30 +58,72 @@ func (c *client) update(u sdk.SessionUpdate) {
 		}
 		t.Emit(kind, thought)
 	case u.ToolCall != nil:
-		c.call(u.ToolCall.ToolCallId, u.ToolCall.Kind, u.ToolCall.Locations)
-	case u.ToolCallUpdate != nil && c.unnamed[u.ToolCallUpdate.ToolCallId]:
-		locations, _ := u.ToolCallUpdate.Locations.Value()
-		c.call(u.ToolCallUpdate.ToolCallId, sdk.ToolKindEdit, locations)
+		c.startCall(u.ToolCall)
+	case u.ToolCallUpdate != nil:
+		c.updateCall(u.ToolCallUpdate)
 	}
 }
 
-// call names a tool by its kind, because a title can be a whole command line.
-func (c *client) call(id sdk.ToolCallId, kind sdk.ToolKind, locations []sdk.ToolCallLocation) {
-	name := cmp.Or(string(kind), "tool")
-	writes := slices.Contains([]sdk.ToolKind{sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove}, kind)
-	switch {
-	case writes && len(locations) > 0:
-		delete(c.unnamed, id)
-		for _, location := range locations {
-			c.turn.Call(name, location.Path)
-		}
-	case c.unnamed[id]:
-	case writes:
-		c.unnamed[id] = true
-		fallthrough
-	default:
-		c.turn.Call(name, "")
+// toolCall is what an agent has said so far of one call.
+type toolCall struct {
+	id        sdk.ToolCallId
+	kind      sdk.ToolKind
+	command   string
+	locations []sdk.ToolCallLocation
+}
+
+// commandIn returns the shell line in a tool's input, or "".
+func commandIn(input json.RawMessage) string {
+	var fields struct{ Command string }
+	// An input of any other shape has no command.
+	_ = json.Unmarshal(input, &fields)
+	return fields.Command
+}
+
+func (c *client) startCall(start *sdk.SessionUpdateToolCall) {
+	call := toolCall{id: start.ToolCallId, kind: start.Kind, command: commandIn(start.RawInput), locations: start.Locations}
+	// Gemini CLI sends no input, and has the command as the title.
+	if start.Kind == sdk.ToolKindExecute && start.RawInput == nil {
+		call.command = start.Title
 	}
+	if !c.reportTarget(call) {
+		c.unnamed[call.id] = call.kind
+		c.turn.Call(call.name(), "")
+	}
+}
+
+// updateCall reports a call again when its command or its files become known.
+func (c *client) updateCall(update *sdk.SessionToolCallUpdate) {
+	kind, waiting := c.unnamed[update.ToolCallId]
+	if !waiting {
+		return
+	}
+	locations, _ := update.Locations.Value()
+	input, _ := update.RawInput.Value()
+	if c.reportTarget(toolCall{id: update.ToolCallId, kind: kind, command: commandIn(input), locations: locations}) {
+		delete(c.unnamed, update.ToolCallId)
+	}
+}
+
+// name is the tool's kind, because a title can hold a secret.
+func (call toolCall) name() string { return cmp.Or(string(call.kind), "tool") }
+
+// reportTarget reports a call with its command or its files. It is false if neither is known.
+func (c *client) reportTarget(call toolCall) bool {
+	writes := slices.Contains([]sdk.ToolKind{sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove}, call.kind)
+	switch {
+	case writes && len(call.locations) > 0:
+		for _, location := range call.locations {
+			c.turn.Call(call.name(), location.Path)
+		}
+	case call.kind == sdk.ToolKindExecute && call.command != "":
+		c.turn.Use(call.name(), call.command, "")
+	case call.kind == sdk.ToolKindRead && len(call.locations) > 0:
+		c.turn.Use(call.name(), "", call.locations[0].Path)
+	default:
+		return false
+	}
+	return true
 }
 
 func textOf(block sdk.ContentBlock) string {

@@ -35,7 +35,7 @@ func (a *agent) play(ctx context.Context, t *drive.Turn, talk func(context.Conte
 	command.Stdin = stdin
 
 	fromAgent, toSDK := io.Pipe()
-	c := &client{agent: a, meter: meter, turn: t, unnamed: map[sdk.ToolCallId]bool{}}
+	c := &client{agent: a, meter: meter, turn: t, unnamed: map[sdk.ToolCallId]sdk.ToolKind{}}
 	c.conn = sdk.NewConnection(c.serve, toAgent, fromAgent)
 	c.conn.SetLogger(slog.New(slog.DiscardHandler))
 

@@ -23,6 +23,8 @@ type report struct {
 	// first is the first line that names an error; last holds the latest other lines.
 	first string
 	last  []string
+	// quota is the first line that says that quota has run out.
+	quota string
 	// detail is agy's own account of a model error.
 	detail struct {
 		Message   string `json:"short_error"`
@@ -51,6 +53,9 @@ func (d *diagnostics) add(line string) {
 	r := &d.report
 	if r.signedOut {
 		return // what follows holds the sign-in URL
+	}
+	if r.quota == "" && mentionsQuota(line) {
+		r.quota = text.Line(line, maxMessageText)
 	}
 	if detail, ok := strings.CutPrefix(line, "AGY_ERROR:"); ok {
 		_ = json.Unmarshal([]byte(detail), &r.detail) // the plain error line says the same

@@ -33,7 +33,7 @@ type step struct {
 	Thinking string `json:"thinking_delta"`
 	Tool     string `json:"tool_name"`
 	ToolInfo struct {
-		Parameters struct{ Path, TargetFile, ToolName string }
+		Parameters struct{ Path, TargetFile, AbsolutePath, CommandLine, ToolName string }
 	} `json:"tool_info"`
 	SubagentInfo struct {
 		Subagents []struct {

@@ -96,6 +96,8 @@ func TestOddStreams(t *testing.T) {
 		{`{"event":"result","result":{"status":"SUCCESS","response":"hi","finished_reason":"new"}}`, "", 0, record.Error, "new"},
 		{`{"event":"result","result":{"status":"SUCCESS","response":"hi","denied_actions":["x"]}}`, "", 0, record.Denied, "approval"},
 		{textStep + goodResult, "[agy] print timeout after 5s", 0, record.Timeout, "time"},
+		{textStep + goodResult, "error: Quota reached.\n[agy] print timeout after 5s", 0, record.QuotaExhausted, "Quota reached"},
+		{textStep, "error: retrying\nRESOURCE_EXHAUSTED (code 429)\n[agy] print timeout after 5s", 3, record.QuotaExhausted, "429"},
 		{textStep, "", 0, record.NoOutput, "without an answer"},
 		{"CLI error: bubbletea", "", 0, record.NoOutput, "bubbletea"},
 		{"", "flags provided but not defined: -settings\nUsage of agy:", 2, record.Error, "agy update"},

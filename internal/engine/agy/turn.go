@@ -139,7 +139,13 @@ func (t *turn) tool(s *step) {
 		t.event(record.Edit, s.Tool, path)
 		return
 	}
-	t.event(record.Tool, text.Line(cmp.Or(p.ToolName, s.Tool), 80), "")
+	t.emit(record.Event{
+		Time:    time.Now(),
+		Kind:    record.Tool,
+		Text:    text.Line(cmp.Or(p.ToolName, s.Tool), 80),
+		Path:    cmp.Or(p.Path, p.AbsolutePath),
+		Command: p.CommandLine,
+	})
 }
 
 // finalAnswer is the last step that has text. The result's own response has the narration in it too,

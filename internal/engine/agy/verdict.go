@@ -16,6 +16,14 @@ import (
 // exitUsage is agy's exit code for a flag that it does not know.
 const exitUsage = 2
 
+// quotaPhrases are the ways in which agy says that quota has run out, in lower case.
+var quotaPhrases = []string{"quota reached", "quota exceeded", "credits balance is too low", "resource_exhausted"}
+
+func mentionsQuota(line string) bool {
+	lower := strings.ToLower(line)
+	return slices.ContainsFunc(quotaPhrases, func(phrase string) bool { return strings.Contains(lower, phrase) })
+}
+
 // succeeded reports whether agy says that nothing went wrong. It says SUCCESS after a denial or a timeout too.
 func (r *result) succeeded() bool {
 	return r != nil && r.Status == "SUCCESS" && r.FinishedReason == "" && len(r.Denied) == 0
@@ -35,15 +43,19 @@ func explain(res *result, r report, exitCode int) *engine.Failure {
 		all := strings.ToLower(cmp.Or(res.Error, r.first) + "\n" + r.detail.Message + "\n" + r.detail.Status)
 		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(all, p) })
 	}
+	ranOut := res.FinishedReason == "print_timeout" || r.timedOut
 
 	switch {
 	case r.signedOut:
 		return authFailure(signedOutMessage)
-	case res.FinishedReason == "print_timeout" || r.timedOut:
-		return fail(record.Timeout, "agy ran out of its own time: %s", cmp.Or(cause, "the answer may be incomplete"))
-	case says("quota reached", "quota exceeded", "credits balance is too low", "resource_exhausted"):
+	case says(quotaPhrases...):
 		// agy marks this as retryable, which it is not.
 		return fault.Agent{Name: Name}.Exhausted(cause, time.Time{})
+	case ranOut && r.quota != "":
+		// agy tries again until its time is up, and then reports only that.
+		return fault.Agent{Name: Name}.Exhausted(r.quota, time.Time{})
+	case ranOut:
+		return fail(record.Timeout, "agy ran out of its own time: %s", cmp.Or(cause, "the answer may be incomplete"))
 	case says("authentication required", "authentication failed", "authentication expired", "unauthenticated", "api_key_invalid", "api key not valid"):
 		return authFailure(signedOutMessage)
 	case len(res.Denied) > 0 || r.denied:

@@ -49,6 +49,8 @@ type block struct {
 		File     string `json:"file_path"`
 		Notebook string `json:"notebook_path"`
 		Subagent string `json:"subagent_type"`
+		Command  string `json:"command"`
+		Path     string `json:"path"`
 	}
 }
 
@@ -148,7 +150,7 @@ func (s *stream) message(e event) {
 		case b.Name == "Write" || strings.HasSuffix(b.Name, "Edit"):
 			t.Call(b.Name, cmp.Or(b.Input.File, b.Input.Notebook))
 		default:
-			t.Call(b.Name, "")
+			t.Use(b.Name, b.Input.Command, cmp.Or(b.Input.File, b.Input.Path))
 		}
 	}
 }

@@ -16,8 +16,8 @@ type event struct {
 }
 
 type item struct {
-	ID, Type, Text, Message, Server, Tool string
-	Changes                               []struct{ Path string }
+	ID, Type, Text, Message, Server, Tool, Command string
+	Changes                                        []struct{ Path string }
 }
 
 // stream follows one turn's events.
@@ -55,7 +55,7 @@ func (s *stream) call(i item) {
 			t.Call("apply_patch", change.Path)
 		}
 	case "command_execution":
-		t.Call("shell", "")
+		t.Use("shell", i.Command, "")
 	case "mcp_tool_call":
 		t.Call(i.Server+"/"+i.Tool, "")
 	case "web_search":

@@ -76,6 +76,13 @@ func (t *Turn) Call(tool, path string) {
 	t.emit(record.Event{Time: time.Now(), Kind: kind, Text: tool, Path: path})
 }
 
+// Use reports the start of a tool call that runs a command or reads a path. Either may be empty.
+func (t *Turn) Use(tool, command, path string) {
+	t.Worked = true
+	t.ended = true
+	t.emit(record.Event{Time: time.Now(), Kind: record.Tool, Text: tool, Command: command, Path: path})
+}
+
 // Spawn reports the start of one of the agent's own children.
 func (t *Turn) Spawn(name string) {
 	t.Worked, t.ended = true, true

@@ -12,7 +12,7 @@ import (
 type event struct {
 	Type, ID, ToolName, ErrorMessage string
 	Aborted                          bool
-	Args                             struct{ Path string }
+	Args                             struct{ Path, Command string }
 	AssistantMessageEvent            struct{ Type, Delta string }
 	Message                          message
 }
@@ -48,10 +48,11 @@ func (s *stream) handle(e event) {
 			s.endMessage(e.Message)
 		}
 	case "tool_execution_start":
-		if e.ToolName != "edit" && e.ToolName != "write" {
-			e.Args.Path = ""
+		if e.ToolName == "edit" || e.ToolName == "write" {
+			t.Call(e.ToolName, e.Args.Path)
+		} else {
+			t.Use(e.ToolName, e.Args.Command, e.Args.Path)
 		}
-		t.Call(e.ToolName, e.Args.Path)
 	case "auto_retry_start":
 		t.Emit(record.Notice, "retrying: "+e.ErrorMessage)
 	case "agent_settled":

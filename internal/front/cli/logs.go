@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
@@ -105,11 +106,21 @@ func (p *eventPrinter) print(e record.Event) {
 		// A closed pipe ends the process, so no error needs handling.
 		_ = term.JSON(p.Out, e)
 	case e.Kind == record.Text && e.Text != "":
-		fmt.Fprint(p.Out, text.Inert(e.Text))
-		p.midLine = !strings.HasSuffix(e.Text, "\n")
+		p.quote(e.Text)
 	case e.Kind != record.Thinking && e.Kind != record.Text && e.Activity() != "":
 		p.endLine()
 		fmt.Fprintln(p.Out, p.style().Dim(e.Time.Local().Format("15:04:05")), p.style().Accent(text.Line(e.Activity(), 400)))
+	}
+}
+
+// quote prints a piece of the agent's text behind the bar that tells it from locum's.
+func (p *eventPrinter) quote(piece string) {
+	for line := range strings.Lines(text.Inert(piece)) {
+		if !p.midLine {
+			fmt.Fprint(p.Out, report.AnswerBar)
+		}
+		fmt.Fprint(p.Out, line)
+		p.midLine = !strings.HasSuffix(line, "\n")
 	}
 }
 
@@ -120,7 +131,7 @@ func (p *eventPrinter) endLine() {
 	p.midLine = false
 }
 
-// printLog prints a file under a title, with its terminal escapes made harmless. A missing file prints nothing.
+// printLog prints a file under a title, without its colours and other terminal escapes. A missing file prints nothing.
 func (a *app) printLog(title, path string) error {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -136,7 +147,7 @@ func (a *app) printLog(title, path string) error {
 	for {
 		line, err := lines.ReadString('\n')
 		if line != "" {
-			fmt.Fprintln(out, strings.TrimSuffix(text.Inert(line), "\n"))
+			fmt.Fprintln(out, strings.TrimSuffix(text.Inert(text.StripEscapes(line)), "\n"))
 		}
 		if errors.Is(err, io.EOF) {
 			return out.Flush()

@@ -29,7 +29,7 @@ func Run(r record.Result, o Options) string {
 	s := o.Style
 	var b strings.Builder
 	if answer := strings.TrimSpace(r.Answer); answer != "" && o.Answer > 0 {
-		b.WriteString(text.Clip(text.Inert(answer), o.Answer) + "\n\n")
+		b.WriteString(Answer(answer, o.Answer) + "\n\n")
 	}
 	b.WriteString(Headline(r, s) + "\n")
 	row := func(format string, args ...any) { fmt.Fprintf(&b, "  "+format+"\n", args...) }

@@ -21,7 +21,7 @@ func (s Set) godotTool() Tool {
 			"and gives each error's file and line. start runs the game in the background as the files are now, in place of any that is running; " +
 			"debug_output gives its output and errors; stop ends it.",
 		Schema: schema(`
-			"action": {"type": "string", "enum": ["project_info", "headless", "start", "debug_output", "stop"]},
+			"action": {"type": "string", "enum": ["project_info", "project-info", "headless", "start", "debug_output", "debug-output", "stop"]},
 			"scene": {"type": "string", "description": "res:// path; default: the main scene"},
 			"args": {"type": "array", "items": {"type": "string"}, "description": "For the game, as --name=value"},
 			"frames": {"type": "integer", "description": "For headless; 60 is a second"}`, "action"),

@@ -22,20 +22,30 @@ type Registry struct {
 	Engines func(config.Settings) []engine.Engine
 }
 
-// Choose returns the engine that the settings name, or else the first whose agent is installed.
+// Choose returns the engine that the settings name, or else the first that is installed and ready.
+// If none is ready, it returns the first that is installed, whose run then says what it lacks.
 func (r Registry) Choose(s config.Settings) (engine.Engine, error) {
 	if s.Engine != "" {
 		return r.named(s)
 	}
 	var missing []string
+	var unready []engine.Engine
 	for _, e := range r.Engines(s) {
 		if e.Name() == record.CommandEngine {
 			continue
 		}
-		if _, err := e.Locate(r.Options(s, e)); err == nil {
-			return e, nil
+		if _, err := e.Locate(r.Options(s, e)); err != nil {
+			missing = append(missing, e.Name())
+			continue
 		}
-		missing = append(missing, e.Name())
+		if checker, ok := e.(engine.AuthChecker); ok && checker.CheckAuth() != nil {
+			unready = append(unready, e)
+			continue
+		}
+		return e, nil
+	}
+	if len(unready) > 0 {
+		return unready[0], nil
 	}
 	return nil, usage.Errorf("no coding agent is installed (looked for %s): \"locum doctor\" says how to get one, or give a shell line with --command",
 		strings.Join(missing, ", "))

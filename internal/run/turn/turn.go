@@ -18,6 +18,7 @@ import (
 	"github.com/locum/locum/internal/sandbox"
 	"github.com/locum/locum/internal/util/launch"
 	"github.com/locum/locum/internal/util/lists"
+	"github.com/locum/locum/internal/util/secret"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -121,6 +122,9 @@ func (d *Delegate) prepareMessage(box *sandbox.Box, brief prompt.Brief) (engine.
 }
 
 // converseWithRetry sends the message again, once, if the first try failed in passing and before any work.
+// shownCommand bounds the command in an event, which may hold a whole file.
+const commandLimit = 300
+
 func (d *Delegate) converseWithRetry(ctx context.Context, l launch.Launcher, message engine.Prompt) Result {
 	result := d.converse(ctx, l, message)
 	if first := result; first.Failure != nil && first.Failure.Transient && !first.Worked && ctx.Err() == nil {
@@ -141,6 +145,9 @@ func (d *Delegate) converseWithRetry(ctx context.Context, l launch.Launcher, mes
 	return result
 }
 
+// shownCommand bounds the command in an event, which may hold a whole file.
+const shownCommand = 300
+
 func (d *Delegate) converse(ctx context.Context, l launch.Launcher, message engine.Prompt) Result {
 	var result Result
 	session, err := d.setup.Engine.Open(ctx, l, d.options)
@@ -158,6 +165,9 @@ func (d *Delegate) converse(ctx context.Context, l launch.Launcher, message engi
 		}
 		if e.Kind == record.Edit && d.options.ReadOnly && filepath.IsLocal(e.Path) {
 			result.Writes = lists.Union(result.Writes, []string{e.Path})
+		}
+		if e.Command != "" {
+			e.Command = text.Line(secret.MaskCommand(e.Command, os.Environ()), shownCommand)
 		}
 		d.setup.Emit(e)
 	})

@@ -14,6 +14,12 @@ const Redacted = "<redacted>"
 // shortestPrivate is the length below which a value would match ordinary words.
 const shortestPrivate = 5
 
+// The parts of the patterns for a shell line.
+const (
+	secretWord = `(?:key|token|secret|password|passwd)`
+	shellWord  = `(?:'[^']*'|"[^"]*"|[^\s;&|]+)`
+)
+
 // rule replaces what a pattern matches.
 type rule struct {
 	pattern     func() *regexp.Regexp
@@ -30,6 +36,8 @@ var (
 	authorization = newRule(`(?i)\b(bearer|basic) [\w.~+/=-]{8,}`, "$1 "+Redacted)
 	assignment    = newRule(`(?i)((?:key|token|secret|password)\\?"?\s*[:=]\s*\\?"?)[\w.~+/=-]{8,}`, "$1"+Redacted)
 	vendorKey     = newRule(`\b(?:sk-|AIza|ya29\.|1//|eyJ|gh[pousr]_)[\w.-]{12,}`, Redacted)
+	secretOption  = newRule(`(?i)(--[\w-]*`+secretWord+`[ =]|\w*`+secretWord+`=)`+shellWord, "$1"+Redacted)
+	userOption    = newRule(`(\s(?:-u|--user)[ =]['"]?[^\s:]+:)[^\s'"]+`, "$1"+Redacted)
 	mailAddress   = newRule(`[\w.+:-]+@[\w-]+\.[\w.-]*[a-zA-Z]`, "<address>")
 )
 
@@ -59,6 +67,11 @@ func Mask(s string, environ []string) string {
 		s = strings.ReplaceAll(s, key, Redacted)
 	}
 	return apply(s, urlQuery, urlPassword, authorization, assignment, vendorKey)
+}
+
+// MaskCommand is Mask for a shell line. It also takes out a value of any length that an option or a variable names as a credential.
+func MaskCommand(line string, environ []string) string {
+	return apply(Mask(line, environ), secretOption, userOption)
 }
 
 // MaskArguments returns a command line without the arguments that a flag or a "name=" marks as credentials.
