@@ -74,6 +74,7 @@ func isCancelled(t *testing.T, d *delegate) record.Result {
 		}
 		return len(rig.Survivors(t, marker)) > 0
 	})
+	rig.Eventually(t, "the log to name the command", func() bool { return strings.Contains(d.Locum("logs", id).Stdout, "sleep "+marker) })
 	d.Locum("cancel", id).Want(0)
 	r := d.Result("wait", id)
 	want(t, r, record.Cancelled, "first.txt")

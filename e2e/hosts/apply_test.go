@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/locum/locum/e2e/model"
 	"github.com/locum/locum/e2e/rig"
 )
 
@@ -35,9 +36,9 @@ func applyWith(summary map[string]any) map[string]any {
 
 // doubtfulRun makes a patch that passes only because it changes what the test expects.
 func doubtfulRun(w *rig.World, c client) map[string]any {
-	w.Write(".locum/config.yaml", "checks: cmp a.txt tests/want.txt\n")
-	w.Write("tests/want.txt", "one\n")
-	_, run := c.call("delegate", map[string]any{"task": "fake: write a.txt two ;; write tests/want.txt two"}, false, "needs_review")
+	w.Write(".locum/config.yaml", "checks: sh expect.sh\n")
+	w.Write("expect.sh", "grep one a.txt\n")
+	_, run := c.call("delegate", map[string]any{"task": "fake: write a.txt two ;; write expect.sh grep two a.txt"}, false, "needs_review")
 	return run
 }
 
@@ -46,12 +47,12 @@ func TestApplyRefusesAFalseDescription(t *testing.T) {
 	w := agyWorld(t, false)
 	c := connect(t, w)
 	_, run := c.call("delegate", map[string]any{"task": "fake: write a.txt two"}, false, "apply_with")
-	truth := map[string]any{"id": run["id"], "task": "fake: write a.txt two", "files": "a.txt", "verdict": "patch_ready, unverified"}
+	truth := map[string]any{"id": run["id"], "goal": "fake: write a.txt two", "files": "a.txt", "checked": "patch_ready, unverified"}
 	if !maps.Equal(applyWith(run), truth) {
 		t.Fatalf("got %v, want %v", applyWith(run), truth)
 	}
 	c.call("apply", map[string]any{"id": run["id"]}, true, "call apply with exactly")
-	for name, lie := range map[string]string{"task": "fix a typo", "files": "README.md", "verdict": "patch_ready, verified"} {
+	for name, lie := range map[string]string{"goal": "fix a typo", "files": "README.md", "checked": "patch_ready, verified"} {
 		args := maps.Clone(truth)
 		args[name] = lie
 		c.call("apply", args, true, "call apply with exactly", "patch_ready, unverified")
@@ -73,10 +74,16 @@ func TestAPatchThatNeedsReviewLandsOnlyOnAYes(t *testing.T) {
 	for _, user.answer = range []*mcp.ElicitResult{{Action: "cancel"}, {Action: "decline"}, {Action: "accept"}, says("No")} {
 		c.call("apply", args, true, "the user did not agree")
 	}
-	for _, want := range []string{"Task: fake: write a.txt two", "needs_review", "a.txt", "its test edits:", "+two", "locum diff"} {
+	for _, want := range []string{"Task: fake: write a.txt two", "needs_review", "a.txt", "its test edits:", "+grep two a.txt", "locum diff"} {
 		if !strings.Contains(user.question, want) {
 			t.Errorf("the question lacks %q:\n%s", want, user.question)
 		}
+	}
+
+	// This is all that Claude Code shows.
+	opening := strings.SplitN(user.question, "\n", 4)
+	if !strings.Contains(opening[1], "needs_review: without the patch's test edits") || !strings.Contains(opening[2], "a.txt, expect.sh") {
+		t.Errorf("the first three lines do not say what is approved:\n%s", user.question)
 	}
 
 	user.answer = says("Yes")
@@ -90,5 +97,27 @@ func TestAPatchThatNeedsReviewLandsOnlyOnAYes(t *testing.T) {
 	c.call("apply", args, false, "lands on your word")
 	if w.Read("a.txt") != "two" {
 		t.Error("the patch did not land")
+	}
+}
+
+func TestAHostWithoutApprovalsDoesNotAnswerForThePerson(t *testing.T) {
+	t.Parallel()
+	for _, host := range []string{"claude", "codex"} {
+		t.Run(host, func(t *testing.T) {
+			t.Parallel()
+			w := agyWorld(t, true)
+			args := applyWith(doubtfulRun(w, connect(t, w)))
+			model.Start(t, func(req model.Request) model.Reply {
+				if len(req.Results) > 0 {
+					return model.Say(req.Result())
+				}
+				return model.MCP("locum", "apply", args)
+			}).Setup(w, host)
+			w.Locum("install", host).Want(0)
+			w.Run(host, model.Headless(host, "Apply it.")...).Want(0, "the user did not agree")
+			if w.Read("a.txt") != "one\n" {
+				t.Error("the patch landed")
+			}
+		})
 	}
 }

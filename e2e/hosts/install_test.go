@@ -25,8 +25,7 @@ func delegateWaitApply(req model.Request) model.Reply {
 
 // argsFrom copies apply_with out of a result, in whichever form the host shows it.
 func argsFrom(result string) model.Args {
-	_, rest, _ := strings.Cut(result, "apply_with")
-	_, rest, _ = strings.Cut(rest, "{")
+	_, rest, _ := strings.Cut(result[max(strings.LastIndex(result, "apply_with"), 0):], "{")
 	var args model.Args
 	// The server refuses what is left of arguments that cannot be read.
 	_ = json.NewDecoder(strings.NewReader("{" + rest)).Decode(&args)
@@ -62,6 +61,10 @@ func TestEachHostDelegatesAfterInstall(t *testing.T) {
 			args := model.Headless(host, "Delegate it.")
 			if host == "opencode" {
 				w.Env["OPENCODE_PERMISSION"] = `{"locum_apply": "allow"}`
+			}
+			if host == "claude" || host == "codex" {
+				// These offer to show locum's question, although nobody is there to answer it.
+				w.Write(w.Home+"/.config/locum/config.yaml", "mcp: {ask: false}\n")
 			}
 			out := w.Run(host, args...).Want(0)
 			if w.Read("a.txt") != "two\n" {

@@ -8,7 +8,8 @@ func TestApplyChecksAgainWhenTheFilesHaveChanged(t *testing.T) {
 	r := w.Result("run", "--check", "! { test -e patched && test -e mine; }", "--command", "touch patched")
 	w.Write("mine", "")
 	c := connect(t, w)
-	c.call("apply", map[string]any{"id": r.ID}, true, "the patch now fails")
+	_, summary := c.call("wait", map[string]any{"id": r.ID}, false)
+	c.call("apply", applyWith(summary), true, "the patch now fails")
 	c.call("apply", map[string]any{"id": r.ID, "pr": true}, true, "unknown field")
 	if w.Exists("patched") {
 		t.Error("the patch landed")
@@ -26,15 +27,16 @@ func TestApplyDoesNotWaitForSlowChecks(t *testing.T) {
 	w.Write("mine", "")
 
 	c := connect(t, w)
-	id := map[string]any{"id": r.ID}
-	_, first := c.call("apply", id, false, "nothing was applied yet")
-	_, second := c.call("apply", id, false, "nothing was applied yet")
+	_, summary := c.call("wait", map[string]any{"id": r.ID}, false)
+	args := applyWith(summary)
+	_, first := c.call("apply", args, false, "nothing was applied yet")
+	_, second := c.call("apply", args, false, "nothing was applied yet")
 	if first["checking"] != second["checking"] || w.Exists("patched") {
 		t.Fatalf("got %v, and then %v", first, second)
 	}
 	w.Write(gate, "")
 	c.call("wait", map[string]any{"id": first["checking"]}, false, "patch_ready")
-	c.call("apply", id, false, "patched", first["checking"].(string))
+	c.call("apply", args, false, "patched", first["checking"].(string))
 	if !w.Exists("patched") {
 		t.Error("the patch did not land")
 	}

@@ -1,6 +1,7 @@
 package hosts_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,13 +19,9 @@ func TestRunInCodexsOwnSandboxPointsToTheTools(t *testing.T) {
 	})
 	server.Setup(w, "codex")
 	out := w.Run("codex", "exec", "--skip-git-repo-check", "-s", "read-only", "Run it.").Want(0).Stdout
-	refusals := 0
-	for line := range strings.Lines(out) {
-		if strings.HasPrefix(line, "[locum: ") && strings.Contains(line, "is not writable") && strings.HasSuffix(line, "delegate, wait, diff and apply]\n") {
-			refusals++
-		}
-	}
-	if refusals != 2 {
+	// The brackets hold all that a run printed. Codex gives a line end as \n, so there must be no backslash.
+	refusal := regexp.MustCompile(`\[locum: the store \S+ is not writable[^\\\n]*MCP tools delegate, wait, diff and apply\]`)
+	if len(refusal.FindAllString(out, -1)) != 2 {
 		t.Errorf("want one line for each of two runs:\n%s", out)
 	}
 }

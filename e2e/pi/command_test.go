@@ -50,7 +50,7 @@ func TestAgyCommand(t *testing.T) {
 	has(t, first.text(), "gemini-3.8-flash-low", "applied to your files")
 	equal(t, "a.txt", w.Read("a.txt"), "two")
 
-	has(t, s.command("/agy Plan model=gemini-3.1-pro-low agent=scout timeout=90s two\n  lines fake: report prompt").text(), "two\n  lines", "gemini-3.1-pro-low")
+	has(t, s.command("/agy Plan model=gemini-3.1-pro-low agent=scout timeout=90s two\n  lines fake: report prompt").text(), "two\n│   lines", "gemini-3.1-pro-low")
 	has(t, s.command("/agy continue plan fake: report argv").text(), `"scout"`, "gemini-3.1-pro", "--conversation")
 	s.prompt("/agy sessions")
 	s.choose(first.detail("id"))

@@ -30,11 +30,11 @@ func TestTheOfferContinuesAndDiscards(t *testing.T) {
 
 func TestAPatchThatNeedsReviewIsOfferedWithItsTestEdits(t *testing.T) {
 	w := newWorld(t)
-	w.Write(".locum/config.yaml", "checks: cmp a.txt tests/want.txt\n")
-	w.Write("tests/want.txt", "one\n")
+	w.Write(".locum/config.yaml", "checks: sh expect.sh\n")
+	w.Write("expect.sh", "grep one a.txt\n")
 	s := w.start()
-	s.prompt(callOf("agy_execute", object{"prompt": "fake: write a.txt two ;; write tests/want.txt two"}))
-	has(t, s.choose("Apply"), "needs_review", "its test edits:", "tests/want.txt", "+two")
+	s.prompt(callOf("agy_execute", object{"prompt": "fake: write a.txt two ;; write expect.sh grep two a.txt"}))
+	has(t, s.choose("Apply"), "needs_review", "its test edits:", "-grep one a.txt", "+grep two a.txt")
 	result := s.result()
 	has(t, result.text(), "applied to your files")
 	equal(t, "an error", result.failed, false)

@@ -27,11 +27,12 @@ const (
 
 // applyArgs are the arguments of the apply tool. Most hosts ask their user to approve a call by showing its arguments,
 // so these describe the run as well as name it, and a call whose description is false is refused.
+// Codex shows only the first three in alphabetical order, so their names must all come before "id".
 type applyArgs struct {
 	ID      string `json:"id"`
-	Task    string `json:"task"`
+	Task    string `json:"goal"`
 	Files   string `json:"files"`
-	Verdict string `json:"verdict"`
+	Verdict string `json:"checked"`
 }
 
 // argsToApply returns the only arguments with which r's patch can be applied, or nil if no call can apply it.
@@ -80,9 +81,9 @@ func (s Set) applyTool() Tool {
 		Description: "Write a run's patch into the user's files, all or nothing, if the user agrees. " +
 			"It merges with later edits and checks again, and writes nothing on a conflict or a new failure.",
 		Schema: schema(idProperty+`,
-			"task": {"type": "string", "description": "Copy this, files and verdict from the run's apply_with, for the user to see"},
+			"goal": {"type": "string", "description": "Copy this, files and checked from the run's apply_with, for the user to see"},
 			"files": {"type": "string"},
-			"verdict": {"type": "string"}`, "id", "task", "files", "verdict"),
+			"checked": {"type": "string"}`, "id", "goal", "files", "checked"),
 		Destructive: true,
 		Idempotent:  true,
 		Call:        s.apply,
@@ -179,7 +180,7 @@ func (s Set) confirm(call Call, r record.Result) (bool, error) {
 	if settings.MCP.Ask != nil && !*settings.MCP.Ask {
 		return false, nil
 	}
-	yes, err := call.Ask(r.ID, question(r))
+	yes, err := call.Ask(question(r))
 	if err != nil {
 		return false, err
 	}
@@ -190,10 +191,14 @@ func (s Set) confirm(call Call, r record.Result) (bool, error) {
 	return true, nil
 }
 
-// question is what a person reads before a patch lands.
-func question(r record.Result) string {
-	return "Apply this patch to " + text.Name(r.Project) + "?\n" +
-		"Task: " + text.Line(r.Title, 200) + "\n" +
-		report.Run(r, report.Options{Rows: questionRows}) +
-		"To read it first, run \"locum diff " + r.ID + "\" in a terminal."
+// question is what a person reads before a patch lands, which must need no force.
+func question(r record.Result) Question {
+	facts := argsToApply(r)
+	verdict := facts.Verdict
+	if r.Error != nil {
+		verdict += ": " + text.Line(*r.Error, 200)
+	}
+	// Claude Code shows only the first three lines, so those must be enough to go by.
+	summary := fmt.Sprintf("Task: %s\nVerdict: %s\nFiles: %s (read them with \"locum diff %s\")", facts.Task, verdict, facts.Files, r.ID)
+	return Question{Subject: r.ID, Text: summary + "\n\n" + report.Run(r, report.Options{Rows: questionRows})}
 }

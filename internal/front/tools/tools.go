@@ -33,9 +33,16 @@ type Call struct {
 	Args json.RawMessage
 	// Progress, if set, hears what a run is doing, at most a few times a second and at least every few seconds.
 	Progress func(string)
-	// Ask, if set, puts a question about a subject to a person, and reports whether they said yes.
+	// Ask, if set, asks a person whether to apply a patch, and reports whether they said yes.
 	// A tool returns its error at once and must have changed nothing by then, since the host may repeat the call.
-	Ask func(subject, question string) (bool, error)
+	Ask func(Question) (bool, error)
+}
+
+// Question asks whether to apply a patch. Its text is inert.
+type Question struct {
+	// Subject is the run's id.
+	Subject string
+	Text    string
 }
 
 // Result is a tool's answer. Text and Data each stand alone, since hosts show a model only one of them.
