@@ -54,7 +54,6 @@ func TestBranchHoldsThePatchAboveUncommittedWork(t *testing.T) {
 	root := repository(t, base, []string{"config", "core.splitIndex", "true"})
 	hook := "#!#!/bin/sh\ntouch " + root + "/hook-ran\n"
 	tree{"f": "mine", ".git/hooks/reference-transaction": hook, ".git/hooks/post-index-change": hook, ".git/index.lock": ""}.write(t, root)
-	runGit(t, root, "config", "commit.gpgSign", "true")
 	before, index := readTree(t, root), readTree(t, filepath.Join(root, ".git"))["index"]
 
 	p := build(t, tree{"f": "mine", "swap": "x", "dir/a": "x"}, tree{"f": "#!done", "swap/a": "->b", "dir": "x", "-q\n": ""})
@@ -72,6 +71,14 @@ func TestBranchHoldsThePatchAboveUncommittedWork(t *testing.T) {
 	clone := t.TempDir()
 	runGit(t, clone, "clone", "-q", "-b", "work", root, ".")
 	wantTree(t, clone, tree{"f": "#!done", "swap/a": "->b", "dir": "x", "-q\n": "", "mine": "1", "untracked": "u"})
+}
+
+func TestBranchIsNotMadeUnsignedForAUserWhoSigns(t *testing.T) {
+	t.Parallel()
+	root := repository(t, tree{"f": "base"})
+	runGit(t, root, "config", "commit.gpgSign", "true")
+	runGit(t, root, "config", "gpg.program", "false")
+	wantNoBranch(t, root, build(t, tree{"f": "base"}, tree{"f": "done"}), "sign")
 }
 
 func TestBranchConvertsLineEndsAsGitWould(t *testing.T) {
