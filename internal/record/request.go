@@ -11,6 +11,8 @@ type Request struct {
 	// Dir is the folder that the user works in: a project's root or a folder inside it.
 	Dir  string `json:"dir"`
 	Task string `json:"task"`
+	// Name is what the user calls the run. Without one, the run is named after its task.
+	Name string `json:"name,omitempty"`
 	// Instructions precede the task in the prompt, after those of the role.
 	Instructions string `json:"instructions,omitempty"`
 	// Context follows the task, fenced as reference material.

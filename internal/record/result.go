@@ -43,6 +43,8 @@ type Result struct {
 	// Reasons are the causes of the status. Error words the first, if the run did not pass.
 	Reasons []Reason `json:"reasons,omitempty"`
 
+	// Name stands for the id within its project. Hidden runs and those of the first release have none.
+	Name string `json:"name,omitempty"`
 	// Title is the start of the task, on one line.
 	Title   string    `json:"title"`
 	Project string    `json:"project"`

@@ -39,6 +39,15 @@ const (
 	Error          Status = "error"
 )
 
+// Statuses returns every status.
+func Statuses() []Status {
+	return []Status{
+		Queued, Running, PatchReady, Success, NeedsReview, NoRegressions,
+		NoChanges, ChecksFailed, OutOfScope, Rejected, PlanGap, TestConflict, PathMissing, FallbackSuspected,
+		Denied, AuthRequired, QuotaExhausted, Timeout, NoOutput, Cancelled, Interrupted, Error,
+	}
+}
+
 // Live reports whether the run is not over yet.
 func (s Status) Live() bool { return s == Queued || s == Running }
 

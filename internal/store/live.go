@@ -28,7 +28,7 @@ type Live struct {
 	cancel *os.File
 }
 
-// Create gives r its id and publishes the run. Its lock is held from before anyone can see it until Close.
+// Create gives r its id and its name, and publishes the run. Its lock is held from before anyone can see it until Close.
 // When another process calls Cancel, cancelled is called.
 func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*Live, error) {
 	r.ID = strings.ToLower(rand.Text()[:idLength])
@@ -37,8 +37,11 @@ func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*
 		r.Thread = r.ID
 	}
 	live := &Live{store: s, id: r.ID, lock: flock.New(s.live(r.ID, "lock"))}
-	if err := live.publish(req, *r); err != nil {
-		cleanup := errors.Join(removeFile(s.indexEntry(*r)), live.Close())
+	if err := live.publish(req, r); err != nil {
+		cleanup := errors.Join(removeFile(s.indexEntry(*r)), s.freeName(*r), live.Close())
+		if errors.Is(err, errNameTaken) {
+			return nil, errors.Join(err, cleanup)
+		}
 		if errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission) {
 			// The clean-up can only have failed for the same reason.
 			return nil, fmt.Errorf("the store %s is not writable: set LOCUM_HOME, or in an agent's sandbox use locum's MCP tools delegate, wait, diff and apply", s.Dir)
@@ -53,7 +56,7 @@ func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*
 	return live, nil
 }
 
-func (l *Live) publish(req record.Request, r record.Result) error {
+func (l *Live) publish(req record.Request, r *record.Result) error {
 	s, draft := l.store, l.store.live(l.id, "draft")
 	for _, dir := range []string{"live", "runs"} {
 		if err := os.MkdirAll(filepath.Join(s.Dir, dir), 0o700); err != nil {
@@ -63,6 +66,11 @@ func (l *Live) publish(req record.Request, r record.Result) error {
 	// The lock comes first: Unfinished sees the run from the moment its pipe exists.
 	if err := l.lock.Lock(); err != nil {
 		return err
+	}
+	if !r.Hidden {
+		if err := s.giveName(r, req.Name); err != nil {
+			return err
+		}
 	}
 	if err := os.Mkdir(draft, 0o700); err != nil {
 		return err
@@ -84,7 +92,7 @@ func (l *Live) publish(req record.Request, r record.Result) error {
 		}
 	}
 	if !r.Hidden {
-		if err := touch(s.indexEntry(r)); err != nil {
+		if err := touch(s.indexEntry(*r)); err != nil {
 			return err
 		}
 	}

@@ -124,7 +124,7 @@ func (s Store) Remove(r record.Result) error {
 		return err
 	}
 	s.addSize(-dirs.Size(gone))
-	err := errors.Join(dirs.Remove(gone), removeFile(s.indexEntry(r)), s.forgetExport(r))
+	err := errors.Join(dirs.Remove(gone), removeFile(s.indexEntry(r)), s.forgetExport(r), s.freeName(r))
 	if r.Thread != "" {
 		err = errors.Join(err, s.leaveThread(r.Thread, r.ID))
 	}

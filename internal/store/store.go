@@ -3,6 +3,7 @@
 //	runs/ID/                   the bundle
 //	live/ID.lock               held by the run's supervisor; ID.cancel and ID.dirty sit beside it
 //	projects/KEY/runs/         an empty file a run, named so that they sort by start
+//	projects/KEY/names/        a symlink for each run's name, which holds its id
 //	projects/KEY/applies.jsonl the log of applies
 //	projects/KEY/receipts/     for each recent apply, what it takes to undo it
 //	projects/KEY/exports/      for each bundle that a front wrote elsewhere, its run and its digest

@@ -98,7 +98,7 @@ func (a *app) root() *cobra.Command {
 The delegate works in a confined copy of your project as it is now. locum runs the
 project's checks on the result itself, and nothing reaches your files until you apply it.
 
-An ID is a run's full id, a unique prefix, or "last" for this project's newest run.
+An ID is a run's name, its id, a unique prefix of that, or "last" for this project's newest run.
 For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		Example: `  locum run "fix the failing test"
   locum diff last

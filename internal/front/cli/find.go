@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -70,7 +71,8 @@ func (a *app) recoverApply(ctx context.Context, dir string) bool {
 }
 
 // completeIDs offers the project's newest runs, but for those that are already among the arguments.
-func (a *app) completeIDs(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+// A name is offered once its start is typed, so that no run is listed twice.
+func (a *app) completeIDs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	const directive = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	ids := []string{"last\tthis project's newest run"}
 	if err := a.open(); err != nil {
@@ -81,6 +83,9 @@ func (a *app) completeIDs(cmd *cobra.Command, args []string, _ string) ([]string
 	for _, r := range list.Runs {
 		if !slices.Contains(args, r.ID) {
 			ids = append(ids, fmt.Sprintf("%s\t%s: %s", r.ID, r.Status, text.Line(r.Title, 50)))
+		}
+		if r.Name != "" && typed != "" && strings.HasPrefix(r.Name, typed) && !slices.Contains(args, r.Name) {
+			ids = append(ids, fmt.Sprintf("%s\t%s", r.Name, r.Status))
 		}
 	}
 	return ids, directive

@@ -39,6 +39,7 @@ func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
 	a.addWorkFlags(cmd, r)
 	f := cmd.Flags()
 	req := &r.req
+	f.StringVar(&req.Name, "name", "", "call the run `NAME`, which works wherever its id does (default: from the task)")
 	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
 	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
 	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")

@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +16,12 @@ import (
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/util/usage"
 )
 
 func (a *app) listCommand() *cobra.Command {
 	var o ledger.ListOptions
+	var statuses []string
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
@@ -26,17 +30,20 @@ func (a *app) listCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.Dir = a.dir
+			keep, err := withStatus(statuses)
+			if err != nil {
+				return err
+			}
+			o.Keep = keep
 			list, err := a.core.Ledger.List(cmd.Context(), o)
 			if err != nil {
 				return err
 			}
 			table := "No runs yet. Start one with: " + a.style().Accent(`locum run "your task"`) + "\n"
 			if len(list.Runs)+len(list.Damaged) > 0 {
-				titleWidth := 100
-				if columns := term.Width(a.Out); columns > 0 {
-					titleWidth = max(columns-56, 24)
-				}
-				table = report.Runs(list.Runs, titleWidth, a.style())
+				table = a.runsTable(list.Runs)
+			} else if len(statuses) > 0 {
+				table = "No run has that status.\n"
 			}
 			err = a.print(list.Runs, table)
 			for _, damage := range list.Damaged {
@@ -50,7 +57,44 @@ func (a *app) listCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&o.All, "all", "a", false, "list every project's runs")
 	cmd.Flags().IntVarP(&o.Limit, "limit", "n", 50, "list at most `N` finished runs; 0 for all")
+	cmd.Flags().StringSliceVar(&statuses, "status", nil, "list only the runs with this `STATUS`, or \"live\" or \"applied\" (repeatable)")
+	complete(cmd, "status", statusWords)
 	return cmd
+}
+
+// runsTable words a list of runs. At a terminal, each takes one line.
+func (a *app) runsTable(runs []record.Result) string {
+	columns := term.Width(a.Out)
+	if columns == 0 {
+		return report.Runs(runs, 100, a.style())
+	}
+	return report.Clip(report.Runs(runs, max(columns-76, 24), a.style()), columns)
+}
+
+// statusWords returns all that --status takes.
+func statusWords() []string {
+	words := []string{"live", "applied"}
+	for _, status := range record.Statuses() {
+		words = append(words, string(status))
+	}
+	return words
+}
+
+// withStatus returns a filter for the runs that any of the words describes. Without words it returns nil, which keeps all.
+func withStatus(words []string) (func(record.Result) bool, error) {
+	if len(words) == 0 {
+		return nil, nil
+	}
+	for _, word := range words {
+		if !slices.Contains(statusWords(), word) {
+			return nil, usage.Errorf("%q is not a status: use one of %s", word, strings.Join(statusWords(), ", "))
+		}
+	}
+	return func(r record.Result) bool {
+		return slices.Contains(words, string(r.Status)) ||
+			(r.Status.Live() && slices.Contains(words, "live")) ||
+			(!r.Applied.IsZero() && slices.Contains(words, "applied"))
+	}, nil
 }
 
 func (a *app) showCommand() *cobra.Command {

@@ -98,6 +98,9 @@ func Headline(r record.Result, s term.Style) string {
 		facts = append(facts, text.Count(n, "repair"))
 	}
 	facts = append(facts, term.Elapsed(Duration(r)))
+	if r.Name != "" {
+		facts = append(facts, text.Name(r.Name))
+	}
 	return s.Bold(Status(r, s)) + "  " + s.Dim(strings.Join(facts, " · "))
 }
 

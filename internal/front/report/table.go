@@ -33,9 +33,21 @@ func Table(rows [][]string) string {
 	return b.String()
 }
 
+// roomForBoth is the width that a live run's task and activity need. With less, its name stands for the task.
+const roomForBoth = 50
+
+// Clip cuts each line of a table to a terminal's width.
+func Clip(table string, columns int) string {
+	lines := strings.Split(table, "\n")
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, columns, "…")
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Runs is a row for each run. A live one shows its latest activity.
 func Runs(runs []record.Result, titleWidth int, s term.Style) string {
-	rows := [][]string{{s.Dim("ID"), s.Dim("STATUS"), s.Dim("ENGINE"), s.Dim("AGE"), s.Dim("TASK")}}
+	rows := [][]string{{s.Dim("ID"), s.Dim("NAME"), s.Dim("STATUS"), s.Dim("ENGINE"), s.Dim("AGE"), s.Dim("TASK")}}
 	for _, r := range runs {
 		status, task := Status(r, s), text.Line(r.Title, titleWidth)
 		if !r.Applied.IsZero() {
@@ -47,7 +59,10 @@ func Runs(runs []record.Result, titleWidth int, s term.Style) string {
 		if r.Activity != "" {
 			task = text.Line(r.Title, titleWidth/2) + s.Dim(" · "+text.Line(r.Activity, titleWidth/2))
 		}
-		rows = append(rows, []string{s.Accent(r.ID), status, r.Engine, term.Elapsed(max(time.Since(r.Started), time.Second)), task})
+		if r.Activity != "" && r.Name != "" && titleWidth < roomForBoth {
+			task = s.Dim(text.Line(r.Activity, titleWidth))
+		}
+		rows = append(rows, []string{s.Accent(r.ID), text.Name(r.Name), status, r.Engine, term.Elapsed(max(time.Since(r.Started), time.Second)), task})
 	}
 	return Table(rows)
 }

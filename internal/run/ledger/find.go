@@ -14,7 +14,8 @@ import (
 // last is the reference that stands for a project's newest run.
 const last = "last"
 
-// Get returns the run that ref names: a full id, a unique prefix, the name of its export, or "last" for the newest of dir's project.
+// Get returns the run that ref names: a full id, a name, a unique prefix, the name of its export,
+// or "last" for the newest of dir's project.
 func (l *Ledger) Get(ctx context.Context, dir, ref string) (record.Result, error) {
 	id, err := l.Resolve(dir, ref)
 	if err != nil {
@@ -61,7 +62,7 @@ func (l *Ledger) Resolve(dir, ref string) (string, error) {
 		if export := l.Export(dir, ref); export.ID != "" {
 			return export.ID, nil
 		}
-		return l.Store.Find(ref)
+		return l.findByNameOrID(dir, ref)
 	}
 	root, ids, err := l.recent(dir)
 	if err != nil {
@@ -73,6 +74,18 @@ func (l *Ledger) Resolve(dir, ref string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%w: %s has none yet (start one with \"locum run\")", ErrNoRun, root)
+}
+
+// findByNameOrID prefers a full id to a name in dir's project, and a name to the start of an id.
+func (l *Ledger) findByNameOrID(dir, ref string) (string, error) {
+	// A folder in no project has an empty root, which has no names.
+	project, _ := workspace.Find(dir)
+	named := l.Store.Named(project.Root, ref)
+	id, err := l.Store.Find(ref)
+	if named == "" || strings.EqualFold(id, ref) {
+		return id, err
+	}
+	return l.Store.Find(named)
 }
 
 // recent returns the root of dir's project, and the ids of its runs, newest first.

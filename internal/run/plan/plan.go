@@ -48,6 +48,10 @@ func (p Planner) Make(ctx context.Context, request record.Request) (Plan, error)
 	if confine.Inside() {
 		return Plan{}, usage.Errorf("a delegate cannot start locum runs of its own: do this task yourself")
 	}
+	if request.Name != "" && !record.ValidName(request.Name) {
+		return Plan{}, usage.Errorf("%q cannot name a run: use up to %d lower-case letters, digits, - and _, but not \"last\" or a leading -",
+			request.Name, record.NameLimit)
+	}
 	asked, err := p.Resolve(ctx, request)
 	if err != nil {
 		return Plan{}, err
