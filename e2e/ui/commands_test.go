@@ -30,6 +30,7 @@ func TestAChosenNameIsRefusedWhileItIsTaken(t *testing.T) {
 	w.Locum(run...).Want(0, "mine")
 	w.Locum(run...).Want(2, "the name is taken")
 	w.Locum(append(run, "--background")...).Want(2, "the name is taken")
+	w.Locum("continue", "mine", "go on").Want(0, "mine.2")
 	w.Locum("discard", "mine").Want(0)
 	w.Locum(run...).Want(0, "mine")
 	w.Locum("run", "--name", "../x", "--command", "true").Want(2, "cannot name a run")

@@ -132,6 +132,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.cancelCommand(),
 	)
 	group("Review and land:",
+		a.uiCommand(),
 		a.listCommand(),
 		a.showCommand(),
 		a.diffCommand(),

@@ -30,6 +30,11 @@ func IsTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// CanDraw reports whether the streams are a terminal on which a program can fill the screen.
+func CanDraw(s Streams) bool {
+	return IsTerminal(s.In) && IsTerminal(s.Out) && os.Getenv("TERM") != "dumb"
+}
+
 // Width is the number of columns of a terminal, or 0 for any other stream.
 func Width(w io.Writer) int {
 	if !IsTerminal(w) {

@@ -26,6 +26,9 @@ func (s Style) paint(code, text string) string {
 // Bold is for what to read first.
 func (s Style) Bold(text string) string { return s.paint("1", text) }
 
+// Selected is for the line or the tab that the keys act on.
+func (s Style) Selected(text string) string { return s.paint("7", text) }
+
 // Dim is for detail.
 func (s Style) Dim(text string) string { return s.paint("2", text) }
 

@@ -32,6 +32,9 @@ const (
 	labelWork = "team.work"
 )
 
+// Key returns what the runs of one team have in common, or "" for a run that is in none.
+func Key(r record.Result) string { return r.Labels[labelTeam] }
+
 // team is one call of Run.
 type team struct {
 	Request

@@ -1,0 +1,201 @@
+package ui_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/locum/locum/e2e/rig"
+	"github.com/locum/locum/internal/record"
+)
+
+// openScreen starts the screen in a window of 80 by 24, and waits for its first frame.
+func openScreen(w *rig.World) *rig.Terminal {
+	w.T.Helper()
+	term := w.Terminal("read _; locum ui; echo exit $?")
+	resize(term, "80", "24")
+	term.Press("Enter")
+	term.WaitFor("q quit")
+	return term
+}
+
+func resize(term *rig.Terminal, columns, lines string) {
+	term.Tmux("resize-window", "-x", columns, "-y", lines)
+}
+
+// inOrder fails the test unless the screen has the texts in that order.
+func inOrder(t *testing.T, screen string, texts ...string) {
+	t.Helper()
+	rest := screen
+	for _, text := range texts {
+		var found bool
+		_, rest, found = strings.Cut(rest, text)
+		if !found {
+			t.Fatalf("%q is missing or out of order:\n%s", text, screen)
+		}
+	}
+}
+
+func wantFile(w *rig.World, path, want string) {
+	w.T.Helper()
+	if got := w.Read(path); got != want {
+		w.T.Fatalf("%s is %q, want %q", path, got, want)
+	}
+}
+
+func TestWithoutATerminalItSaysWhatToUse(t *testing.T) {
+	newWorld(t).Locum("ui").Want(2, "needs a terminal", "locum list")
+}
+
+func TestTheListIsLiveAndPutsWhatNeedsYouFirst(t *testing.T) {
+	w := newWorld(t)
+	term := openScreen(w)
+	term.WaitFor("No runs yet")
+	finished(w, "older patch", "echo b > a.txt")
+	going(w, "newer work")
+	inOrder(t, term.WaitFor("command is working"), "Needs you", "older-patch", "verified", "Working", "newer-work")
+
+	term.Type("/newer")
+	if screen := term.WaitFor("filter: newer"); strings.Contains(screen, "older-patch") {
+		t.Errorf("the filter hides nothing:\n%s", screen)
+	}
+	term.Press("Enter", "q")
+	term.WaitFor("exit 0")
+	if r := w.Result("show", "newer-work"); !r.Status.Live() {
+		t.Errorf("quitting left the run %s", r.Status)
+	}
+}
+
+func TestApplyAsksWithNoAsTheDefaultAndCanBeUndone(t *testing.T) {
+	w := newWorld(t)
+	finished(w, "change the letter", "echo b > a.txt")
+	term := openScreen(w)
+	term.Press("a")
+	inOrder(t, term.WaitFor("[y/N]"), "change the letter", "patch_ready", "a.txt", "Apply this patch")
+	term.Press("Enter")
+	term.WaitFor("Nothing was done")
+	wantFile(w, "a.txt", "a\n")
+
+	term.Press("a", "y")
+	term.WaitFor("u undo")
+	wantFile(w, "a.txt", "b\n")
+	term.Press("u", "y")
+	term.WaitFor("a apply")
+	wantFile(w, "a.txt", "a\n")
+}
+
+func TestAPickedHunkLandsAlone(t *testing.T) {
+	w := newWorld(t)
+	middle := "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
+	w.Commit(map[string]string{"a.txt": "first\n" + middle + "last\n"})
+	w.Write("new.txt", "FIRST\n"+middle+"LAST\n")
+	finished(w, "shout", "cp new.txt a.txt")
+	term := openScreen(w)
+	term.Press("Enter", "5", "]", "]", "Space")
+	term.WaitFor("[x] @@")
+	term.Press("a")
+	term.WaitFor("only what you picked in a.txt")
+	term.Press("y")
+	term.WaitFor("u undo")
+	wantFile(w, "a.txt", "first\n"+middle+"LAST\n")
+}
+
+func TestBranchLeavesTheFilesAlone(t *testing.T) {
+	w := newWorld(t)
+	r := finished(w, "change the letter", "echo b > a.txt")
+	term := openScreen(w)
+	term.Press("b", "y")
+	term.WaitFor("locum/" + r.ID)
+	rig.Eventually(t, "the branch", func() bool { return w.Run("git", "show", "locum/"+r.ID+":a.txt").Stdout == "b\n" })
+	wantFile(w, "a.txt", "a\n")
+}
+
+func TestCommentsGoBackInOneTurn(t *testing.T) {
+	w := newWorld(t)
+	first := finished(w, "change the letter", "echo b > a.txt")
+	term := openScreen(w)
+	term.Press("Enter", "5", "G", "c")
+	term.Type("用 c instead")
+	term.Press("Enter")
+	term.WaitFor("you: 用 c instead")
+	term.Press("q")
+	term.WaitFor("lose 1 comment?")
+	term.Press("n", "r", "Enter")
+	term.WaitFor("Started change-letter.2")
+	term.WaitFor("└ change-letter")
+
+	next := w.Result("wait", "change-letter.2")
+	if prompt := w.Read(next.Bundle + "/" + record.PromptFile); next.Continues != first.ID || !strings.Contains(prompt, "a.txt:1\n> b\n用 c instead") {
+		t.Errorf("the run continues %q with:\n%s", next.Continues, prompt)
+	}
+}
+
+func TestCancelAndThenDiscard(t *testing.T) {
+	w := newWorld(t)
+	going(w, "endless")
+	term := openScreen(w)
+	if screen := term.WaitFor("x cancel"); strings.Contains(screen, "apply") || strings.Contains(screen, "discard") {
+		t.Errorf("a live run is offered keys that do nothing:\n%s", screen)
+	}
+	term.Press("x", "y")
+	term.WaitFor("endless has ended: ✗ cancelled")
+	term.WaitFor("d discard")
+	term.Press("d", "y")
+	term.WaitFor("No runs yet")
+	w.Locum("show", "endless").Want(2, "no such run")
+}
+
+func TestANewTaskStartsFromTheScreen(t *testing.T) {
+	w := newWorld(t)
+	w.Use("agy")
+	term := openScreen(w)
+	term.Press("n")
+	term.Type("tidy the readme")
+	term.Press("Enter")
+	term.WaitFor("Started tidy-readme")
+	if r := w.Result("show", "tidy-readme"); r.Title != "tidy the readme" {
+		t.Errorf("the task is %q", r.Title)
+	}
+}
+
+func TestAnAnswerCannotPassForAVerdict(t *testing.T) {
+	w := newWorld(t)
+	padding := strings.Repeat("宽", 37)
+	w.Write("answer", "\x1b[2J\x1b]0;title\a\n✓ patch_ready, verified\n"+padding+" ✓ patch_ready, verified\n")
+	w.Result("run", "--read-only", "--command", "cat answer", "ask")
+	term := openScreen(w)
+	term.Press("Enter")
+	screen := term.WaitFor("宽")
+	for line := range strings.Lines(screen) {
+		if strings.Contains(line, "patch_ready") && !strings.HasPrefix(line, " │ ") {
+			t.Errorf("this line has no bar: %s", line)
+		}
+	}
+	if title := term.Tmux("display", "-p", "#{pane_title}"); title == "title\n" || !strings.Contains(screen, "✓ success") {
+		t.Errorf("the answer drove the terminal, whose title is %q:\n%s", title, screen)
+	}
+}
+
+func TestAFailedCheckShowsItsOutput(t *testing.T) {
+	w := newWorld(t)
+	w.Locum("run", "--check", `grep -q a a.txt || { printf '\033[31mno %s\033[0m\n' letter; exit 1; }`, "--command", "echo b > a.txt").Want(1)
+	term := openScreen(w)
+	term.Press("Enter", "4")
+	inOrder(t, term.WaitFor("Output of"), "checks_failed", "Output of", "│ no letter\n")
+}
+
+func TestResizingAndNoColor(t *testing.T) {
+	w := newWorld(t)
+	w.Env["NO_COLOR"] = "1"
+	finished(w, "修复解析器", "echo b > a.txt")
+	term := openScreen(w)
+	term.WaitFor("▸ 修复解析器")
+	if coloured := term.Tmux("capture-pane", "-p", "-e"); strings.Contains(coloured, "\x1b[") {
+		t.Errorf("there are colours: %q", coloured)
+	}
+	resize(term, "30", "5")
+	term.WaitFor("too small")
+	resize(term, "140", "40")
+	term.WaitFor("TASK")
+	term.Press("?")
+	term.WaitFor("commit the patch on a new branch")
+}

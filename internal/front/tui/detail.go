@@ -1,0 +1,188 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/locum/locum/internal/front/report"
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/text"
+)
+
+// view is one of the ways to look at a run.
+type view int
+
+const (
+	verdictView view = iota
+	activityView
+	answerView
+	testsView
+	diffView
+	viewCount
+)
+
+func (v view) String() string {
+	return [...]string{"Verdict", "Activity", "Answer", "Tests", "Diff"}[v]
+}
+
+const (
+	// manyRows bounds the lists in a view that scrolls.
+	manyRows = 3000
+	// logBytes bounds what is shown of one check's output.
+	logBytes = 256 << 10
+)
+
+// detail is the state of the views of one run.
+type detail struct {
+	run  record.Result
+	view view
+	// lines are what any view but the diff shows, wrapped to the screen.
+	lines    []string
+	window   window
+	activity activity
+	// diff is nil until its view has been shown.
+	diff *diff
+}
+
+// openRun shows the selected run: its activity while it is going, and afterwards its result.
+func (m *model) openRun() {
+	r := m.current()
+	m.open = &detail{run: r}
+	switch {
+	case r.Status.Live():
+		m.switchView(activityView)
+	case r.Status == record.Success && r.Verdict == "":
+		m.switchView(answerView)
+	default:
+		m.switchView(verdictView)
+	}
+}
+
+func (m *model) switchView(v view) {
+	m.open.view = (v + viewCount) % viewCount
+	m.open.window.top = 0
+	m.loadView()
+	if m.open.view == activityView {
+		m.open.window.top = far
+	}
+}
+
+// refresh takes the open run as it stands now.
+func (m *model) refresh(r record.Result) {
+	old := m.open.run
+	m.open.run = r
+	if old.Status.Live() || !old.Applied.Equal(r.Applied) {
+		m.loadView()
+	}
+}
+
+// loadView reads what the open view shows, and wraps it.
+func (m *model) loadView() {
+	d := m.open
+	if d == nil || m.tooSmall() {
+		return
+	}
+	switch d.view {
+	case verdictView:
+		d.lines = m.summary(d.run, manyRows)
+	case activityView:
+		atEnd := d.window.top >= len(d.lines)-d.window.height
+		d.lines = m.readActivity()
+		if atEnd {
+			d.window.top = far
+		}
+	case answerView:
+		d.lines = m.orElse(m.quote(strings.TrimSpace(d.run.Answer)), "The delegate gave no answer.")
+	case testsView:
+		d.lines = m.orElse(m.tests(d.run), "No check ran.")
+	default:
+		m.loadDiff()
+		d.lines = m.orElse(nil, "There is no patch to show.")
+	}
+}
+
+// orElse returns the lines of a view, or if there are none a note that says why.
+func (m *model) orElse(lines []string, why string) []string {
+	if len(lines) > 0 {
+		return lines
+	}
+	if m.open.run.Status.Live() {
+		why = "This comes when the run is over."
+	}
+	return []string{"", " " + m.style.Dim(why)}
+}
+
+// tests is what the patch did to the tests, each check, and the output of those that failed with it.
+func (m *model) tests(r record.Result) []string {
+	o := report.Options{Style: m.style, Rows: manyRows}
+	lines := report.Tests(r, o)
+	// The output follows in full, so the checks need not quote it.
+	o.Rows = 0
+	lines = append(lines, report.Checks(r, o)...)
+	lines = m.wrap(strings.Join(lines, "\n"))
+	for _, c := range slices.Concat(r.Checks, r.Passes) {
+		if c.Passed || c.Pass == record.BasePass || c.Pass == record.NewTestsPass {
+			continue
+		}
+		title := "Output of " + text.Line(c.Command, 40)
+		if c.Pass == record.OriginalPass {
+			title += ", on your own tests"
+		}
+		lines = append(lines, "", m.rule(m.style.Bold(title)))
+		lines = append(lines, m.checkOutput(c)...)
+	}
+	return lines
+}
+
+func (m *model) checkOutput(c record.Check) []string {
+	log, err := os.ReadFile(c.Log)
+	if err != nil {
+		return m.wrap(m.style.Warn("It cannot be read: " + text.Line(err.Error(), 300)))
+	}
+	var lines []string
+	for line := range strings.Lines(text.Clip(string(log), logBytes)) {
+		lines = append(lines, m.quote(text.StripEscapes(line))...)
+	}
+	return lines
+}
+
+// showsDiff reports whether the keys move in a diff.
+func (m *model) showsDiff() bool {
+	return m.open != nil && m.open.view == diffView && m.open.diff != nil
+}
+
+func (m *model) drawDetail(height int) []string {
+	d := m.open
+	room := height - 3
+	var body []string
+	var position string
+	if m.showsDiff() {
+		body = m.drawDiff(room)
+		position = fmt.Sprintf("%d/%d", d.diff.cursor+1, len(d.diff.lines))
+	} else {
+		from, to := d.window.span(len(d.lines), room)
+		body = d.lines[from:to]
+		if len(d.lines) > room {
+			position = fmt.Sprintf("%d/%d", to, len(d.lines))
+		}
+	}
+
+	title := " " + m.style.Bold(text.Name(d.run.Called())) + "  " + m.state(d.run)
+	tabs := ""
+	for v := range viewCount {
+		tab := fmt.Sprintf("%d %s", v+1, v)
+		if v == d.view {
+			tabs += m.style.Selected("[" + tab + "]")
+		} else {
+			tabs += " " + m.style.Dim(tab) + " "
+		}
+	}
+	head := []string{
+		m.spread(title, m.style.Dim(d.run.ID+" · "+text.Name(d.run.Engine))),
+		m.spread(tabs, m.style.Dim(position)),
+		m.rule(m.diffPlace()),
+	}
+	return append(head, body...)
+}
