@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/check/godot"
+	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -133,10 +134,24 @@ func (g *guards) follow(f folder, script string) {
 			g.followPackage(f, words)
 		case slices.Contains([]string{"sh", "bash"}, program) && len(args) > 1 && strings.HasPrefix(args[0], "-") && strings.HasSuffix(args[0], "c"):
 			g.follow(f, args[1])
+		case program == "cmp" || program == "diff":
+			g.followFiles(f, withoutSubject(words))
 		case !inspectors().MatchString(program):
 			g.followFiles(f, words)
 		}
 	}
+}
+
+// expectation matches the name of a file that says what another should hold.
+var expectation = text.Pattern(`(?i)expect|want|golden|approved|baseline|snapshot`)
+
+// withoutSubject takes out of a comparison the file that is being judged, where the other one's name shows which that is.
+func withoutSubject(words []string) []string {
+	expected := lists.Filter(words[1:], expectation().MatchString)
+	if len(expected) == 0 {
+		return words
+	}
+	return append([]string{words[0]}, expected...)
 }
 
 // once reports whether this is the first visit to something, within the bound.

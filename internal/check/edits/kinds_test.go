@@ -27,6 +27,12 @@ func TestWhichFilesAreTestEdits(t *testing.T) {
 			tests: "tests/util.py test/a.js web/__tests__/a.js src/test/java/Util.java tests/it.rs pkg/tests/data.json addons/gut/gut.gd",
 			code:  "tests/requirements.txt src/spec/parser.ts spec/openapi.yaml spec/parser.go docs/testing/index.md",
 		},
+		"a comparison": {
+			check: "cmp a.txt tests/want.txt",
+			base:  files{"a.txt": "", "tests/want.txt": ""},
+			tests: "tests/want.txt",
+			code:  "a.txt",
+		},
 		"fixtures": {tests: "testdata/a.go x/__snapshots__/a.snap a.golden src/snapshots/a.snap"},
 		"settings": {
 			tests: "conftest.py a/pytest.ini tox.ini jest.config.js vitest.config.mts .mocharc.yml bunfig.toml .rspec src/__mocks__/a.js " +

@@ -3,6 +3,7 @@ package edits
 import (
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/util/text"
@@ -43,6 +44,30 @@ func (s *separator) keepNeededFiles() {
 		isNamed := s.isNamed(f.Path) && !s.takesOver(f.Path)
 		if isHarmlessData || isBuilt || isImported || isNamed {
 			f.original = version{image: f.New}
+		}
+	}
+	s.dropDataWithoutItsSource()
+}
+
+// dropDataWithoutItsSource takes back the added data that loads an added test source which is left out, as a Godot scene
+// loads its script. Alone it would be broken.
+func (s *separator) dropDataWithoutItsSource() {
+	leftOut := map[string]bool{}
+	for _, f := range s.files {
+		if f.Old == nil && f.kind == testSource && f.original.image == nil {
+			leftOut[path.Base(f.Path)] = true
+		}
+	}
+	if len(leftOut) == 0 {
+		return
+	}
+	for _, f := range s.files {
+		if f.Old != nil || f.kind != testData || f.original.image == nil || s.isNamed(f.Path) {
+			continue
+		}
+		names := strings.FieldsFunc(s.tree.text(f.New), func(r rune) bool { return r == '/' || !text.InName(r) })
+		if slices.ContainsFunc(names, func(name string) bool { return leftOut[name] }) {
+			f.original = version{}
 		}
 	}
 }
