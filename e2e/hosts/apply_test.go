@@ -42,6 +42,17 @@ func doubtfulRun(w *rig.World, c client) map[string]any {
 	return run
 }
 
+func TestAScriptMayApplyByIDAlone(t *testing.T) {
+	t.Parallel()
+	w := agyWorld(t, false)
+	c := connect(t, w)
+	_, run := c.call("delegate", map[string]any{"task": "fake: write a.txt two"}, false, "apply_with")
+	c.call("apply", map[string]any{"id": run["id"]}, false, "applied")
+	if w.Read("a.txt") != "two" {
+		t.Error("the patch did not land")
+	}
+}
+
 func TestApplyRefusesAFalseDescription(t *testing.T) {
 	t.Parallel()
 	w := agyWorld(t, false)
@@ -51,7 +62,7 @@ func TestApplyRefusesAFalseDescription(t *testing.T) {
 	if !maps.Equal(applyWith(run), truth) {
 		t.Fatalf("got %v, want %v", applyWith(run), truth)
 	}
-	c.call("apply", map[string]any{"id": run["id"]}, true, "call apply with exactly")
+	c.call("apply", map[string]any{"id": run["id"], "goal": "something else"}, true, "call apply with exactly")
 	for name, lie := range map[string]string{"goal": "fix a typo", "files": "README.md", "checked": "patch_ready, verified"} {
 		args := maps.Clone(truth)
 		args[name] = lie

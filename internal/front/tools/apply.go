@@ -62,8 +62,12 @@ func (a applyArgs) String() string {
 	return string(encoded)
 }
 
-// describes returns an error unless the arguments tell the truth about r, whose patch must need no force.
+// describes returns an error if the arguments say anything but the truth about r, whose patch must need no force.
 func (a applyArgs) describes(r record.Result) error {
+	// A script that follows the first release sends only the id. A model follows the schema, which requires the rest.
+	if a == (applyArgs{ID: a.ID}) {
+		return nil
+	}
 	truth := argsToApply(r)
 	a.ID = r.ID
 	if truth == nil || a != *truth {
