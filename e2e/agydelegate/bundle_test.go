@@ -130,7 +130,7 @@ func TestTheKeyStaysOutOfTheBundle(t *testing.T) {
 	w := world(t, false)
 	w.Env["LOCUM_AGY_AUTH"], w.Env["GEMINI_API_KEY"] = "api-key", "dummy-0123456789abcdef"
 	w.Locum(launch("fake: run echo $GEMINI_API_KEY", "--role", "reviewer")...).Want(0)
-	if log := w.Read(bundle + "stdout.log"); strings.Contains(log, w.Env["GEMINI_API_KEY"]) || !strings.Contains(log, "<redacted>") {
+	if log := w.Read(bundle + "stdout.log"); strings.Contains(log, w.Env["GEMINI_API_KEY"]) || !strings.Contains(log, "locum-placeholder") {
 		t.Errorf("the log:\n%s", log)
 	}
 }
