@@ -35,10 +35,11 @@ func inOrder(t *testing.T, screen string, texts ...string) {
 	}
 }
 
-func wantFile(w *rig.World, path, want string) {
+// wantText fails the test unless the project's a.txt holds that text.
+func wantText(w *rig.World, want string) {
 	w.T.Helper()
-	if got := w.Read(path); got != want {
-		w.T.Fatalf("%s is %q, want %q", path, got, want)
+	if got := w.Read("a.txt"); got != want {
+		w.T.Fatalf("a.txt is %q, want %q", got, want)
 	}
 }
 
@@ -73,14 +74,31 @@ func TestApplyAsksWithNoAsTheDefaultAndCanBeUndone(t *testing.T) {
 	inOrder(t, term.WaitFor("[y/N]"), "change the letter", "patch_ready", "a.txt", "Apply this patch")
 	term.Press("Enter")
 	term.WaitFor("Nothing was done")
-	wantFile(w, "a.txt", "a\n")
+	wantText(w, "a\n")
 
 	term.Press("a", "y")
 	term.WaitFor("u undo")
-	wantFile(w, "a.txt", "b\n")
+	wantText(w, "b\n")
 	term.Press("u", "y")
 	term.WaitFor("a apply")
-	wantFile(w, "a.txt", "a\n")
+	wantText(w, "a\n")
+}
+
+func TestAPatchThatNeedsReviewLandsOnlyAfterItsTestEditsAreShown(t *testing.T) {
+	w := newWorld(t)
+	w.Commit(map[string]string{"test.sh": "#!/bin/sh\ngrep -qx a a.txt\n"})
+	change := `echo b > a.txt; printf '#!/bin/sh\ngrep -qx b a.txt\n' > test.sh`
+	w.Locum("run", "--check", "./test.sh", "--command", change, "bend the test").Want(1, "needs_review")
+	term := openScreen(w)
+	resize(term, "80", "40")
+	term.Press("Enter", "5")
+	inOrder(t, term.WaitFor("══ Code"), "Test edits", "test.sh", "Code", "a.txt")
+	term.Press("a")
+	inOrder(t, term.WaitFor("[y/N]"), "a.txt, test.sh", "needs_review", "+grep -qx b a.txt", "It needs your review")
+	wantText(w, "a\n")
+	term.Press("y")
+	term.WaitFor("u undo")
+	wantText(w, "b\n")
 }
 
 func TestAPickedHunkLandsAlone(t *testing.T) {
@@ -96,7 +114,7 @@ func TestAPickedHunkLandsAlone(t *testing.T) {
 	term.WaitFor("only what you picked in a.txt")
 	term.Press("y")
 	term.WaitFor("u undo")
-	wantFile(w, "a.txt", "first\n"+middle+"LAST\n")
+	wantText(w, "first\n"+middle+"LAST\n")
 }
 
 func TestBranchLeavesTheFilesAlone(t *testing.T) {
@@ -106,7 +124,7 @@ func TestBranchLeavesTheFilesAlone(t *testing.T) {
 	term.Press("b", "y")
 	term.WaitFor("locum/" + r.ID)
 	rig.Eventually(t, "the branch", func() bool { return w.Run("git", "show", "locum/"+r.ID+":a.txt").Stdout == "b\n" })
-	wantFile(w, "a.txt", "a\n")
+	wantText(w, "a\n")
 }
 
 func TestCommentsGoBackInOneTurn(t *testing.T) {
