@@ -76,12 +76,12 @@ func TestDenialNamesTheFlagThatAllowsIt(t *testing.T) {
 	everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		tool := w.Home + "/.tool"
 		w.Write(tool+"/", "")
-		w.Env["DATABASE_URL"] = "postgres://"
-		checks := []string{"--check", "echo x > ~/.tool/state", "--check", "set -u; echo $DATABASE_URL"}
+		w.Env["DATABASE_PASSWORD"] = "secret"
+		checks := []string{"--check", "echo x > ~/.tool/state", "--check", "set -u; echo $DATABASE_PASSWORD"}
 		r := delegate(w, record.ChecksFailed, "echo b > a.txt", checks...)
 		warns(w, r, "--allow-write "+tool)
-		warns(w, r, "--env DATABASE_URL")
-		passes(w, "echo b > a.txt", "a.txt", append(checks, "--allow-write", tool, "--env", "DATABASE_URL")...)
+		warns(w, r, "--env DATABASE_PASSWORD")
+		passes(w, "echo b > a.txt", "a.txt", append(checks, "--allow-write", tool, "--env", "DATABASE_PASSWORD")...)
 	})
 }
 

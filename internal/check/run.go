@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/check/results"
@@ -27,6 +28,8 @@ type RunOptions struct {
 	Timeout time.Duration
 	// Reports are globs, relative to Tree, of the JUnit XML files that the check is said to write.
 	Reports []string
+	// Mask, if set, takes passwords out of all that is kept.
+	Mask *strings.Replacer
 }
 
 // Run runs c in box, whose directory is the project's root. A command that runs out of time is a failed check.
@@ -44,8 +47,11 @@ func Run(ctx context.Context, box *sandbox.Box, c Check, o RunOptions) (record.T
 	}
 	command := c.command()
 	command.Env = append(command.Env, session.Env()...)
-	err = runCommand(ctx, box, command, session, o.Timeout, &trial.Check)
+	err = runCommand(ctx, box, command, session, o, &trial.Check)
 	trial.Report = session.Finish()
+	if o.Mask != nil {
+		maskReport(trial.Report, o.Mask)
+	}
 	if err != nil {
 		return trial, err
 	}
@@ -54,16 +60,16 @@ func Run(ctx context.Context, box *sandbox.Box, c Check, o RunOptions) (record.T
 }
 
 // runCommand runs command, writes its output to ran's log and to watcher, and notes in ran how it ended.
-func runCommand(ctx context.Context, l launch.Launcher, command launch.Command, watcher io.Writer, timeout time.Duration, ran *record.Check) error {
+func runCommand(ctx context.Context, l launch.Launcher, command launch.Command, watcher io.Writer, o RunOptions, ran *record.Check) error {
 	ran.Started = time.Now().UTC()
-	log, err := caplog.Create(ran.Log, maxLog)
+	log, err := openLog(ran.Log, o.Mask)
 	if err != nil {
 		return fmt.Errorf("keep the check's output: %w", err)
 	}
 	limited := ctx
-	if timeout > 0 {
+	if o.Timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, timeout)
+		limited, cancel = context.WithTimeout(ctx, o.Timeout)
 		defer cancel()
 	}
 
@@ -76,7 +82,7 @@ func runCommand(ctx context.Context, l launch.Launcher, command launch.Command, 
 	ran.TimedOut = limited.Err() != nil && ctx.Err() == nil
 	ran.Passed = startErr == nil && code == 0 && limited.Err() == nil
 	if ran.TimedOut {
-		fmt.Fprintf(log, "\nlocum: the check was stopped after %s\n", timeout)
+		fmt.Fprintf(log, "\nlocum: the check was stopped after %s\n", o.Timeout)
 	}
 
 	logErr := log.Close()
@@ -89,4 +95,15 @@ func runCommand(ctx context.Context, l launch.Launcher, command launch.Command, 
 		return fmt.Errorf("keep the check's output: %w", logErr)
 	}
 	return nil
+}
+
+func openLog(path string, mask *strings.Replacer) (io.WriteCloser, error) {
+	log, err := caplog.Create(path, maxLog)
+	if err != nil {
+		return nil, err
+	}
+	if mask == nil {
+		return log, nil
+	}
+	return &maskedLog{log: log, mask: mask}, nil
 }

@@ -74,6 +74,8 @@ type Checks struct {
 	Timeout Duration `yaml:"timeout"`
 	// KnownFailures are patterns for tests that are waived if they fail on the base.
 	KnownFailures yamlfile.Strings `yaml:"known_failures"`
+	// Without are patterns for the variables, hosts and paths whose lack does not keep a patch from being verified.
+	Without yamlfile.Strings `yaml:"without"`
 	// Reports are globs, from the project's root, of the JUnit XML files that the checks write.
 	Reports yamlfile.Strings `yaml:"reports"`
 	// Source names the file or variable that gave Commands.
@@ -114,6 +116,7 @@ func (s *Settings) overlay(o Settings, source string) error {
 		s.Checks.FromProject = source == ProjectFile("")
 	}
 	s.Checks.KnownFailures = slices.Concat(s.Checks.KnownFailures, o.Checks.KnownFailures)
+	s.Checks.Without = slices.Concat(s.Checks.Without, o.Checks.Without)
 	s.Checks.Reports = slices.Concat(s.Checks.Reports, o.Checks.Reports)
 	s.Checks.Setup = cmp.Or(o.Checks.Setup, s.Checks.Setup)
 	s.Checks.Network = cmp.Or(o.Checks.Network, s.Checks.Network)

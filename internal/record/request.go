@@ -100,6 +100,7 @@ type Consent struct {
 type Exceptions struct {
 	Include    []string `json:"include,omitempty"`
 	Env        []string `json:"env,omitempty"`
+	CheckEnv   []string `json:"check_env,omitempty"`
 	AllowRead  []string `json:"allow_read,omitempty"`
 	AllowWrite []string `json:"allow_write,omitempty"`
 	AllowHosts []string `json:"allow_hosts,omitempty"`

@@ -14,6 +14,7 @@ func TestEnvironmentIsAnAllowlist(t *testing.T) {
 	w := newWorld(t, sandbox.Off)
 	passes := map[string]bool{
 		"HTTPS_PROXY": true, "SSL_CERT_FILE": true, "LC_PAPER": true, "RUSTFLAGS": true, "UV_PYTHON": true,
+		"JAVA_TOOL_OPTIONS": true, "MAVEN_OPTS": true, "GRADLE_OPTS": true,
 		"ASKED_FOR": true, "FAMILY_API_KEY": true,
 		"ANTHROPIC_API_KEY": false, "GITHUB_TOKEN": false, "DATABASE_URL": false, "SSH_AUTH_SOCK": false, "GIT_DIR": false,
 		"UV_PUBLISH_TOKEN": false, "npm_config__auth": false, "CARGO_REGISTRIES_X_TOKEN": false, "ASKED_FOR_NOT": false,

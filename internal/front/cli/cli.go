@@ -154,6 +154,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 	)
 	group("Tools:",
 		a.demoCommand(),
+		a.initCommand(),
 		a.doctorCommand(),
 		a.trustCommand(),
 		a.execCommand(),

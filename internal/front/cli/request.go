@@ -113,6 +113,7 @@ func addWaiverFlags(f *pflag.FlagSet, consent *record.Consent) {
 func addExceptionFlags(f *pflag.FlagSet, req *record.Exceptions) {
 	f.StringArrayVar(&req.Include, "include", nil, "bring an ignored `PATH` into the workspace (repeatable)")
 	f.StringArrayVar(&req.Env, "env", nil, "pass on the environment variable `NAME` (repeatable)")
+	f.StringArrayVar(&req.CheckEnv, "check-env", nil, "pass on the variable `NAME` to the checks alone (repeatable)")
 	f.StringArrayVar(&req.AllowRead, "allow-read", nil, "let the run read a hidden `PATH` (repeatable)")
 	f.StringArrayVar(&req.AllowWrite, "allow-write", nil, "let the run write a `PATH` outside the project (repeatable)")
 	f.StringArrayVar(&req.AllowHosts, "allow-host", nil, "let the run reach `HOST[:PORT]`, such as localhost:5432 (repeatable)")

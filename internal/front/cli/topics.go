@@ -36,6 +36,7 @@ In either file:
   checks.commands           shell lines, run at the root   LOCUM_CHECK
   checks.setup              installs dependencies when a patch changes a manifest
   checks.network            private, or host
+  checks.without            variables, hosts and paths that the tests may go without
   checks.timeout            30m
 
 Only in your own file, where "projects" maps a project's path to settings for it alone:

@@ -60,7 +60,7 @@ func explained(r record.Result, c record.Check) bool {
 		return false
 	}
 	failedWhole := slices.ContainsFunc(r.Reasons, func(reason record.Reason) bool {
-		return reason.Kind == record.CheckFailed && slices.Contains(reason.Names, c.Command)
+		return (reason.Kind == record.CheckFailed || reason.Kind == record.CheckLacked) && slices.Contains(reason.Names, c.Command)
 	})
 	return !failedWhole && slices.ContainsFunc(r.Tests.Failures, func(f record.Failure) bool { return f.Message != "" })
 }

@@ -71,7 +71,7 @@ func (s Site) ForDelegate(w Workspace, a Agent, readOnly bool, images []string) 
 func (s Site) ForCheck(w Workspace) sandbox.Policy {
 	p := s.asCheck(s.in(w), w.CheckCaches)
 	p.Sub = "."
-	return p
+	return s.withTestVariables(p)
 }
 
 // ForSetup is the policy for an install that the checks need. Unlike a check, it reaches the registries.

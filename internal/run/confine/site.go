@@ -28,6 +28,8 @@ type Site struct {
 	Enforcer sandbox.Enforcer
 	// Include names the ignored paths to bring into a workspace, relative to the project's root.
 	Include []string
+	// TestVariables name the user's variables that the checks get because the base's tests read them.
+	TestVariables []string
 	// Meter, if set, adds up what the site's processes use.
 	Meter *limits.Meter
 }
@@ -97,6 +99,10 @@ func (s Site) With(e record.Exceptions) (Site, error) {
 	if err := s.checkAccess(access); err != nil {
 		return Site{}, usage.Wrap(err)
 	}
+	if slices.ContainsFunc(e.CheckEnv, func(name string) bool { return name == "" || strings.ContainsAny(name, "= ") }) {
+		return Site{}, usage.Errorf("--check-env takes a variable's name alone: export its value first")
+	}
+	s.Settings.CheckEnv = slices.Concat(s.Settings.CheckEnv, e.CheckEnv)
 	s.Settings.Access = s.Settings.Plus(access)
 	settings, err := withNetworkExceptions(s.Settings, e)
 	if err != nil {

@@ -125,6 +125,7 @@ func inheritExceptions(e record.Exceptions, old record.Request) record.Exception
 	return record.Exceptions{
 		Include:    lists.Union(standing(old.Include), e.Include),
 		Env:        lists.Union(old.Env, e.Env),
+		CheckEnv:   lists.Union(old.CheckEnv, e.CheckEnv),
 		AllowRead:  lists.Union(standing(old.AllowRead), e.AllowRead),
 		AllowWrite: lists.Union(standing(old.AllowWrite), e.AllowWrite),
 		AllowHosts: lists.Union(old.AllowHosts, e.AllowHosts),

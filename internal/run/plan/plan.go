@@ -104,6 +104,7 @@ func policy(asked Asked, c Casting) verdict.Policy {
 		Demands:       request.Demands,
 		Consent:       request.Consent,
 		KnownFailures: asked.Site.Settings.Checks.KnownFailures,
+		Without:       asked.Site.Settings.Checks.Without,
 		Task:          request.Task,
 		ReadOnly:      readOnly,
 		WantsChange:   c.Engine != nil && !readOnly && c.Role.Delivers(),

@@ -34,6 +34,7 @@ func (c comparison) run() {
 	c.hasResults = c.hasResults || len(patched.Report.Runners) > 0 || len(c.Base.last().Report.Runners) > 0
 	c.judgePatched()
 	c.judgeCompleteness()
+	c.judgeWants()
 	c.judgeFlakes()
 	c.judgeMissing()
 	if len(c.Original) > 0 {
@@ -106,15 +107,14 @@ func (c comparison) noteFailure(t record.Test, before record.Outcome) {
 	} else {
 		c.tests.Broken = append(c.tests.Broken, id)
 	}
-	_, withheld := slices.BinarySearch(c.Withheld, id)
+	lacks, dismissed := c.lackOf(t, before)
 	switch {
-	case withheld && before != record.TestPassed:
-		// A test that passed on the base did without the thing, so the need is the patch's doing.
+	case lacks:
 		c.note(record.SomethingWithheld, id)
 	case !failure.Older:
 		failure.Wanted = true
 		c.note(record.TestsBroke, id)
-	case c.policy.knows(t) || c.policy.Consent.AllowFailing:
+	case dismissed || c.policy.knows(t) || c.policy.Consent.AllowFailing:
 		c.waive(record.StillFailing, id)
 	default:
 		c.note(record.StillFailing, id)
@@ -128,6 +128,10 @@ func (c comparison) noteFailure(t record.Test, before record.Outcome) {
 func (c comparison) judgeCompleteness() {
 	patched := c.Patched.last()
 	onlyOlder := len(failures(patched)) > 0 && !slices.ContainsFunc(failures(patched), c.isBroken)
+	if failedAsWhole(patched) && c.failsForWant() {
+		c.note(record.CheckLacked, c.command())
+		return
+	}
 	if failedAsWhole(patched) {
 		c.note(record.CheckFailed, c.command())
 		return
@@ -155,7 +159,7 @@ func (c comparison) noteFault(fault record.Fault, older bool) {
 	}
 	c.note(kind, name)
 	c.detail(kind, fault.Message)
-	if older {
+	if older && !c.failsForWant() {
 		c.unasked = append(c.unasked, len(c.tests.Failures))
 	}
 	c.tests.Failures = append(c.tests.Failures, record.Failure{Name: name, Cause: fault.Cause, Pass: record.PatchedPass, Older: older, Wanted: !older})

@@ -13,6 +13,8 @@ type Policy struct {
 	Consent record.Consent
 	// KnownFailures are patterns for tests that are waived if they fail on the base, or are flaky. A * matches anything.
 	KnownFailures []string
+	// Without are patterns for the variables, hosts and paths that the tests may go without.
+	Without []string
 	// Task is what the delegate was asked. An older failure that it names is one to repair.
 	Task string
 	// ReadOnly is true for a question, which may change nothing.

@@ -32,6 +32,8 @@ type Checked struct {
 	StopsAtFailure bool
 	// Withheld are the IDs of the failed tests whose errors show something that locum kept from them.
 	Withheld []string
+	// Wants are the variables, hosts and paths that the patched pass did not get.
+	Wants []Want
 	// Gate is true for a detected type check, linter or format check. It can fail a patch, but it is no test.
 	Gate bool
 	// Lacks says what the check is known to need, and not to have.

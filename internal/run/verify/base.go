@@ -83,15 +83,19 @@ func (v *Verifier) StartBase(ctx context.Context) {
 	if v.base.tree == "" || len(v.Plan.Checks) == 0 || v.Recheck {
 		return
 	}
-	v.base.known = v.recallBase()
+	if v.recallVariables() {
+		v.base.known = v.recallBase()
+	}
 	if v.base.known.Rounds > 0 || v.Site.ChecksShareNetwork() {
 		return
 	}
 	ctx, v.base.cancel = context.WithCancelCause(ctx)
 	found := make(chan baseline, 1)
 	v.base.found = found
+	// The pass learns the variables in a verifier of its own, and this one finds them remembered.
+	aside := &Verifier{Setup: v.Setup, base: base{tree: v.base.tree, memory: v.base.memory}}
 	go func() {
-		known, err := v.runBaseAside(ctx)
+		known, err := aside.runBaseAside(ctx)
 		if err != nil {
 			// The pass is run again when it is needed, and then any trouble is reported.
 			slog.Debug("the base pass beside the delegate was given up", "error", err)
@@ -110,6 +114,24 @@ func (v *Verifier) StopBase() {
 }
 
 func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
+	var second *snapshot.Copy
+	defer func() {
+		if second != nil {
+			// The second workspace holds no work, so nothing is lost if it cannot be freed.
+			_ = second.Release()
+		}
+	}()
+	if !v.shell.searched {
+		var err error
+		second, err = v.takeSecond(ctx)
+		if err != nil {
+			return baseline{}, err
+		}
+		if err := v.searchVariables(ctx, second.Tree); err != nil {
+			return baseline{}, err
+		}
+	}
+
 	// Of several runs on one base, one runs the pass and the others find it remembered.
 	unlock, err := v.base.memory.lock(ctx)
 	if err != nil {
@@ -120,17 +142,12 @@ func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
 		return known, nil
 	}
 
-	second, err := snapshot.Take(ctx, v.Ledger, v.Site, snapshot.Options{Under: v.Under, Rewind: workspace.Rewind{Commit: v.Copy.RewoundTo}})
-	if err != nil {
-		return baseline{}, err
+	if second == nil {
+		second, err = v.takeSecond(ctx)
+		if err != nil {
+			return baseline{}, err
+		}
 	}
-	// The second workspace holds no work, so nothing is lost if it cannot be freed.
-	defer func() { _ = second.Release() }()
-	tree, err := second.Fingerprint()
-	if err != nil || tree != v.base.tree {
-		return baseline{}, errors.Join(err, errors.New("the project has changed since the snapshot"))
-	}
-	second.Idle()
 	ran, err := v.runPass(ctx, second, pass{kind: record.BasePass, checks: v.Plan.Checks, ready: true, background: true})
 	if err != nil {
 		return baseline{}, err
@@ -138,6 +155,20 @@ func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
 	known := baseline{}.add(ran.trials, false)
 	v.rememberBase(known)
 	return known, nil
+}
+
+// takeSecond returns another workspace that holds the base. The caller releases it.
+func (v *Verifier) takeSecond(ctx context.Context) (*snapshot.Copy, error) {
+	second, err := snapshot.Take(ctx, v.Ledger, v.Site, snapshot.Options{Under: v.Under, Rewind: workspace.Rewind{Commit: v.Copy.RewoundTo}})
+	if err != nil {
+		return nil, err
+	}
+	tree, err := second.Fingerprint()
+	if err != nil || tree != v.base.tree {
+		return nil, errors.Join(err, errors.New("the project has changed since the snapshot"), second.Release())
+	}
+	second.Idle()
+	return second, nil
 }
 
 // compareWithBase gives each check its base pass. A failure there excuses the patch only once it has recurred alone.

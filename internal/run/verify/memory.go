@@ -45,8 +45,11 @@ func (v *Verifier) newMemory(tree string) memory {
 		fmt.Fprintf(key, "%q in %q\n", c.Command, c.Dir)
 	}
 	fmt.Fprintf(key, "%s %s %q", tree, v.Site.CheckFingerprint(commands), v.Site.Settings.Checks.Reports)
-	dir := filepath.Join(v.Ledger.Cache.Project(v.Site.Project.Root).Caches(), "bases")
-	return memory(filepath.Join(dir, hex.EncodeToString(key.Sum(nil)[:16])))
+	return memory(filepath.Join(v.memoryDir(), hex.EncodeToString(key.Sum(nil)[:16])))
+}
+
+func (v *Verifier) memoryDir() string {
+	return filepath.Join(v.Ledger.Cache.Project(v.Site.Project.Root).Caches(), "bases")
 }
 
 // lock lets one run at a time work on this base pass.

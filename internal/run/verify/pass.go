@@ -14,6 +14,7 @@ import (
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/run/snapshot"
+	"github.com/locum/locum/internal/run/verdict"
 )
 
 // errOutOfPatience ends a pass that has taken much longer than the patched one.
@@ -38,6 +39,8 @@ type pass struct {
 	aloneWithin time.Duration
 	// background is true for the pass that runs while the delegate works. It sends no events.
 	background bool
+	// explained is true for a base pass whose lacks are looked into, as those of a patched pass always are.
+	explained bool
 }
 
 // outcome is what came of a pass.
@@ -49,7 +52,9 @@ type outcome struct {
 	stoppedBy record.Check
 	// hints name the exceptions that failures seem to call for, and withheld the sorted IDs of the tests that showed them.
 	hints, withheld []string
-	took            time.Duration
+	// wants has what each check lacked, by its place in the pass.
+	wants map[int][]verdict.Want
+	took  time.Duration
 }
 
 // runPass runs a pass in a workspace. Nothing that its code writes outlives it, unless it is on the user's own files.
@@ -79,7 +84,7 @@ func (v *Verifier) runPass(ctx context.Context, c *snapshot.Copy, p pass) (outco
 
 // runSteps installs what the pass's patch needs, and then runs its checks.
 func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Workspace, p pass) (outcome, error) {
-	var result outcome
+	result := outcome{wants: map[int][]verdict.Want{}}
 	var setup []check.Check
 	if p.patch != nil {
 		// Only now is a lockfile in the tree sure to be the project's, and not an ignored leftover.
@@ -150,12 +155,18 @@ func (v *Verifier) runStep(ctx context.Context, c *snapshot.Copy, s step, into *
 
 	confined := s.Check
 	confined.Command = box.Rewrite(s.Command)
-	options := check.RunOptions{Tree: c.Tree, Log: log, Timeout: v.Timeout, Reports: v.Site.Settings.Checks.Reports}
+	options := check.RunOptions{Tree: c.Tree, Log: log, Timeout: v.Timeout, Reports: v.Site.Settings.Checks.Reports, Mask: v.masker()}
 	trial, err := check.Run(ctx, box, confined, options)
 	trial = s.label(trial)
 	trial.Check.DeniedHosts = box.DeniedHosts(trial.Check.Excerpt)
-	if err != nil || trial.Check.Passed || s.pass.kind != record.PatchedPass {
+	if err != nil || (s.pass.kind != record.PatchedPass && !s.pass.explained) {
 		return trial, err
+	}
+	if !s.setup {
+		into.wants[len(into.trials)] = v.wants(box, s.Check, trial)
+	}
+	if trial.Check.Passed {
+		return trial, nil
 	}
 	hints, withheld, err := v.remedies(box, trial)
 	into.hints = append(into.hints, hints...)

@@ -43,6 +43,9 @@ type Setup struct {
 	// Timeout bounds each check.
 	Timeout time.Duration
 	Emit    record.Watcher
+
+	// shell is filled in by the verifier.
+	shell shell
 }
 
 // Verifier checks the patches of one run, one at a time.
@@ -61,6 +64,7 @@ type Result struct {
 // New returns the verifier of a run.
 func New(setup Setup) (*Verifier, error) {
 	v := &Verifier{Setup: setup}
+	v.shell = newShell()
 	if setup.Plan.Empty() || !setup.ExpectsPatch {
 		return v, nil
 	}
@@ -85,6 +89,9 @@ type inquiry struct {
 func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 	scratch := filepath.Join(v.Bundle, "split")
 	defer os.RemoveAll(scratch)
+	if err := v.learnVariables(ctx); err != nil {
+		return Result{}, err
+	}
 	q := &inquiry{Verifier: v, patch: p}
 	err := q.gather(ctx, scratch)
 	return q.Result, err
@@ -145,7 +152,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	for i, trial := range ran.trials {
 		q.Passes.Checks = append(q.Passes.Checks, verdict.Checked{
 			Patched: verdict.Trials{trial}, StopsAtFailure: q.Plan.StopsAtFailure(q.Plan.Checks[i]), Withheld: ran.withheld,
-			Gate: q.Plan.Checks[i].Gate, Lacks: lacks(q.Plan.Checks[i], ran),
+			Gate: q.Plan.Checks[i].Gate, Lacks: lacks(q.Plan.Checks[i], ran), Wants: ran.wants[i],
 		})
 	}
 	if err != nil {

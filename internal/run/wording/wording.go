@@ -79,6 +79,10 @@ func Reason(r record.Reason, role string) string {
 		return "with no test edit to explain it, the patch keeps " + text.Count(len(r.Names), "test") + " from running: " + names
 	case record.SomethingWithheld:
 		return "confinement kept something from " + tests(r.Names)
+	case record.CheckLacked:
+		return "a check fails with the patch and without it, and confinement kept something from it: " + commands(r.Names)
+	case record.VariableWithheld, record.HostWithheld, record.NetworkWithheld, record.PathWithheld:
+		return ranWithout(r)
 	case record.OldFailureHides:
 		return "an older failure kept other tests or steps from running, so it could hide a new one: " + commands(r.Names)
 	case record.TestsChanged:

@@ -14,6 +14,7 @@ const gradleLoader = `System.getenv('LOCUM_GRADLE_INIT')?.with { script -> gradl
 `
 
 func (s *setup) java() {
+	s.dropJavaCredentials()
 	maven := s.uses("pom.xml")
 	gradle := s.uses("build.gradle build.gradle.kts settings.gradle settings.gradle.kts")
 	if maven {

@@ -1,0 +1,17 @@
+package toolchain
+
+import (
+	"github.com/locum/locum/internal/util/text"
+)
+
+// javaCredential matches a system property that holds a credential, with its value.
+var javaCredential = text.Pattern(`(?i)(^|\s)-D[\w.-]*(password|passphrase|secret|token|key)=("[^"]*"|'[^']*'|\S*)`)
+
+// dropJavaCredentials takes such properties out of the user's options for Java, which every process inherits.
+func (s *setup) dropJavaCredentials() {
+	for _, name := range []string{"JAVA_TOOL_OPTIONS", "MAVEN_OPTS", "GRADLE_OPTS"} {
+		if options := s.env[name]; options != "" {
+			s.env[name] = javaCredential().ReplaceAllString(options, "")
+		}
+	}
+}
