@@ -29,6 +29,18 @@ type scene struct {
 
 var scenes = []scene{
 	{
+		name: "untracked source in folders named like build output", project: repo + "w bin/mine x; w target/mine x",
+		sees: "a bin/mine d/b target/mine", status: "?? bin/|?? target/", uncommitted: "+bin/mine +target/mine",
+		delegate: "w build/x.go new; w obj/x.go new; w src/bin/x.rs new; w target/mine more",
+		patch:    "+build/x.go +obj/x.go +src/bin/x.rs target/mine",
+	},
+	{
+		name: "unignored output of Maven, Gradle and dotnet", project: repo + "w pom.xml x; w build.gradle x; commit",
+		sees:     "a build.gradle d/b pom.xml",
+		delegate: "for f in target/maven-status/x build/tmp/x obj/project.assets.json bin/Debug/x a; do w $f new; done",
+		patch:    "a", ignored: "bin build obj target",
+	},
+	{
 		name:    "staged, unstaged and untracked work",
 		project: repo + "w gone x; commit; rm gone; w s staged; git add s; w a edited; w u untracked; w i intent; git add -N i",
 		sees:    "a d/b i s u", status: " M a| D gone| A i|A  s|?? u", uncommitted: "a -gone +i +s +u",

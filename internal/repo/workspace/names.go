@@ -39,7 +39,7 @@ func isTaggedCache(parent fsys.Dir, name string) bool {
 func isBuildOutput(parent fsys.Dir, name string) bool {
 	has := func(elem ...string) bool {
 		var s fsys.Stat
-		return parent.Stat(path.Join(append([]string{name}, elem...)...), &s) == nil
+		return parent.Stat(path.Join(append([]string{name}, elem...)...), &s) == nil && s.Kind() != fsys.Missing
 	}
 	switch path.Base(name) {
 	case "target":
