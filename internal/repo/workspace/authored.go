@@ -19,7 +19,9 @@ var (
 		"_build", "_site", "bower_components", "dist-newstyle", "htmlcov", "obj", "playwright-report", "test-results", "zig-out",
 	}
 	// outputFolders are a tool's too, except directly in one of sourceFolders, where they are more likely a package.
-	outputFolders = []string{"bin", "build", "cache", "coverage", "deps", "dist", "log", "logs", "out", "target", "temp", "tmp"}
+	outputFolders = []string{"coverage", "deps", "dist", "target", "temp", "tmp"}
+	// mixedFolders are like outputFolders, but projects also keep scripts and packages in folders with these names.
+	mixedFolders  = []string{"bin", "build", "cache", "log", "logs", "out"}
 	sourceFolders = []string{"cmd", "internal", "pkg", "src"}
 
 	toolFiles  = []string{".DS_Store", ".coverage", ".eslintcache", "CMakeCache.txt", "coverage.xml", "junit.xml", "lcov.info"}
@@ -29,19 +31,47 @@ var (
 	}
 )
 
-// isToolFolder reports whether the folder at name, or one above it, holds caches, build output or dependencies.
-func isToolFolder(name string) bool {
+// folderUse says who writes in a folder.
+type folderUse int
+
+const (
+	// usedByPeople is any folder that is not known to be a tool's.
+	usedByPeople folderUse = iota
+	// usedByBoth may hold build output or source, so each of its files is judged by itself.
+	usedByBoth
+	// usedByTools holds caches, build output or dependencies.
+	usedByTools
+)
+
+// useOf judges the folder at name by itself and by those above it. With usedByBoth comes the topmost of the mixedFolders.
+func useOf(tree fsys.Dir, name string) (use folderUse, mixed string) {
 	parent := ""
 	for part := range strings.SplitSeq(name, "/") {
-		if slices.Contains(toolFolders, part) || isDependency(part, fsys.Folder) || isLitter(parent, part) {
-			return true
+		folder := fsys.Join(parent, part)
+		inSource := slices.Contains(sourceFolders, path.Base(parent))
+		switch {
+		case slices.Contains(toolFolders, part) || isDependency(part, fsys.Folder) || isLitter(parent, part):
+			return usedByTools, ""
+		case !inSource && slices.Contains(outputFolders, part):
+			return usedByTools, ""
+		case !inSource && mixed == "" && slices.Contains(mixedFolders, part):
+			mixed = folder
 		}
-		if slices.Contains(outputFolders, part) && !slices.Contains(sourceFolders, path.Base(parent)) {
-			return true
+		if mixed != "" && hasBuildTraces(tree, folder) {
+			return usedByTools, ""
 		}
-		parent = fsys.Join(parent, part)
+		parent = folder
 	}
-	return false
+	if mixed != "" {
+		return usedByBoth, mixed
+	}
+	return usedByPeople, ""
+}
+
+// isToolFolder reports whether the folder at name, or one above it, holds only caches, build output or dependencies.
+func isToolFolder(tree fsys.Dir, name string) bool {
+	use, _ := useOf(tree, name)
+	return use == usedByTools
 }
 
 // isAuthored reports whether the file at name seems to be the delegate's own work.
@@ -50,7 +80,11 @@ func isAuthored(tree fsys.Dir, name string) bool {
 	if slices.Contains(toolFiles, base) || slices.Contains(toolSuffix, path.Ext(base)) || isDependency(base, fsys.File) {
 		return false
 	}
-	return !isToolFolder(path.Dir(name)) && !isCompiled(tree, name) && !isTranspiled(tree, name)
+	use, mixed := useOf(tree, path.Dir(name))
+	if use == usedByTools || isCompiled(tree, name) || isTranspiled(tree, name) {
+		return false
+	}
+	return use == usedByPeople || isPlainlySource(tree, mixed, name)
 }
 
 // isTranspiled reports whether a file lies beside the TypeScript that it would be made from.

@@ -68,7 +68,7 @@ func keepAuthored(tree fsys.Dir, top string, saver *kept.Saver) error {
 		switch {
 		case err != nil:
 			return nil //nolint:nilerr // One unreadable folder must not cost the rest.
-		case entry.IsDir() && (isGit(entry.Name()) || isToolFolder(name) || isMachineMade(tree, name)):
+		case entry.IsDir() && (isGit(entry.Name()) || isToolFolder(tree, name) || isMachineMade(tree, name)):
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || isGit(entry.Name()) || !isAuthored(tree, name):
 			return nil
