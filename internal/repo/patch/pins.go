@@ -26,6 +26,26 @@ func MovePins(ctx context.Context, root string, pins []record.Pin) (warnings []s
 	return warnings
 }
 
+// PendingPins returns those of the pins whose submodule below root is still on its old commit, so that MovePins would move it.
+func PendingPins(ctx context.Context, root string, pins []record.Pin) []record.Pin {
+	var pending []record.Pin
+	for _, pin := range pins {
+		if !isRelative(pin.Path) {
+			continue
+		}
+		head, err := gitInSubmodule(ctx, root, pin, "rev-parse", "--verify", "HEAD")
+		if err == nil && head == pin.Old {
+			pending = append(pending, pin)
+		}
+	}
+	return pending
+}
+
+func gitInSubmodule(ctx context.Context, root string, pin record.Pin, args ...string) (string, error) {
+	own := []string{"--git-dir=.git", "-c", "core.hooksPath=" + os.DevNull}
+	return git.Line(ctx, filepath.Join(root, pin.Path), append(own, args...)...)
+}
+
 // pinsAfter returns what is left of the moves once the earlier ones are made.
 func pinsAfter(pins, earlier []record.Pin) []record.Pin {
 	rest := slices.Clone(pins)
@@ -43,10 +63,7 @@ func movePin(ctx context.Context, root string, pin record.Pin) error {
 	if !isRelative(pin.Path) || !isCommitName(pin.Old) || !isCommitName(pin.New) {
 		return errors.New("the stored pin is damaged")
 	}
-	run := func(args ...string) (string, error) {
-		own := []string{"--git-dir=.git", "-c", "core.hooksPath=" + os.DevNull}
-		return git.Line(ctx, filepath.Join(root, pin.Path), append(own, args...)...)
-	}
+	run := func(args ...string) (string, error) { return gitInSubmodule(ctx, root, pin, args...) }
 	head, err := run("rev-parse", "--verify", "HEAD")
 	if err != nil || head == pin.New {
 		return err

@@ -64,7 +64,7 @@ func (p *project) apply(ctx context.Context, w Work) (Landing, error) {
 		return Landing{}, err
 	}
 	defer release()
-	intent, err := w.intent(p.runs, change)
+	intent, err := w.intent(ctx, p.runs, change)
 	if err != nil {
 		return Landing{}, err
 	}
@@ -143,9 +143,11 @@ func Try(ctx context.Context, runs *ledger.Ledger, w Work) ([]string, error) {
 }
 
 // intent returns what is to be recorded once p has landed. A part that completes the patch counts as the whole.
-func (w Work) intent(runs *ledger.Ledger, p *patch.Patch) (intent, error) {
+func (w Work) intent(ctx context.Context, runs *ledger.Ledger, p *patch.Patch) (intent, error) {
 	now := time.Now().UTC()
-	entry := store.Entry{Time: now, Action: store.Applied, Apply: store.NewApplyID(now), Part: w.Part, Pins: p.Pins}
+	entry := store.Entry{Time: now, Action: store.Applied, Apply: store.NewApplyID(now), Part: w.Part}
+	// An undo moves back only the submodules that this apply moves, and not one that the user has moved.
+	entry.Pins = patch.PendingPins(ctx, w.Source.Project, p.Pins)
 	if len(w.Part) > 0 {
 		whole, err := runs.Remaining(w.Source, now, nil)
 		if err != nil {

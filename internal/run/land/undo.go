@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/record"
@@ -146,18 +145,15 @@ func (p *project) takeBack(ctx context.Context, entries []store.Entry) (patch.Ap
 	for _, e := range entries {
 		i.Entries = append(i.Entries, store.Entry{Time: now, Action: store.Undone, Run: e.Run, Apply: e.Apply})
 	}
+	for _, pin := range entries[0].Pins {
+		i.Pins = append(i.Pins, record.Pin{Path: pin.Path, Old: pin.New, New: pin.Old})
+	}
 	if entries[0].Unchanged {
 		return patch.Applied{}, p.record(i)
 	}
-	receipt, pins, err := p.receiptOf(entries[0])
+	receipt, err := p.receiptOf(entries[0])
 	if err != nil {
 		return patch.Applied{}, err
-	}
-	for _, pin := range pins {
-		// A submodule whose files the apply did not write was on its new commit already.
-		if slices.ContainsFunc(receipt.Patch.Changes, func(c patch.Change) bool { return strings.HasPrefix(c.Path, pin.Path+"/") }) {
-			i.Pins = append(i.Pins, record.Pin{Path: pin.Path, Old: pin.New, New: pin.Old})
-		}
 	}
 	applied, err := receipt.Undo(ctx, p.root, p.options(i))
 	if err == nil && len(applied.Written) == 0 {
@@ -166,25 +162,25 @@ func (p *project) takeBack(ctx context.Context, entries []store.Entry) (patch.Ap
 	return applied, err
 }
 
-// receiptOf returns what an apply wrote, and the submodules that it moved. For one without a receipt, the run's patch stands in.
-func (p *project) receiptOf(e store.Entry) (*patch.Receipt, []record.Pin, error) {
+// receiptOf returns what an apply wrote. For one without a receipt, the run's patch stands in.
+func (p *project) receiptOf(e store.Entry) (*patch.Receipt, error) {
 	if e.Apply != "" {
 		receipt, err := patch.LoadReceipt(p.runs.Store.Receipt(p.root, e.Apply))
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("its receipt is gone: locum keeps those of the last %d applies, and \"locum gc --runs\" deletes old ones", keptReceipts)
 		}
-		return receipt, e.Pins, err
+		return receipt, err
 	}
 	r, err := p.runs.Store.Result(e.Run)
 	if errors.Is(err, ledger.ErrNoRun) {
 		err = errors.New("an older locum applied it and kept no receipt, and its patch has been discarded")
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	landed, err := p.runs.Remaining(r, e.Time, nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return &patch.Receipt{Patch: landed}, landed.Pins, nil
+	return &patch.Receipt{Patch: landed}, nil
 }
