@@ -71,6 +71,12 @@ func (j *job) inspect(ctx context.Context, a *attempt) (err error) {
 	policy := j.plan.Policy
 	changed := a.work.delivered.Paths()
 	found := verdict.Work{Changed: len(changed) > 0, Altered: a.work.altered}
+	for _, piece := range a.work.kept {
+		found.Elsewhere = append(found.Elsewhere, piece.Label())
+	}
+	for _, pin := range a.work.delivered.Pins {
+		found.Elsewhere = append(found.Elsewhere, "a move of the submodule "+pin.Path)
+	}
 	if policy.ReadOnly {
 		found.OutOfScope = slices.Concat(changed, a.work.ignored)
 	} else {

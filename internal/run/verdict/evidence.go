@@ -96,6 +96,8 @@ func (a Agent) Genuine(answered bool) bool {
 type Work struct {
 	// Changed is true when there is a patch to deliver.
 	Changed bool
+	// Elsewhere describes each piece of work that changes no file of the patch, such as a stash.
+	Elsewhere []string
 	// OutOfScope are the paths that it changed and was not to change.
 	OutOfScope []string
 	// Commits are those that it made although the policy forbids them.

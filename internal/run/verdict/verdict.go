@@ -114,7 +114,7 @@ func judgeWork(p Policy, w Work) (v Verdict, failed bool) {
 	case len(w.OutOfScope) > 0:
 		return fail(record.OutOfScope, record.Reason{Kind: record.LeftScope, Names: w.OutOfScope}), true
 	case !w.Changed && p.WantsChange && !p.AllowEmpty:
-		return fail(record.NoChanges, record.Reason{Kind: record.ChangedNothing}), true
+		return fail(record.NoChanges, record.Reason{Kind: record.ChangedNothing, Names: w.Elsewhere}), true
 	}
 	return Verdict{}, false
 }

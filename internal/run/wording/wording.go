@@ -67,6 +67,9 @@ func Reason(r record.Reason, role string) string {
 	case record.LeftScope:
 		return "these files changed, but were not to: " + names
 	case record.ChangedNothing:
+		if len(r.Names) > 0 {
+			return "the patch is empty, and the delegate's work is elsewhere: " + names
+		}
 		return "the delegate changed nothing"
 
 	case record.BuildFails:
