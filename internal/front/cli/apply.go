@@ -82,9 +82,8 @@ func (a *app) apply(ctx context.Context, request apply.Request) error {
 		return errors.Join(err, a.print(map[string]any{"error": err.Error(), "together": applied.Together, "check": applied.Check}, shown))
 	}
 	shown += report.Applied(applied, o.Style)
-	// For a part, "locum apply" with the ids alone would land more than the branch holds.
-	if applied.Branch != "" && applied.PullRequest == "" && len(request.Only) == 0 {
-		shown += a.suggest(report.AfterBranch(applied.Branch, applied.IDs, applied.Uncommitted))
+	if applied.Branch != "" && applied.PullRequest == "" {
+		shown += a.suggest(report.AfterBranch(applied.Branch, applied.IDs, request.Only, applied.Uncommitted))
 	}
 	return a.print(applied, shown)
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/op/undo"
@@ -43,12 +45,27 @@ func Applied(a apply.Result, s term.Style) string {
 
 // AfterBranch is the commands that bring a branch's work into the user's files, the likeliest first.
 // git refuses to merge a branch that holds uncommitted work while the files have that work too.
-func AfterBranch(branch string, ids, uncommitted []string) []string {
+// If the branch holds a part of a patch, only has the globs that chose it.
+func AfterBranch(branch string, ids, only, uncommitted []string) []string {
 	write := "locum apply " + strings.Join(ids, " ")
-	if len(uncommitted) > 0 {
-		return []string{write, "git show " + text.Name(branch)}
+	for _, glob := range only {
+		write += " --only " + shellWord(glob)
 	}
-	return []string{"git merge " + text.Name(branch), write}
+	if len(uncommitted) > 0 {
+		return []string{write, "git show " + shellWord(branch)}
+	}
+	return []string{"git merge " + shellWord(branch), write}
+}
+
+// shellWord spells an argument so that it can be pasted into a shell.
+func shellWord(argument string) string {
+	// Only a zero byte cannot be quoted, and no argument holds one.
+	quoted, _ := syntax.Quote(argument, syntax.LangBash)
+	if strings.Contains(quoted, "!") && quoted == argument {
+		// An interactive shell would look it up in its history.
+		quoted = "'" + quoted + "'"
+	}
+	return text.Inert(quoted)
 }
 
 // Undone says what an undo did.

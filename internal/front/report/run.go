@@ -240,7 +240,7 @@ func Next(r record.Result) []string {
 	case r.Status == record.Success || !r.Applied.IsZero() || len(r.Conflicts) > 0:
 		return nil
 	case r.Branch != nil:
-		return AfterBranch(*r.Branch, []string{r.ID}, r.Uncommitted)
+		return AfterBranch(*r.Branch, []string{r.ID}, nil, r.Uncommitted)
 	case r.Status == record.PatchReady:
 		return with("diff", "apply")
 	case r.Status == record.NeedsReview && r.TestDiff != "":
