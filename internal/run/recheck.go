@@ -20,11 +20,7 @@ func (c *Core) Recheck(ctx context.Context, r record.Result, start Starter) (*re
 	if !land.RestsOnChecks(r) {
 		return nil, nil //nolint:nilnil // No check is due.
 	}
-	var today string
-	err := c.UseSnapshot(ctx, r, func(now *snapshot.Copy) (err error) {
-		today, err = now.Fingerprint()
-		return err
-	})
+	today, err := c.fingerprintNow(ctx, r)
 	if err != nil {
 		return nil, fmt.Errorf("see whether your files have changed since the verdict: %w; \"locum apply --no-check %s\" goes without", err, r.ID)
 	}
@@ -44,6 +40,23 @@ func (c *Core) Recheck(ctx context.Context, r record.Result, start Starter) (*re
 		return nil, err
 	}
 	return &check, nil
+}
+
+// fingerprintNow returns the fingerprint of r's project as it is now. It makes a copy only if some file may have changed.
+func (c *Core) fingerprintNow(ctx context.Context, r record.Result) (string, error) {
+	asked, err := c.Planner.Resolve(ctx, recheckRequest(r))
+	if err != nil {
+		return "", err
+	}
+	if snapshot.Matches(ctx, c.Ledger, asked.Site, r.BaseFingerprint) {
+		return r.BaseFingerprint, nil
+	}
+	now, err := snapshot.Take(ctx, c.Ledger, asked.Site, snapshot.Options{})
+	if err != nil {
+		return "", err
+	}
+	today, err := now.Fingerprint()
+	return today, errors.Join(err, now.Release())
 }
 
 // checkOn returns the newest run that has checked r's patch on the files with that fingerprint, or is doing so.

@@ -2,10 +2,12 @@ package workspace
 
 import (
 	"bufio"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"time"
 
 	"github.com/locum/locum/internal/repo/workspace/fsys"
 	"github.com/locum/locum/internal/repo/workspace/manifest"
@@ -22,12 +24,65 @@ func (s *Slot) Fingerprint() (string, error) {
 	if err != nil {
 		return "", s.explain("describe the workspace", err)
 	}
+	return fingerprintOf(base), nil
+}
+
+// LiveFingerprint returns the fingerprint that a Mirror of the project would give now, and copies nothing.
+// It is empty unless the slot's last Mirror has read every file as it still is. Afterwards the slot needs a Mirror.
+// It takes no account of o.Under and o.Rewind, and a folder that is no repository gets one that matches no base.
+func (s *Slot) LiveFingerprint(ctx context.Context, p Project, o MirrorOptions) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.base = nil
+	m := &mirror{slot: s, options: o}
+	sum, err := m.liveFingerprint(ctx, p)
+	return sum, s.explain("look at the project", err)
+}
+
+func (m *mirror) liveFingerprint(ctx context.Context, p Project) (_ string, err error) {
+	if err := m.slot.disown(); err != nil {
+		return "", err
+	}
+	m.live, err = fsys.Open(p.Root)
+	if err != nil {
+		return "", err
+	}
+	defer m.live.Close()
+	m.start = time.Now()
+	m.remarks = &remarks{}
+	if err := m.scan(ctx, p); err != nil {
+		return "", err
+	}
+	if gitIsWriting(p) || hasUnreadFile(m.base.Top.Folder) {
+		return "", nil
+	}
+	return fingerprintOf(m.base), nil
+}
+
+// hasUnreadFile reports whether a scan has found a file in or below f that the manifest does not describe as it is now.
+func hasUnreadFile(f *manifest.Folder) bool {
+	for i := range f.Nodes {
+		n := &f.Nodes[i]
+		switch {
+		case n.Role == manifest.Omitted:
+		case n.Folder != nil:
+			if hasUnreadFile(n.Folder) {
+				return true
+			}
+		case n.Copy == 0:
+			return true
+		}
+	}
+	return false
+}
+
+func fingerprintOf(base *manifest.Manifest) string {
 	sum := sha256.New()
 	w := bufio.NewWriterSize(sum, 64<<10)
 	describeFolder(w, base.Top.Folder)
 	// Writing to a hash cannot fail.
 	_ = w.Flush()
-	return hex.EncodeToString(sum.Sum(nil)), nil
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // describeFolder writes all that identifies a folder's content. A zero byte ends each name, and the folder.

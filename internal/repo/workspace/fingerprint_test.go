@@ -19,6 +19,16 @@ func (r *rig) fingerprint(o workspace.MirrorOptions) string {
 	return sum
 }
 
+// liveFingerprint looks at the project, and copies nothing.
+func (r *rig) liveFingerprint(o workspace.MirrorOptions) string {
+	r.Helper()
+	project, err := workspace.Find(r.live)
+	check(r, err)
+	sum, err := r.LiveFingerprint(r.Context(), project, o)
+	check(r, err)
+	return sum
+}
+
 // second returns a rig for the same project in another slot.
 func (r *rig) second() *rig {
 	r.Helper()
@@ -49,7 +59,11 @@ func TestFingerprintFollowsTheBase(t *testing.T) {
 			o := workspace.MirrorOptions{Relocated: true}
 			before := r.fingerprint(o)
 			sh(t, r.live, script)
+			live := r.liveFingerprint(o)
 			after := r.fingerprint(o)
+			if live != "" || script == "true" {
+				equal(t, "without a copy", live, after)
+			}
 			if changed := after != before; changed != matters {
 				t.Errorf("the fingerprint changed: %t", changed)
 			}
@@ -88,6 +102,7 @@ func TestFingerprintCountsOnlyTheResultOfAPatch(t *testing.T) {
 	if patched == plain {
 		t.Error("the patch does not count")
 	}
+	equal(t, "of the project, in a slot that holds the patch", r.liveFingerprint(workspace.MirrorOptions{}), "")
 	equal(t, "in a new slot", r.second().fingerprint(under), patched)
 	sh(t, r.live, edit)
 	equal(t, "with the same edit in the project", r.fingerprint(workspace.MirrorOptions{}), patched)

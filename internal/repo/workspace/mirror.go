@@ -79,9 +79,15 @@ type mirror struct {
 	rewound *patch.Patch
 }
 
+// disown notes that the slot holds no base, and empties its scratch folder.
+func (s *Slot) disown() error {
+	scratch := s.path(scratchName)
+	return errors.Join(s.note(readyName, ""), s.note(admittedName, ""), os.RemoveAll(scratch), os.MkdirAll(scratch, 0o700))
+}
+
 func (m *mirror) run(ctx context.Context, p Project) (err error) {
 	s := m.slot
-	if err := errors.Join(s.note(readyName, ""), s.note(admittedName, ""), os.RemoveAll(s.path(scratchName)), os.MkdirAll(s.path(scratchName), 0o700)); err != nil {
+	if err := s.disown(); err != nil {
 		return err
 	}
 	if err := dirs.Remove(s.path(withheldName)); err != nil {

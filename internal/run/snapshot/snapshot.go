@@ -70,6 +70,33 @@ func Take(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options
 	return nil, err
 }
 
+// Matches reports whether one pass over the project's files shows that a copy of them would have that fingerprint.
+// False means only that it does not show this, and Take then finds the answer or the reason for a failure.
+func Matches(ctx context.Context, runs *ledger.Ledger, site confine.Site, fingerprint string) bool {
+	c, err := acquire(ctx, runs.Cache.Project(site.Project.Root), workspace.AcquireOptions{})
+	if err != nil {
+		return false
+	}
+	// A claim that stays behind is cleared like that of a dead run.
+	defer func() { _ = c.Release() }()
+	noApplies, err := runs.Store.HoldApplies(ctx, site.Project.Root)
+	if err != nil {
+		return false
+	}
+	defer noApplies.Close()
+	today, err := c.LiveFingerprint(ctx, site.Project, mirrorOptions(site))
+	return err == nil && today != "" && today == fingerprint
+}
+
+// mirrorOptions returns the options that every copy of the site's project shares.
+func mirrorOptions(site confine.Site) workspace.MirrorOptions {
+	return workspace.MirrorOptions{
+		Include:         site.Include,
+		Relocated:       site.Enforcer.Relocates(),
+		SkipIncludeFile: !site.Settings.Trust.GrantsFile(config.IncludeFile),
+	}
+}
+
 // Use calls use with a copy that belongs to no run, and throws away what it changes there.
 func Use(ctx context.Context, runs *ledger.Ledger, site confine.Site, under []string, use func(confine.Workspace) error) error {
 	return useCopy(ctx, runs, site, under, func(c *Copy) error { return use(c.Workspace()) })
@@ -123,12 +150,13 @@ func (c *Copy) mirror(ctx context.Context, runs *ledger.Ledger, site confine.Sit
 	if err != nil {
 		return err
 	}
-	c.relocated = site.Enforcer.Relocates()
+	options := mirrorOptions(site)
+	options.Progress = o.Progress
+	options.Under = under
+	options.Rewind = o.Rewind
+	c.relocated = options.Relocated
 	c.patched = len(under) > 0
-	c.Snapshot, err = c.Mirror(ctx, site.Project, workspace.MirrorOptions{
-		Include: site.Include, Relocated: c.relocated, Progress: o.Progress, Under: under, Rewind: o.Rewind,
-		SkipIncludeFile: !site.Settings.Trust.GrantsFile(config.IncludeFile),
-	})
+	c.Snapshot, err = c.Mirror(ctx, site.Project, options)
 	return err
 }
 
