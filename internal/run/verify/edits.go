@@ -48,11 +48,11 @@ func (q *inquiry) runOriginalTests(ctx context.Context) error {
 	if q.split.Original == nil {
 		return nil
 	}
-	q.warnOfRewrittenTests()
 	first := pass{kind: record.OriginalPass, patch: q.split.Original, checks: q.Plan.Checks, limit: q.patienceWithOwnTests()}
 	if err := q.addOriginal(ctx, first); err != nil {
 		return err
 	}
+	q.warnOfRewrittenTests()
 	again := first
 	again.checks = q.checksUpTo(verdict.Checked.BlamesTestEdits)
 	again.round = 1
@@ -93,8 +93,11 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 // warnOfRewrittenTests names the tests and scripts that lose lines, where a check gives no per-test results.
 // Its exit code shows that your own tests hold, but not whether the patch keeps them.
 func (q *inquiry) warnOfRewrittenTests() {
-	judgedWhole := func(c record.Check) bool { return !c.Setup && len(c.Runners) == 0 }
-	if q.split.Tests == nil || !slices.ContainsFunc(q.Passes.Shown(), judgedWhole) {
+	passedWhole := func(c verdict.Checked) bool {
+		ran := c.Original[0].Check
+		return ran.Passed && len(ran.Runners) == 0
+	}
+	if q.split.Tests == nil || !slices.ContainsFunc(q.Passes.Checks, passedWhole) {
 		return
 	}
 	var rewritten []string
