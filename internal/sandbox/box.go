@@ -129,7 +129,12 @@ func (b *Box) furnish() error {
 	if b.rules.At("/tmp").Source != "" {
 		tmp = "/tmp"
 	}
-	b.env["TMPDIR"], b.env["PWD"], b.env[InsideVariable] = tmp, b.Dir(), "1"
+	b.env["TMPDIR"] = tmp
+	// zsh, and Claude Code on macOS, ignore TMPDIR. A here-document that zsh cannot store empties the file that it was for.
+	b.env["TMPPREFIX"] = filepath.Join(tmp, "zsh")
+	b.env["CLAUDE_CODE_TMPDIR"] = tmp
+	b.env["PWD"] = b.Dir()
+	b.env[InsideVariable] = "1"
 	return nil
 }
 
