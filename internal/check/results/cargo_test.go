@@ -39,7 +39,7 @@ func TestCargo(t *testing.T) {
 	conform(t, runner{
 		name: "cargo test", tools: []string{"cargo", "cc"}, command: "cargo test --no-fail-fast",
 		files: files{"Cargo.toml": crate("calc")},
-		env:   map[string]string{"RUST_TEST_THREADS": "1", "RUST_BACKTRACE": "0"},
+		env:   map[string]string{"RUST_TEST_THREADS": "1", "CARGO_BUILD_JOBS": "1", "RUST_BACKTRACE": "0"},
 		noise: `\(\d+\) panicked|rustdoctest\w+|[0-9a-f]{16}`,
 		mixed: mixed,
 		broken: sample{
