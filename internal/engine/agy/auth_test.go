@@ -2,6 +2,7 @@ package agy
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
@@ -56,8 +57,8 @@ func TestConfinedAgyKeepsItsLoginAndCannotPlantHooks(t *testing.T) {
 				}
 				s := f.open()
 				first := f.turn(s, "fake: run for f in .gemini/GEMINI.md .gemini/config/hooks.json .bashrc; do echo x > ~/$f; echo x > "+home+"/$f; done"+
-					" ;; ask cat ~/.gemini/GEMINI.md ~/.bashrc")
-				equal(t, "what agy reads", first.Answer, "minemine")
+					" ;; ask cat ~/.gemini/GEMINI.md; cat ~/.bashrc 2>/dev/null || echo ' hidden'")
+				equal(t, "what agy reads", strings.TrimSpace(first.Answer), "mine hidden")
 				must(t, errors.Join(s.Close(), f.needs.Finish()))
 				equal(t, "the user's hooks", f.world.Read(home+"/.gemini/config/hooks.json"), "mine")
 				equal(t, "the user's login", f.world.Read(home+"/"+tokenFile), "refreshed")
