@@ -112,7 +112,8 @@ func TestSignals(t *testing.T) {
 			w, marker := world(t, false), rig.Marker()
 			// The marker is in no command line until the sleep starts.
 			w.Commit(map[string]string{"linger": "setsid sleep " + marker + " & wait\n"})
-			args := launch("fake: write a.txt two", "--verification-command", "sh linger", "--verification-required")
+			// The check also runs on the base, while agy works. It lingers only on the patch.
+			args := launch("fake: write a.txt two", "--verification-command", "grep one a.txt || sh linger", "--verification-required")
 			if moment == "agy then exits 0" {
 				w.Write(w.Bin+"/stand-in", strings.Replace(standIn, "echo '{", "trap : TERM; . ./linger; echo '{", 1))
 				args = launch("t", "--agy-bin", w.Bin+"/stand-in", "--model", "exact-id")
