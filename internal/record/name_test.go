@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestSuggestNames(t *testing.T) {
@@ -27,7 +28,7 @@ func TestSuggestNames(t *testing.T) {
 }
 
 func TestEverySuggestedNameIsValid(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		for _, name := range record.SuggestNames(rapid.String().Draw(t, "task")) {
 			if !record.ValidName(name) {
 				t.Fatalf("%q is not valid", name)

@@ -113,7 +113,9 @@ func (m *model) wrap(inert string) []string {
 		if strings.Contains(lead, "│") {
 			hanging = ""
 		}
-		rest := ansi.Wrap(ansi.TruncateLeft(line, leadWidth, ""), m.width-leadWidth-len(hanging)-1, "")
+		room := m.width - leadWidth - len(hanging) - 1
+		// Wrap lets a line run over when it ends in a hyphen.
+		rest := ansi.Hardwrap(ansi.Wrap(ansi.TruncateLeft(line, leadWidth, ""), room, ""), room, true)
 		for i, piece := range strings.Split(rest, "\n") {
 			if i > 0 {
 				piece = hanging + piece

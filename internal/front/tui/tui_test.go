@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestArrange(t *testing.T) {
@@ -97,7 +98,7 @@ func TestPicks(t *testing.T) {
 
 func TestEveryPieceOfAQuotationIsInertAndBehindTheBar(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"word", " ", "\t", "\n", "\r", "宽", "│", "-", "\x1b[2J", "\u202e", strings.Repeat("x", 50)})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		m := &model{width: rapid.IntRange(leastWidth, 90).Draw(t, "width")}
 		for _, line := range m.quote(strings.Join(rapid.SliceOf(pieces).Draw(t, "words"), "")) {
 			if !strings.HasPrefix(line, " │ ") || strings.ContainsAny(line, "\x1b\r\n\t\u202e") || ansi.StringWidth(strings.TrimRight(line, " ")) > m.width {

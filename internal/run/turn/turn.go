@@ -122,9 +122,6 @@ func (d *Delegate) prepareMessage(box *sandbox.Box, brief prompt.Brief) (engine.
 }
 
 // converseWithRetry sends the message again, once, if the first try failed in passing and before any work.
-// shownCommand bounds the command in an event, which may hold a whole file.
-const commandLimit = 300
-
 func (d *Delegate) converseWithRetry(ctx context.Context, l launch.Launcher, message engine.Prompt) Result {
 	result := d.converse(ctx, l, message)
 	if first := result; first.Failure != nil && first.Failure.Transient && !first.Worked && ctx.Err() == nil {

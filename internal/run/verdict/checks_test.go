@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 // whole is a trial without per-test results.
@@ -317,12 +317,7 @@ func TestVerifiedMeansThatTheUsersTestsHold(t *testing.T) {
 		}
 		return tests(names...)
 	}
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
-		if err := seed.Value.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		c := Checked{Base: ran(drawTrial(t, "base")), Patched: ran(drawTrial(t, "patched"))}
 		own := c.Patched
 		if rapid.Bool().Draw(t, "edits") {

@@ -11,12 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/util/caplog"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestKeepsHeadAndTail(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "log")
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		limit := rapid.IntRange(2, 60).Draw(t, "limit")
 		chunks := rapid.SliceOf(rapid.StringN(0, 40, -1)).Draw(t, "chunks")
 		w, err := caplog.Create(path, int64(limit))

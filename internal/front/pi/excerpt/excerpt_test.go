@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestOnlyVisibleTextIsTaken(t *testing.T) {
@@ -32,7 +34,7 @@ func TestOnlyVisibleTextIsTaken(t *testing.T) {
 }
 
 func TestExcerptsAreBoundedAndKeepTheNewest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var entries []any
 		for _, size := range rapid.SliceOfN(rapid.IntRange(0, 25_000), 1, 6).Draw(t, "sizes") {
 			said := strings.Repeat("é", size) + "end"

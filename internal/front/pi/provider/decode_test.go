@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestDecodingOnlyWhatIsNewGivesTheSame(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var d decoder
 		var messages []map[string]string
 		for range 8 {
