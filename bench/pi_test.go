@@ -31,8 +31,8 @@ func startPi(b *testing.B, w *rig.World, args ...string) func(prompt string, eac
 			if must(b, json.Unmarshal(line, &event)); event.IsError {
 				b.Fatal(string(line))
 			}
-			if event.Method == "confirm" {
-				must(b, send.Encode(model.Args{"type": "extension_ui_response", "id": event.ID, "confirmed": true}))
+			if event.Method == "select" {
+				must(b, send.Encode(model.Args{"type": "extension_ui_response", "id": event.ID, "value": "Apply"}))
 			}
 		}
 	}
