@@ -22,6 +22,8 @@ type agent struct {
 	sameDir bool
 	// modelByFlag is true when start passes the model, so that it is not chosen over the protocol.
 	modelByFlag bool
+	// canSignIn is nil for an agent that may work without an account.
+	canSignIn func() bool
 	// seed fills the private folder.
 	seed func(*home.Home)
 	// start returns the arguments and environment for a turn, and a meter if the agent needs one.

@@ -32,6 +32,7 @@ func Gemini() engine.Engine {
 		install:     "install it with `npm install -g @google/gemini-cli`",
 		failures:    fault.Agent{Name: "Gemini CLI", SignIn: "start `gemini` and sign in, or set GEMINI_API_KEY"},
 		modelByFlag: true,
+		canSignIn:   geminiCanSignIn,
 		seed:        seedGemini,
 		start:       startGemini,
 	}

@@ -55,6 +55,11 @@ func (a Agent) SignedOut(message string) *engine.Failure {
 	}
 }
 
+// NoCredentials returns the failure of an agent that was not started, since no login or key was found for it.
+func (a Agent) NoCredentials() *engine.Failure {
+	return &engine.Failure{Status: record.AuthRequired, Message: fmt.Sprintf("%s is not signed in; %s", a.Name, a.SignIn)}
+}
+
 // Exhausted returns the failure of an agent that is out of quota. A zero reset time is looked for in the message.
 func (a Agent) Exhausted(message string, resets time.Time) *engine.Failure {
 	if resets.IsZero() {

@@ -30,25 +30,50 @@ func (r Registry) Choose(s config.Settings) (engine.Engine, error) {
 	}
 	var missing []string
 	var unready []engine.Engine
-	for _, e := range r.Engines(s) {
-		if e.Name() == record.CommandEngine {
-			continue
-		}
-		if _, err := e.Locate(r.Options(s, e)); err != nil {
+	for _, e := range r.candidates(s) {
+		_, err := e.Locate(r.Options(s, e))
+		switch {
+		case err != nil:
 			missing = append(missing, e.Name())
-			continue
-		}
-		if checker, ok := e.(engine.AuthChecker); ok && checker.CheckAuth() != nil {
+		case checkAuth(e) != nil:
 			unready = append(unready, e)
-			continue
+		default:
+			return e, nil
 		}
-		return e, nil
 	}
 	if len(unready) > 0 {
 		return unready[0], nil
 	}
 	return nil, usage.Errorf("no coding agent is installed (looked for %s): \"locum doctor\" says how to get one, or give a shell line with --command",
 		strings.Join(missing, ", "))
+}
+
+// Ready returns the engines that pass CheckReady, in the order in which they are tried by default.
+// It ignores which engine the settings name, and leaves out the command engine.
+func (r Registry) Ready(s config.Settings) []engine.Engine {
+	return slices.DeleteFunc(r.candidates(s), func(e engine.Engine) bool { return r.CheckReady(s, e) != nil })
+}
+
+// CheckReady returns nil if e's agent is installed and seems to have a way to sign in, and otherwise the remedy.
+// A missing sign-in is an *engine.Failure. It starts no process, so it cannot tell whether a credential still works.
+func (r Registry) CheckReady(s config.Settings, e engine.Engine) error {
+	if _, err := e.Locate(r.Options(s, e)); err != nil {
+		return err
+	}
+	return checkAuth(e)
+}
+
+func checkAuth(e engine.Engine) error {
+	if checker, ok := e.(engine.AuthChecker); ok {
+		return checker.CheckAuth()
+	}
+	return nil
+}
+
+// candidates returns the engines that drive a coding agent.
+func (r Registry) candidates(s config.Settings) []engine.Engine {
+	all := slices.Clone(r.Engines(s))
+	return slices.DeleteFunc(all, func(e engine.Engine) bool { return e.Name() == record.CommandEngine })
 }
 
 func (r Registry) named(s config.Settings) (engine.Engine, error) {

@@ -1,0 +1,36 @@
+package codex
+
+import (
+	"slices"
+
+	"github.com/locum/locum/internal/engine/home"
+)
+
+// CheckAuth fails when the provider that Codex is set to use needs a credential, and the user has none.
+func (agent) CheckAuth() error {
+	if readAccount(home.Real("CODEX_HOME", ".codex")).canSignIn() {
+		return nil
+	}
+	return failures.NoCredentials()
+}
+
+func (a account) canSignIn() bool {
+	chosen := a.config.Providers[a.config.Provider]
+	isOpenAI := a.config.Provider == "" || a.config.Provider == builtInProvider
+	switch {
+	case chosen.KeyVariable != "":
+		return anySet(a.variable(chosen.KeyVariable))
+	case chosen.Key != "":
+		return true
+	case isOpenAI || chosen.UsesOpenAIAuth:
+		// Codex does not take OPENAI_API_KEY from the environment, unless a provider names it.
+		return a.mayUseLogin() || a.auth.Key != "" || anySet(a.variable("CODEX_API_KEY"))
+	default:
+		// A local model server needs no credential.
+		return true
+	}
+}
+
+func anySet(values []string) bool {
+	return slices.ContainsFunc(values, func(value string) bool { return value != "" })
+}
