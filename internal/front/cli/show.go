@@ -119,26 +119,17 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff [ID]",
 		Short: "Show a run's patch",
 		Long: `Show a run's patch: coloured and paged at a terminal, and byte for byte in a pipe.
+For a run that is still going, it shows the work so far, and does not disturb the delegate.
 
 Land it with "locum apply", which is exact where "git apply" is not.`,
 		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last --tests\n  locum diff last > fix.patch",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(runWithPatch, func(_ context.Context, r record.Result) error {
-			if err := ledger.HasPatch(r); err != nil {
-				if r.Status.Live() {
-					return err
-				}
-				a.note("%v", err)
-			}
+		RunE: a.withRun(runWithPatch, func(ctx context.Context, r record.Result) error {
 			if tests {
 				return a.showTestEdits(r)
 			}
-			if stat || a.json || r.Patch == nil {
-				summary := map[string]any{"id": r.ID, "patch": r.Patch, "files": append([]record.FileStat{}, r.Files...)}
-				return a.print(summary, joinLines(report.Diffstat(r.Files, len(r.Files), a.style())))
-			}
-			return a.showDiff(r.ID)
+			return a.core.Ledger.UseWorkSoFar(ctx, r, func(r record.Result) error { return a.showPatch(r, stat) })
 		}),
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files and their counts of lines")
@@ -150,6 +141,8 @@ Land it with "locum apply", which is exact where "git apply" is not.`,
 // showTestEdits shows the part of a run's patch that its checks took for test edits.
 func (a *app) showTestEdits(r record.Result) error {
 	switch {
+	case r.Status.Live():
+		return ledger.HasPatch(r)
 	case a.json:
 		return term.JSON(a.Out, map[string]any{"id": r.ID, "test_edits": append([]string{}, r.TestEdits...), "test_diff": r.TestDiff})
 	case r.TestDiff == "":
@@ -159,12 +152,22 @@ func (a *app) showTestEdits(r record.Result) error {
 	return a.pageDiff(r.TestDiff)
 }
 
-func (a *app) showDiff(id string) error {
-	p, err := a.core.Ledger.Patch(id)
-	if err != nil {
-		return fmt.Errorf("open the patch: %w", err)
+// showPatch shows a run's diff, or with stat only its files.
+func (a *app) showPatch(r record.Result, stat bool) error {
+	path := r.Patch
+	switch {
+	case r.Status.Live():
+		a.note("%s", report.SoFar(r))
+		// The file is gone by the time that a script could open it.
+		path = nil
+	case r.Patch == nil:
+		a.note("%v", ledger.HasPatch(r))
 	}
-	return a.pageDiff(p.DiffFile())
+	if stat || a.json || r.Patch == nil {
+		summary := map[string]any{"id": r.ID, "status": r.Status, "patch": path, "files": append([]record.FileStat{}, r.Files...)}
+		return a.print(summary, joinLines(report.Diffstat(r.Files, len(r.Files), a.style())))
+	}
+	return a.pageDiff(*r.Patch)
 }
 
 // pageDiff pages a diff at a terminal, and elsewhere copies it byte for byte.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -42,4 +43,12 @@ func Diff(w io.Writer, patch io.Reader, s term.Style) error {
 			return err
 		}
 	}
+}
+
+// SoFar says what the diff of a run that is still going is worth.
+func SoFar(r record.Result) string {
+	if r.Patch == nil {
+		return "run " + r.ID + " is still going, and has changed nothing yet"
+	}
+	return "run " + r.ID + " is still going: this is its work so far, which has no verdict"
 }

@@ -21,7 +21,7 @@ const pageBytes = 16 << 10
 func (s Set) diffTool() Tool {
 	return Tool{
 		Name:        "diff",
-		Description: "Read a run's patch, 16 KB a page.",
+		Description: "Read a run's patch, or its work so far, 16 KB a page.",
 		Schema:      schema(idProperty+`, "page": {"type": "integer", "description": "From 1"}`, "id"),
 		ReadOnly:    true, Idempotent: true,
 		Call: func(ctx context.Context, call Call) (Result, error) {
@@ -32,37 +32,54 @@ func (s Set) diffTool() Tool {
 			if err := Decode(call.Args, &args); err != nil {
 				return Result{}, err
 			}
-			r, err := s.FindPatch(ctx, call.Dir, args.ID)
+			r, err := s.FindWork(ctx, call.Dir, args.ID)
 			if err != nil {
 				return Result{}, err
 			}
-			return diffPage(r, max(args.Page, 1))
+			var page Result
+			err = s.Core.Ledger.UseWorkSoFar(ctx, r, func(r record.Result) (err error) {
+				page, err = diffPage(r, max(args.Page, 1))
+				return err
+			})
+			return page, err
 		},
 	}
 }
 
+// diffPage returns one page of a run's diff. Only a run that is still going may have no patch.
 func diffPage(r record.Result, number int) (Result, error) {
-	file, err := os.Open(*r.Patch)
-	if err != nil {
-		return Result{}, err
-	}
-	defer file.Close()
 	page := &pager{skip: number - 1}
-	if err := report.Diff(page, file, term.Style{}); err != nil && !errors.Is(err, io.ErrShortWrite) {
-		return Result{}, err
+	if r.Patch != nil {
+		file, err := os.Open(*r.Patch)
+		if err != nil {
+			return Result{}, fmt.Errorf("open the diff: %w", err)
+		}
+		defer file.Close()
+		if err := report.Diff(page, file, term.Style{}); err != nil && !errors.Is(err, io.ErrShortWrite) {
+			return Result{}, fmt.Errorf("read the diff: %w", err)
+		}
 	}
 	if page.skip > 0 {
 		return Result{}, fmt.Errorf("the patch of run %s has only %s", r.ID, text.Count(number-page.skip, "page"))
 	}
 	warnings := report.Warnings(r.Warnings, rows, term.Style{})
+	if r.Status.Live() {
+		warnings = append(warnings, report.SoFar(r))
+		// The diff's file does not outlast this call.
+		r.Patch = nil
+	}
 	lines := append([]string{report.Headline(r, term.Style{})}, warnings...)
 	lines = append(lines, page.text.String())
 	if page.more {
-		lines = append(lines, fmt.Sprintf("There is more: ask for page %d, or read %s", number+1, *r.Patch))
+		more := fmt.Sprintf("There is more: ask for page %d", number+1)
+		if r.Patch != nil {
+			more += ", or read " + *r.Patch
+		}
+		lines = append(lines, more)
 	}
 	return Result{Text: strings.Join(lines, "\n"), Run: &r, Data: map[string]any{
 		"id": r.ID, "status": r.Status, "verified": r.Verified, "warnings": append([]string{}, warnings...),
-		"diff": page.text.String(), "page": number, "more": page.more, "patch": *r.Patch,
+		"diff": page.text.String(), "page": number, "more": page.more, "patch": r.Patch,
 	}}, nil
 }
 

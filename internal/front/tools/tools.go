@@ -129,6 +129,15 @@ func (s Set) find(ctx context.Context, dir, id string) (record.Result, error) {
 
 // FindPatch returns the run whose patch a call names. It must be of the host's project, and must have a patch.
 func (s Set) FindPatch(ctx context.Context, dir, id string) (record.Result, error) {
+	r, err := s.FindWork(ctx, dir, id)
+	if err != nil {
+		return r, err
+	}
+	return r, ledger.HasPatch(r)
+}
+
+// FindWork is FindPatch, but also takes a run that is still going.
+func (s Set) FindWork(ctx context.Context, dir, id string) (record.Result, error) {
 	if id == "" {
 		return record.Result{}, errNoID
 	}
@@ -136,7 +145,7 @@ func (s Set) FindPatch(ctx context.Context, dir, id string) (record.Result, erro
 	if err != nil {
 		return r, err
 	}
-	if err := ledger.Here(dir, r); err != nil {
+	if err := ledger.Here(dir, r); err != nil || r.Status.Live() {
 		return r, err
 	}
 	return r, ledger.HasPatch(r)

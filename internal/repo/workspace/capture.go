@@ -47,6 +47,8 @@ func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 
 // capture is one call of Capture.
 type capture struct {
+	// live is true for Peek, which must change nothing.
+	live    bool
 	slot    *Slot
 	base    *manifest.Manifest
 	tree    fsys.Dir
@@ -84,13 +86,13 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if c.tree, err = c.slot.openTree(); err != nil {
+	if c.tree, err = c.openTree(); err != nil {
 		return nil, err
 	}
 	defer c.tree.Close()
 	c.base = base
 	c.moved = c.slot.relocation(base)
-	drifts, err := (&survey{tree: c.tree}).run(ctx, base)
+	drifts, err := (&survey{tree: c.tree, live: c.live}).run(ctx, base)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +113,10 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 			return nil, err
 		}
 	}
-	if err := c.slot.admit(c.forced); err != nil {
-		return nil, err
+	if !c.live {
+		if err := c.slot.admit(c.forced); err != nil {
+			return nil, err
+		}
 	}
 	b.Pins, err = c.movedPins(ctx)
 	if err != nil {
@@ -145,6 +149,9 @@ func (c *capture) sort(ctx context.Context, d drift) error {
 	var st fsys.Stat
 	for _, n := range d.changed {
 		path := fsys.Join(d.path, n.Name)
+		if c.live && d.lacks(n.Name) && c.slot.isWithheld(path) {
+			continue
+		}
 		if d.lacks(n.Name) {
 			st = fsys.Stat{}
 		} else if err := c.tree.Stat(path, &st); err != nil {
@@ -205,7 +212,7 @@ func (c *capture) added(ctx context.Context, folder string, rules *ignore.Folder
 		case fsys.TooLong(err):
 			c.remarks.add("not in the patch, because their paths are too long", text.Line(path, 80))
 		case err != nil:
-			return err
+			return passOver(c.live, err)
 		case isGit(name):
 			c.remarks.add("not in the patch, because they are new repositories' own folders", path)
 		default:
@@ -256,7 +263,7 @@ func (c *capture) leftOut(ctx context.Context, rules *ignore.Folder, e edit, ign
 
 // admit takes in one new name of a folder. rules stands for that name, and has no rules of its own.
 func (c *capture) admit(ctx context.Context, rules *ignore.Folder, e edit, ignored bool) error {
-	if e.kind == fsys.Folder {
+	if e.kind == fsys.Folder && !c.live {
 		if err := unlockFolder(c.tree, e.path, e.perm); err != nil {
 			return err
 		}
@@ -268,6 +275,8 @@ func (c *capture) admit(ctx context.Context, rules *ignore.Folder, e edit, ignor
 	switch {
 	case leftOut:
 		c.ignored = append(c.ignored, e.path)
+	case e.kind == fsys.Missing:
+		// It has gone from a live tree since its folder was listed.
 	case e.kind == fsys.Special:
 		c.remarks.add("not in the patch, because they are pipes, sockets or devices", e.path)
 	case e.kind != fsys.Folder:
@@ -275,11 +284,12 @@ func (c *capture) admit(ctx context.Context, rules *ignore.Folder, e edit, ignor
 	default:
 		dir, err := c.tree.Sub(e.path)
 		if err != nil {
-			return err
+			return passOver(c.live, err)
 		}
 		names, err := dir.Names()
-		if dir.Close(); err != nil {
-			return err
+		dir.Close()
+		if err != nil {
+			return passOver(c.live, err)
 		}
 		return c.added(ctx, e.path, rules, names)
 	}

@@ -34,13 +34,13 @@ func (c *capture) store(ctx context.Context, b *patch.Builder) ([]patch.Change, 
 // images stores one edit. A file that was only touched gives a change without images.
 func (c *capture) images(ctx context.Context, b *patch.Builder, blobs *gitcopy.Blobs, e edit) (patch.Change, error) {
 	change := patch.Change{Path: e.path}
-	if e.kind == fsys.File && e.perm&ownerRead == 0 {
+	if e.kind == fsys.File && e.perm&ownerRead == 0 && !c.live {
 		if err := c.tree.Chmod(e.path, e.perm|ownerRead); err != nil {
 			return change, err
 		}
 	}
 	if same, err := c.unchanged(e); same || err != nil {
-		return change, err
+		return change, passOver(c.live, err)
 	}
 	if e.kind != fsys.Missing {
 		err := c.moved.read(c.tree, e.path, e.kind, func(_ int64, content io.Reader) (err error) {
@@ -48,7 +48,7 @@ func (c *capture) images(ctx context.Context, b *patch.Builder, blobs *gitcopy.B
 			return err
 		})
 		if err != nil {
-			return change, err
+			return change, passOver(c.live, err)
 		}
 	}
 	if e.old == nil {

@@ -59,6 +59,8 @@ func (d *drift) lacks(name string) bool {
 type survey struct {
 	tree  fsys.Dir
 	clock fsys.Clock
+	// live says that processes are at work in the tree, so the survey changes nothing there.
+	live bool
 	// sourceFoldersOnly makes a quick survey that finds strays, and no changed files.
 	sourceFoldersOnly bool
 	// intact, if set, hears of each file that is as it was copied.
@@ -70,7 +72,10 @@ type survey struct {
 
 func (s *survey) run(ctx context.Context, m *manifest.Manifest) ([]drift, error) {
 	s.clock = s.tree.Clock()
-	err := fsys.Spread(ctx, fsys.Workers(), []*place{topOf(m)}, s.folder)
+	err := fsys.Spread(ctx, fsys.Workers(), []*place{topOf(m)}, func(at *place) ([]*place, error) {
+		below, err := s.folder(at)
+		return below, passOver(s.live, err)
+	})
 	return s.drifts, err
 }
 
@@ -103,7 +108,9 @@ func (s *survey) folder(at *place) (below []*place, err error) {
 		}
 		switch {
 		case st.Kind() == fsys.Folder && n.Kind == fsys.Folder:
-			err = unlockFolder(dir, n.Name, st.Perm())
+			if !s.live {
+				err = unlockFolder(dir, n.Name, st.Perm())
+			}
 			below = append(below, at.into(n))
 		case st.Stamp() != n.Copy:
 			d.changed = append(d.changed, n)

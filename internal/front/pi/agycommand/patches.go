@@ -3,17 +3,20 @@ package agycommand
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/locum/locum/internal/front/pi/desk"
+	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/tools"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/land"
+	"github.com/locum/locum/internal/run/ledger"
 )
 
-// findPatch returns the run that id names, or without one the project's last run that has a patch.
-func (c command) findPatch(ctx context.Context, id string) (record.Result, error) {
-	r, err := tools.New(c.Core).FindPatch(ctx, c.dir, cmp.Or(id, "last"))
+// findWork returns the run that id names, or without one the project's last run that has a patch or is making one.
+func (c command) findWork(ctx context.Context, id string) (record.Result, error) {
+	r, err := tools.New(c.Core).FindWork(ctx, c.dir, cmp.Or(id, "last"))
 	if err != nil && id != "" {
 		return r, fmt.Errorf("%w (if this was a task, put -- before it)", err)
 	}
@@ -21,17 +24,25 @@ func (c command) findPatch(ctx context.Context, id string) (record.Result, error
 }
 
 func (c command) diff(ctx context.Context, id string) error {
-	r, err := c.findPatch(ctx, id)
+	r, err := c.findWork(ctx, id)
 	if err != nil {
 		return err
 	}
-	return desk.ShowDiff(c.pi, r)
+	return c.Core.Ledger.UseWorkSoFar(ctx, r, func(r record.Result) error {
+		if r.Patch == nil {
+			return errors.New(report.SoFar(r))
+		}
+		return desk.ShowDiff(c.pi, r)
+	})
 }
 
 // apply offers a patch. The user may have typed no id, so they still see which one it is before it lands.
 func (c command) apply(ctx context.Context, id string) error {
-	r, err := c.findPatch(ctx, id)
+	r, err := c.findWork(ctx, id)
 	if err != nil {
+		return err
+	}
+	if err := ledger.HasPatch(r); err != nil {
 		return err
 	}
 	r = land.Reconsidered(c.Core.Ledger, r)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -17,12 +18,29 @@ type Dir struct {
 	fd int
 	// top and rel make up its path, which is only joined when needed.
 	top, rel string
+	// shared is true for a folder from OpenShared.
+	shared bool
 }
 
 // Open opens the folder at an absolute path.
 func Open(path string) (Dir, error) {
 	fd, err := Dir{fd: unix.AT_FDCWD}.open(path, unix.O_DIRECTORY, 0)
 	return Dir{fd: fd, top: path}, err
+}
+
+// OpenShared is Open for a tree in which another process may put a link in a folder's place at any moment.
+// Nothing below it is opened or read through a link, wherever in its path that is.
+func OpenShared(path string) (Dir, error) {
+	d, err := Open(path)
+	d.shared = true
+	return d, err
+}
+
+// parentOf opens the folder that holds name, one step at a time. It also returns the last part of name.
+func (d Dir) parentOf(name string) (Dir, string, error) {
+	folder, base := filepath.Split(name)
+	parent, err := d.Sub(strings.TrimSuffix(folder, "/"))
+	return parent, base, err
 }
 
 // Sub opens a folder below one that Open returned; "" is that folder itself.
@@ -54,6 +72,14 @@ func (d Dir) call(op, name string, f func() error) error {
 }
 
 func (d Dir) open(name string, flags int, perm uint16) (fd int, err error) {
+	if d.shared && strings.Contains(name, "/") {
+		parent, base, err := d.parentOf(name)
+		if err != nil {
+			return -1, err
+		}
+		defer parent.Close()
+		return parent.open(base, flags, perm)
+	}
 	err = d.call("open", name, func() (err error) {
 		fd, err = unix.Openat(d.fd, name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, uint32(perm))
 		return err
@@ -109,6 +135,14 @@ func (d Dir) Chmod(name string, perm uint16) error {
 
 // Readlink returns a link's target.
 func (d Dir) Readlink(name string) (target string, err error) {
+	if d.shared && strings.Contains(name, "/") {
+		parent, base, err := d.parentOf(name)
+		if err != nil {
+			return "", err
+		}
+		defer parent.Close()
+		return parent.Readlink(base)
+	}
 	err = d.call("readlink", name, func() error {
 		var buf [4096]byte
 		n, err := unix.Readlinkat(d.fd, name, buf[:])
