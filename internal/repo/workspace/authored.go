@@ -19,9 +19,9 @@ var (
 		"_build", "_site", "bower_components", "dist-newstyle", "htmlcov", "obj", "playwright-report", "test-results", "zig-out",
 	}
 	// outputFolders are a tool's too, except directly in one of sourceFolders, where they are more likely a package.
-	outputFolders = []string{"coverage", "deps", "dist", "target", "temp", "tmp"}
-	// mixedFolders are like outputFolders, but projects also keep scripts and packages in folders with these names.
-	mixedFolders  = []string{"bin", "build", "cache", "log", "logs", "out"}
+	outputFolders = []string{"deps"}
+	// mixedFolders are like outputFolders, but people and agents also keep scripts and packages in folders with these names.
+	mixedFolders  = []string{"bin", "build", "cache", "coverage", "dist", "log", "logs", "out", "target", "temp", "tmp"}
 	sourceFolders = []string{"cmd", "internal", "pkg", "src"}
 
 	toolFiles  = []string{".DS_Store", ".coverage", ".eslintcache", "CMakeCache.txt", "coverage.xml", "junit.xml", "lcov.info"}

@@ -21,8 +21,11 @@ var (
 		".lua", ".mk", ".pl", ".ps1", ".py", ".rb", ".rs", ".scala", ".sh", ".swift", ".ts", ".tsx", ".zig", ".zsh",
 		".config.js", ".config.cjs", ".config.mjs", "Dockerfile", "Makefile",
 	}
-	// buildTraces are what CMake, Ninja, autoconf and Gradle leave in a folder where they also generate source.
-	buildTraces = []string{"CMakeCache.txt", "build.ninja", "config.status", "generated/source", "generated/sources"}
+	// buildTraces are what CMake, Ninja, autoconf, Gradle, Maven, sbt and cargo leave in a folder where they also generate source.
+	buildTraces = []string{
+		"CMakeCache.txt", "build.ninja", "config.status", "generated/source", "generated/sources", "generated-sources", "maven-status",
+		"streams/compile", ".rustc_info.json",
+	}
 
 	generatedMark = regexp.MustCompile(`(?im)^\W*(code generated|(auto-?|automatically )?generated (by|from|file)|@generated|do not edit)|^//# sourceMappingURL=`)
 )
