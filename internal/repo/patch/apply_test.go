@@ -12,11 +12,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestApplyGivesExactlyTheResult(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before, after := trees().Draw(t, "before"), trees().Draw(t, "after")
 		p, root := build(t, before, after), before.write(t, tempDir(t))
 		for _, want := range []int{len(p.Changes), 0} {
@@ -32,7 +34,7 @@ func TestApplyGivesExactlyTheResult(t *testing.T) {
 
 func TestApplyToAnyTreeIsAllOrNothing(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		p, live := build(t, trees().Draw(t, "before"), trees().Draw(t, "after")), trees().Draw(t, "live")
 		root := live.write(t, tempDir(t))
 		_, err := p.Apply(context.Background(), root, ApplyOptions{})

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func numbered(n int) string {
@@ -25,7 +26,7 @@ func numbered(n int) string {
 
 func TestGitAppliesTheDiff(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before, after := trees().Draw(t, "before"), trees().Draw(t, "after")
 		root := before.write(t, tempDir(t))
 		runGit(t, root, "apply", "--allow-empty", build(t, before, after).DiffFile())

@@ -2,7 +2,6 @@ package patch
 
 import (
 	"context"
-	"flag"
 	"io/fs"
 	"maps"
 	"os"
@@ -17,7 +16,6 @@ import (
 )
 
 // TestMain keeps the user's git settings out, for the code under test too.
-// It also gives the property tests a fixed seed, which -rapid.seed on the command line replaces.
 func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
 		"HOME": os.DevNull, "XDG_CONFIG_HOME": os.DevNull, "GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1",
@@ -25,9 +23,6 @@ func TestMain(m *testing.M) {
 		if err := os.Setenv(name, value); err != nil {
 			panic(err)
 		}
-	}
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
 	}
 	m.Run()
 }

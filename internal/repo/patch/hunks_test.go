@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 func TestGitAppliesSmallEditsOfLongFiles(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		line := rapid.SampledFrom([]string{"x\n", "x\n", "x\n", "x\n", "xx\n", "\n", "a\n", "b\n", "c\n", "open"})
 		// In this one, the added line slides to the end of its context.
 		before, after := tree{"slide": "a\nu\nx\nx\nx\nx\nx\nend\n"}, tree{"slide": "b\nu\nx\nx\nx\nx\nx\nx\nend\n"}

@@ -9,13 +9,14 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 // Each block of the text is far enough from the next to be a hunk of its own.
 func TestPickedHunksLandAloneAndTheRestFollows(t *testing.T) {
 	t.Parallel()
 	content := rapid.SampledFrom([]string{"", "one\n", "two\r\n", "@@ \n\\ x\n", "+ one\n\n"})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var before, after, want string
 		var picked []bool
 		for block := range rapid.IntRange(1, 4).Draw(t, "blocks") {

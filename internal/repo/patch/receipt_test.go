@@ -14,6 +14,8 @@ import (
 
 	"github.com/pkg/xattr"
 	"pgregory.net/rapid"
+
+	"github.com/locum/locum/internal/util/seeded"
 )
 
 // describe lists all that a tree holds but its times: contents, empty folders, permissions and extended attributes.
@@ -63,7 +65,7 @@ func applyWithReceipt(t failer, p *Patch, root string) *Receipt {
 
 func TestApplyAndUndoRestoreAnyTree(t *testing.T) {
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before := trees().Draw(t, "before")
 		after := trees().Draw(t, "after")
 		live := maps.Clone(before)

@@ -11,14 +11,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/util/seeded"
 )
 
-// few makes the checks few and repeatable, unless the command line says otherwise: each of them starts many gits.
+// few makes the checks few, unless the command line says otherwise: each of them starts many gits.
 func few(t *testing.T) {
-	for name, value := range map[string]string{"rapid.checks": "15", "rapid.seed": "1"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			check(t, f.Value.Set(value))
-		}
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		check(t, checks.Value.Set("15"))
 	}
 }
 
@@ -55,7 +54,7 @@ func under(name, folder string) bool { return strings.Contains("/"+name, "/"+fol
 // Over several runs of one slot, the workspace is the project, the patch is the edit, and Reset rebuilds both.
 func TestRandomRuns(t *testing.T) {
 	few(t)
-	rapid.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
 		r := newRig(t, "git init -q; w .gitignore 'out/\nnode_modules/'")
 		defer func() { _ = r.Abandon() }()
 		project, err := workspace.Find(r.live)
