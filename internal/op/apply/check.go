@@ -8,6 +8,7 @@ import (
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/land"
+	"github.com/locum/locum/internal/run/verdict"
 )
 
 // slow is the time past which nobody is kept waiting for checks unasked.
@@ -117,14 +118,8 @@ func (a *applier) checkPart(ctx context.Context) error {
 		return err
 	}
 	a.work.Checked = true
-	source.Status = check.Status
-	source.Verified = check.Verified
-	source.Error = check.Error
-	source.Reasons = check.Reasons
-	source.Checks = check.Checks
-	source.Tests = check.Tests
-	source.TestEdits = check.TestEdits
-	source.TestDiff = check.TestDiff
+	*source = verdict.Adopt(*source, check)
+	// What was said about the whole patch need not hold for this part.
 	source.Reinstall = check.Reinstall
 	source.Warnings = check.Warnings
 	return nil

@@ -14,17 +14,20 @@ import (
 
 // Aligned returns the trials with one name for each test on all the trees.
 func (c Checked) Aligned(renames map[string]record.Test) Checked {
-	if len(renames) > 0 {
-		follow := func(report record.TestReport) record.TestReport { return withRenames(report, renames) }
-		c.Base = c.Base.mapReports(follow)
-		c.Original = c.Original.mapReports(follow)
-	}
-	if shifted := c.shiftedRows(); len(shifted) > 0 {
-		follow := func(report record.TestReport) record.TestReport { return withRenames(report, shifted) }
-		c.Base = c.Base.mapReports(follow)
-		c.Original = c.Original.mapReports(follow)
-	}
+	c = c.renamed(renames)
+	c = c.renamed(c.shiftedRows())
 	return c.withSteadyNames()
+}
+
+// renamed returns c with the new names in the passes that ran the base's tests.
+func (c Checked) renamed(renames map[string]record.Test) Checked {
+	if len(renames) == 0 {
+		return c
+	}
+	follow := func(report record.TestReport) record.TestReport { return withRenames(report, renames) }
+	c.Base = c.Base.mapReports(follow)
+	c.Original = c.Original.mapReports(follow)
+	return c
 }
 
 // shiftedRows pairs the cases that a test edit has only moved in their table, where a runner puts the row's number in the name.

@@ -49,6 +49,11 @@ func Reconsider(r, later record.Result) record.Result {
 	if standing(later) <= standing(r) {
 		return r
 	}
+	return Adopt(r, later)
+}
+
+// Adopt returns r with the verdict and the evidence of a later check of its patch, or of a part of it.
+func Adopt(r, later record.Result) record.Result {
 	r.Status = later.Status
 	r.Verified = later.Verified
 	r.Reasons = later.Reasons
@@ -56,6 +61,9 @@ func Reconsider(r, later record.Result) record.Result {
 	r.Checks = later.Checks
 	r.Passes = later.Passes
 	r.Tests = later.Tests
+	r.SpecialCases = later.SpecialCases
+	r.TestEdits = later.TestEdits
+	r.TestDiff = later.TestDiff
 	r.BaseFingerprint = later.BaseFingerprint
 	return r
 }
