@@ -46,3 +46,6 @@ type Check struct {
 	Started time.Time `json:"started_at,omitzero"`
 	Ended   time.Time `json:"ended_at,omitzero"`
 }
+
+// JudgedWhole reports whether the command gave no per-test results, so that it counts as one test.
+func (c Check) JudgedWhole() bool { return len(c.Runners) == 0 }

@@ -74,9 +74,6 @@ func (j *job) inspect(ctx context.Context, a *attempt) (err error) {
 	for _, piece := range a.work.kept {
 		found.Elsewhere = append(found.Elsewhere, piece.Label())
 	}
-	for _, pin := range a.work.delivered.Pins {
-		found.Elsewhere = append(found.Elsewhere, "a move of the submodule "+pin.Path)
-	}
 	if policy.ReadOnly {
 		found.OutOfScope = slices.Concat(changed, a.work.ignored)
 	} else {

@@ -28,10 +28,10 @@ type carried struct {
 
 // isAllOf reports whether there is earlier work, and p holds that and nothing else.
 func (c carried) isAllOf(p *patch.Patch) bool {
-	if c.work == nil || len(c.work.patch.Changes) == 0 {
+	if c.work == nil || c.work.patch.Empty() {
 		return false
 	}
-	return slices.EqualFunc(c.work.patch.Changes, p.Changes, patch.Change.Equal)
+	return slices.EqualFunc(c.work.patch.Changes, p.Changes, patch.Change.Equal) && slices.Equal(c.work.patch.Pins, p.Pins)
 }
 
 // carryOn puts the earlier work into the workspace, and the earlier conversation into the brief.
@@ -100,7 +100,7 @@ func (j *job) layEarlierWork(ctx context.Context, turns []record.Result) (carrie
 			return carried{}, err
 		}
 		applied, err := p.Apply(ctx, j.copy.Tree, patch.ApplyOptions{Markers: true})
-		if err != nil || len(applied.Written) == 0 {
+		if err != nil || len(applied.Written)+len(p.Pins) == 0 {
 			return carried{}, err
 		}
 		warnings, err := j.copy.Inherit(ctx, p)

@@ -188,7 +188,7 @@ func (s *story) result(agent engine.Options) record.Result {
 
 // namesEveryTest reports whether checks ran and all gave per-test results, so that the verdict has seen any test that is gone.
 func namesEveryTest(checks []record.Check) bool {
-	judgedWhole := func(c record.Check) bool { return !c.Setup && len(c.Runners) == 0 }
+	judgedWhole := func(c record.Check) bool { return !c.Setup && c.JudgedWhole() }
 	return len(checks) > 0 && !slices.ContainsFunc(checks, judgedWhole)
 }
 

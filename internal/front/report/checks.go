@@ -23,7 +23,7 @@ func Checks(r record.Result, o Options) []string {
 			lines = append(lines, excerpt(c, o)...)
 		}
 		// The first release recorded no pass, and never looked for per-test results.
-		if len(c.Runners) == 0 && !c.Setup && c.Pass != "" {
+		if c.JudgedWhole() && !c.Setup && c.Pass != "" {
 			whole = append(whole, c.Command)
 		}
 	}
@@ -56,7 +56,7 @@ func checkLine(r record.Result, c record.Check, s term.Style) string {
 
 // explained reports whether the failures of named tests say why a check failed, so that its output would only repeat them.
 func explained(r record.Result, c record.Check) bool {
-	if len(c.Runners) == 0 || r.Tests == nil || c.TimedOut {
+	if c.JudgedWhole() || r.Tests == nil || c.TimedOut {
 		return false
 	}
 	failedWhole := slices.ContainsFunc(r.Reasons, func(reason record.Reason) bool {

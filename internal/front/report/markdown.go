@@ -139,7 +139,7 @@ func failureTexts(r record.Result) []string {
 		}
 	}
 	for _, c := range r.Checks {
-		if !c.Passed && len(c.Runners) == 0 {
+		if !c.Passed && c.JudgedWhole() {
 			texts = append(texts, withIndented(text.Line(c.Command, 200), c.Excerpt))
 		}
 	}

@@ -44,7 +44,7 @@ func specialCases(cases []record.SpecialCase, o Options) []string {
 // withoutEdits quotes the first check that names no test, and that fails on the user's own tests.
 func withoutEdits(r record.Result, o Options) []string {
 	for _, c := range r.Passes {
-		if c.Pass == record.OriginalPass && !c.Passed && len(c.Runners) == 0 && c.Excerpt != "" {
+		if c.Pass == record.OriginalPass && !c.Passed && c.JudgedWhole() && c.Excerpt != "" {
 			return append([]string{"with the tests as you wrote them:"}, excerpt(c, o)...)
 		}
 	}

@@ -100,13 +100,14 @@ func (a *applier) choosePart() error {
 	if err != nil {
 		return err
 	}
-	matched, err := a.matchOnly(whole.Paths())
+	paths := whole.Paths()
+	matched, err := a.matchOnly(paths)
 	if err != nil {
 		return err
 	}
 	picks := slices.Concat(a.request.Part, matched)
 	for _, pick := range picks {
-		if _, found := whole.Find(pick.Path); !found {
+		if _, found := slices.BinarySearch(paths, pick.Path); !found {
 			return usage.Errorf("the patch of run %s does not change %s", a.work.Source.ID, text.Name(pick.Path))
 		}
 	}

@@ -97,8 +97,11 @@ func (a *applier) commit(ctx context.Context, today *snapshot.Copy, name string)
 	}
 	if len(toWrite) == 0 {
 		// The patch is in the user's files already. It is taken out of their work, so that it gets a commit of its own.
-		uncommitted := func(c patch.Change) bool { return slices.Contains(options.Uncommitted.Paths(), c.Path) }
-		if !slices.ContainsFunc(p.Changes, uncommitted) {
+		uncommitted := func(c patch.Change) bool {
+			_, found := options.Uncommitted.Find(c.Path)
+			return found
+		}
+		if len(p.Pins) == 0 && !slices.ContainsFunc(p.Changes, uncommitted) {
 			return errors.New("no branch was made, because the patch is committed already")
 		}
 		options.TakenOut, err = applyInCopy(ctx, p.Reversed(), today, filepath.Join(scratch, "taken-out"))
@@ -110,14 +113,19 @@ func (a *applier) commit(ctx context.Context, today *snapshot.Copy, name string)
 	if err != nil {
 		return err
 	}
+	exact.Pins = p.Pins
 	a.result.Uncommitted, err = land.Branch(ctx, a.core.Ledger, a.work, exact, options)
 	return err
 }
 
 // applyInCopy returns what p changes in the copy, where it may have been merged with the user's edits.
 func applyInCopy(ctx context.Context, p *patch.Patch, today *snapshot.Copy, dir string) (*patch.Patch, error) {
-	if _, err := p.Apply(ctx, today.Tree, patch.ApplyOptions{Receipt: dir}); err != nil {
+	applied, err := p.Apply(ctx, today.Tree, patch.ApplyOptions{Receipt: dir})
+	if err != nil {
 		return nil, fmt.Errorf("make the branch: %w", err)
+	}
+	if len(applied.Written) == 0 {
+		return &patch.Patch{}, nil
 	}
 	receipt, err := patch.LoadReceipt(dir)
 	if err != nil {

@@ -60,7 +60,7 @@ func excused(r record.Result, c record.Check) bool {
 	if slices.ContainsFunc(again, func(other record.Check) bool { return other.Passed }) {
 		return true
 	}
-	if len(c.Runners) == 0 || r.Tests == nil {
+	if c.JudgedWhole() || r.Tests == nil {
 		return false
 	}
 	flaky := len(r.Tests.Flaky) > 0 && len(again) > 0

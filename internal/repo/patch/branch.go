@@ -71,11 +71,9 @@ func (p *Patch) Branch(ctx context.Context, root string, o BranchOptions) (discl
 	if err != nil {
 		return nil, err
 	}
-	for _, change := range p.Changes {
-		if nested := c.nestedRepository(change.Path); nested != "" {
-			return nil, fmt.Errorf("the patch changes %s, and a branch of this repository cannot hold that: %s is a submodule or a repository of its own. Apply the patch instead",
-				text.Name(change.Path), text.Name(nested))
-		}
+	own, err := c.ownPart(ctx, p)
+	if err != nil {
+		return nil, err
 	}
 
 	disclosed, err = c.addUncommitted(ctx, o.Uncommitted, o.TakenOut)
@@ -92,7 +90,7 @@ func (p *Patch) Branch(ctx context.Context, root string, o BranchOptions) (discl
 			return nil, err
 		}
 	}
-	if err := c.add(ctx, p); err != nil {
+	if err := c.add(ctx, own); err != nil {
 		return nil, err
 	}
 	if err := c.commit(ctx, o.Message); err != nil {

@@ -118,8 +118,13 @@ func (c *committer) nestedRepository(name string) string {
 	return ""
 }
 
-// add brings the index to p's new images.
+// add brings the index to p's new images and pins.
 func (c *committer) add(ctx context.Context, p *Patch) (err error) {
+	for _, pin := range p.Pins {
+		if _, err := c.git(ctx, "", "update-index", "--add", "--cacheinfo", "160000,"+pin.New+","+pin.Path); err != nil {
+			return fmt.Errorf("move the submodule %s: %w", text.Name(pin.Path), err)
+		}
+	}
 	var added, deleted []string
 	files := &Patch{Dir: p.Dir, borrowed: p.borrowed}
 	for _, change := range p.Changes {

@@ -57,7 +57,11 @@ func (p *Patch) Part(ctx context.Context, dir string, picks []record.Pick) (*Pat
 		return nil, fmt.Errorf("store a part of the patch: %w", err)
 	}
 	var changes []Change
-	for _, pick := range joinPicks(picks) {
+	picked := joinPicks(picks)
+	for _, pick := range picked {
+		if p.onlyMoves(pick.Path) {
+			continue
+		}
 		c, err := p.pick(b, pick)
 		if err != nil {
 			return nil, err
@@ -65,11 +69,18 @@ func (p *Patch) Part(ctx context.Context, dir string, picks []record.Pick) (*Pat
 		changes = append(changes, c)
 	}
 	for _, pin := range p.Pins {
-		if p.takesAllUnder(pin.Path, changes) {
+		_, named := picked[pin.Path]
+		if named || (!p.onlyMoves(pin.Path) && p.takesAllUnder(pin.Path, changes)) {
 			b.Pins = append(b.Pins, pin)
 		}
 	}
 	return b.Finish(ctx, changes)
+}
+
+// onlyMoves reports whether path is a submodule that moves with no change to its files. It is picked by its own name.
+func (p *Patch) onlyMoves(path string) bool {
+	moves := slices.ContainsFunc(p.Pins, func(pin record.Pin) bool { return pin.Path == path })
+	return moves && len(p.within(path).Changes) == 0
 }
 
 // takesAllUnder reports whether the changes hold all that p does in a folder. Only then does a submodule there move.
@@ -82,6 +93,11 @@ func (p *Patch) takesAllUnder(dir string, changes []Change) bool {
 // CoveredBy reports whether the picks together leave nothing of the patch out.
 func (p *Patch) CoveredBy(picks []record.Pick) (bool, error) {
 	picked := joinPicks(picks)
+	for _, pin := range p.Pins {
+		if _, named := picked[pin.Path]; !named && p.onlyMoves(pin.Path) {
+			return false, nil
+		}
+	}
 	for _, c := range p.Changes {
 		pick, found := picked[c.Path]
 		if !found {

@@ -104,13 +104,16 @@ func (p *Patch) Stats() []record.FileStat {
 	return stats
 }
 
-// Paths returns the changed paths, sorted.
+// Empty reports whether the patch changes no file and moves no submodule.
+func (p *Patch) Empty() bool { return len(p.Changes) == 0 && len(p.Pins) == 0 }
+
+// Paths returns the changed paths, sorted. A submodule is among them if it moves and none of its files changes.
 func (p *Patch) Paths() []string {
 	var paths []string
 	for _, c := range p.Changes {
 		paths = append(paths, c.Path)
 	}
-	return paths
+	return WithPins(paths, p.Pins)
 }
 
 // Reversed returns the patch that takes p back. It shares p's images, has no diff text, and is only for applying.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/git"
@@ -60,8 +61,8 @@ func pinsAfter(pins, earlier []record.Pin) []record.Pin {
 }
 
 func movePin(ctx context.Context, root string, pin record.Pin) error {
-	if !isRelative(pin.Path) || !isCommitName(pin.Old) || !isCommitName(pin.New) {
-		return errors.New("the stored pin is damaged")
+	if !pinIsSound(pin) {
+		return errDamagedPin
 	}
 	run := func(args ...string) (string, error) { return gitInSubmodule(ctx, root, pin, args...) }
 	head, err := run("rev-parse", "--verify", "HEAD")
@@ -79,7 +80,42 @@ func movePin(ctx context.Context, root string, pin record.Pin) error {
 	return err
 }
 
+var errDamagedPin = errors.New("the stored pin is damaged")
+
+func pinIsSound(pin record.Pin) bool {
+	return isRelative(pin.Path) && isCommitName(pin.Old) && isCommitName(pin.New)
+}
+
 func isCommitName(name string) bool {
 	raw, err := hex.DecodeString(name)
 	return err == nil && len(raw) >= 20
+}
+
+// WithPins returns the sorted paths, plus those of the submodules that hold none of them.
+func WithPins(paths []string, pins []record.Pin) []string {
+	all := slices.Clone(paths)
+	for _, pin := range pins {
+		inside := func(name string) bool { return strings.HasPrefix(name, pin.Path+"/") }
+		if !slices.ContainsFunc(paths, inside) {
+			all = append(all, pin.Path)
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+// within returns what p does inside a folder, with paths that start from there.
+func (p *Patch) within(dir string) *Patch {
+	inside := &Patch{Dir: p.Dir, borrowed: p.borrowed}
+	for _, c := range p.Changes {
+		if name, found := strings.CutPrefix(c.Path, dir+"/"); found {
+			inside.Changes = append(inside.Changes, Change{Path: name, Old: c.Old, New: c.New})
+		}
+	}
+	for _, pin := range p.Pins {
+		if name, found := strings.CutPrefix(pin.Path, dir+"/"); found {
+			inside.Pins = append(inside.Pins, record.Pin{Path: name, Old: pin.Old, New: pin.New})
+		}
+	}
+	return inside
 }

@@ -75,6 +75,7 @@ func (p *project) apply(ctx context.Context, w Work) (Landing, error) {
 	if err != nil {
 		return landing, w.explain(err)
 	}
+	landing.Written = patch.WithPins(applied.Written, intent.Entries[0].Pins)
 	if len(applied.Written) == 0 {
 		return landing, p.recordUnchanged(w, intent)
 	}
@@ -85,7 +86,7 @@ func (p *project) apply(ctx context.Context, w Work) (Landing, error) {
 	return landing, nil
 }
 
-// recordUnchanged logs an apply that found its work done, unless that is no news. An undo then has nothing to take back.
+// recordUnchanged logs an apply that wrote no file, unless that is no news. An undo then has only submodules to move back.
 func (p *project) recordUnchanged(w Work, i intent) error {
 	unlanded := p.runs.Unlanded(p.root, w.IDs)
 	if len(unlanded) == 0 || i.Entries[0].Action == store.AppliedPart {
@@ -139,7 +140,7 @@ func Try(ctx context.Context, runs *ledger.Ledger, w Work) ([]string, error) {
 	if err != nil {
 		return nil, w.explain(err)
 	}
-	return tried.Written, nil
+	return patch.WithPins(tried.Written, patch.PendingPins(ctx, w.Source.Project, p.Pins)), nil
 }
 
 // intent returns what is to be recorded once p has landed. A part that completes the patch counts as the whole.

@@ -55,7 +55,7 @@ func (p *project) undo(ctx context.Context, id string) (Undoing, error) {
 
 	first := entries[0]
 	applied, err := p.takeBack(ctx, entries)
-	undoing.Written = applied.Written
+	undoing.Written = patch.WithPins(applied.Written, first.Pins)
 	undoing.Merged = applied.Merged
 	if conflict, ok := errors.AsType[*patch.ConflictError](err); ok {
 		return undoing, fmt.Errorf("nothing was undone, because later edits conflict with taking run %s back in %s: take those back first",

@@ -105,7 +105,7 @@ func WithPatch(r record.Result, p *patch.Patch) record.Result {
 	r.ChangedPaths = p.Paths()
 	r.Pins = p.Pins
 	r.Patch = nil
-	if len(p.Changes) > 0 {
+	if !p.Empty() {
 		r.Patch = new(p.DiffFile())
 	}
 	r.Warn(lineEndWarnings(r.Files)...)

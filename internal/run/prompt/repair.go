@@ -54,7 +54,7 @@ func Repair(checks []record.Check, tests *record.Tests) string {
 	parts := []string{repairOpening}
 	for _, c := range checks {
 		// The runner's own words about each test say more than the output, and keep older failures apart.
-		toldByTests := len(c.Runners) > 0 && len(wanted) > 0 && !c.TimedOut
+		toldByTests := !c.JudgedWhole() && len(wanted) > 0 && !c.TimedOut
 		if !c.Passed {
 			parts = append(parts, failedCheck(c, !toldByTests))
 		}

@@ -95,7 +95,7 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 func (q *inquiry) warnOfRewrittenTests() {
 	passedWhole := func(c verdict.Checked) bool {
 		ran := c.Original[0].Check
-		return ran.Passed && len(ran.Runners) == 0
+		return ran.Passed && ran.JudgedWhole()
 	}
 	if q.split.Tests == nil || !slices.ContainsFunc(q.Passes.Checks, passedWhole) {
 		return

@@ -21,7 +21,7 @@ func (q *inquiry) follow(ctx context.Context) error {
 	for _, u := range plan.Unchecked {
 		q.Passes.Unchecked = append(q.Passes.Unchecked, verdict.Unchecked{Name: u.File, Cause: u.Cause})
 	}
-	if len(q.patch.Changes) == 0 {
+	if q.patch.Empty() {
 		// Without a patch the tree is the base, and a gate that fails there is left out anyway.
 		plan.Checks = slices.DeleteFunc(slices.Clone(plan.Checks), func(c check.Check) bool { return c.Gate })
 		q.Verifier = &Verifier{Setup: own.Setup}

@@ -105,7 +105,7 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 		return err
 	}
 	// Without a patch there is nothing to compare, and after a failed install no check has run.
-	if len(q.patch.Changes) == 0 || len(q.Passes.Checks) == 0 {
+	if q.patch.Empty() || len(q.Passes.Checks) == 0 {
 		return nil
 	}
 	if q.Recheck && !slices.ContainsFunc(q.Passes.Shown(), func(c record.Check) bool { return !c.Passed }) {
