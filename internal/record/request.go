@@ -174,6 +174,8 @@ type Origin struct {
 	FromModel bool `json:"from_model,omitempty"`
 	// Hidden keeps a run that only serves another command out of lists and of "last".
 	Hidden bool `json:"hidden,omitempty"`
+	// Group is the id of the race or team that the run belongs to.
+	Group string `json:"group,omitempty"`
 	// Warnings are shown wherever the result is.
 	Warnings []string `json:"warnings,omitempty"`
 	// Labels come back unchanged in the result.

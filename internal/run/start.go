@@ -96,7 +96,7 @@ func (j *job) chooseChecks() error {
 	j.verifier, err = verify.New(verify.Setup{
 		Ledger: j.core.Ledger, Site: j.plan.Site, Copy: j.copy, Under: j.plan.Request.On, Plan: checks, Policy: j.plan.Policy,
 		Bundle: j.story.header.Bundle, Timeout: j.plan.Limits.CheckTimeout, Emit: j.supervisor.emit,
-		ExpectsPatch: !j.story.header.AnswerOnly, Recheck: j.plan.Request.Recheck,
+		ExpectsPatch: !j.story.header.AnswerOnly, Recheck: j.plan.Request.Recheck, Group: j.plan.Request.Group,
 	})
 	return err
 }

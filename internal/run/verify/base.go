@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/locum/locum/internal/check"
@@ -27,6 +28,8 @@ type base struct {
 	known  baseline
 	// awaited is the patience with which the known pass was waited for.
 	awaited time.Duration
+	// othersHang is true once this run has waited in vain for another's base pass.
+	othersHang bool
 
 	// These are nil unless the pass is running beside the delegate. It sends what it found, once, when it has let go of all it held.
 	found  chan baseline
@@ -95,7 +98,7 @@ func (v *Verifier) StartBase(ctx context.Context) {
 	// The pass learns the variables in a verifier of its own, and this one finds them remembered.
 	aside := &Verifier{Setup: v.Setup, base: base{tree: v.base.tree, memory: v.base.memory}}
 	go func() {
-		known, err := aside.runBaseAside(ctx)
+		known, err := aside.runBaseAside(ctx, nil, nil)
 		if err != nil {
 			// The pass is run again when it is needed, and then any trouble is reported.
 			slog.Debug("the base pass beside the delegate was given up", "error", err)
@@ -113,39 +116,60 @@ func (v *Verifier) StopBase() {
 	}
 }
 
-func (v *Verifier) runBaseAside(ctx context.Context) (baseline, error) {
-	var second *snapshot.Copy
-	defer func() {
-		if second != nil {
-			// The second workspace holds no work, so nothing is lost if it cannot be freed.
-			_ = second.Release()
-		}
-	}()
-	if !v.shell.searched {
-		var err error
-		second, err = v.takeSecond(ctx)
-		if err != nil {
-			return baseline{}, err
-		}
-		if err := v.searchVariables(ctx, second.Tree); err != nil {
-			return baseline{}, err
-		}
+// LeadBase runs the base pass in the verifier's own workspace, for runs that are about to start on the same base.
+// None of them then has to, so the pass goes on even if one of them ends early. Call stop before any other use of the verifier.
+func (v *Verifier) LeadBase(ctx context.Context) (stop func()) {
+	if v.base.tree == "" || len(v.Plan.Checks) == 0 || v.Site.ChecksShareNetwork() {
+		return func() {}
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	inLine := make(chan struct{})
+	markInLine := sync.OnceFunc(func() { close(inLine) })
+	var running sync.WaitGroup
+	running.Go(func() {
+		defer markInLine()
+		if _, err := v.runBaseAside(ctx, v.Copy, markInLine); err != nil {
+			slog.Debug("the base pass for several runs was given up", "error", err)
+		}
+	})
+	<-inLine
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
 
-	// Of several runs on one base, one runs the pass and the others find it remembered.
-	unlock, err := v.base.memory.lock(ctx)
+// runBaseAside runs the base pass, unless another run on this base does. Of several, one runs it and the others find it remembered.
+// The workspace must hold the base, and if it is nil a second one is taken. inLine, if set, hears that the pass has its place in line.
+func (v *Verifier) runBaseAside(ctx context.Context, second *snapshot.Copy, inLine func()) (baseline, error) {
+	unlock, err := v.baseLock().lock(ctx, inLine)
 	if err != nil {
 		return baseline{}, err
 	}
 	defer unlock()
-	if known := v.recallBase(); known.Rounds > 0 {
-		return known, nil
+	if inLine != nil {
+		inLine()
+	}
+	if v.recallVariables() {
+		if known := v.recallBase(); known.Rounds > 0 {
+			return known, nil
+		}
 	}
 
 	if second == nil {
 		second, err = v.takeSecond(ctx)
 		if err != nil {
 			return baseline{}, err
+		}
+		// The second workspace holds no work, so nothing is lost if it cannot be freed.
+		defer func() { _ = second.Release() }()
+	}
+	if !v.shell.searched {
+		if err := v.searchVariables(ctx, second.Tree); err != nil {
+			return baseline{}, err
+		}
+		if known := v.recallBase(); known.Rounds > 0 {
+			return known, nil
 		}
 	}
 	ran, err := v.runPass(ctx, second, pass{kind: record.BasePass, checks: v.Plan.Checks, ready: true, background: true})
@@ -176,14 +200,8 @@ func (q *inquiry) compareWithBase(ctx context.Context) error {
 	q.forgetHastyBase()
 	q.awaitBase()
 	q.adoptBase()
-	checks := q.Plan.Checks
-	if q.base.known.Rounds > 0 {
-		checks = q.checksUpTo(verdict.Checked.LeansOnBase)
-	}
-	if len(checks) > q.base.known.Confirmed {
-		if err := q.repeatBase(ctx, checks); err != nil {
-			return err
-		}
+	if err := q.confirmBase(ctx); err != nil {
+		return err
 	}
 	for _, c := range q.Passes.Shown() {
 		if c.FailsOnBase && len(c.Runners) == 0 {
@@ -191,6 +209,55 @@ func (q *inquiry) compareWithBase(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// unconfirmed returns the checks that have yet to run alone on the base, as far as this patch needs them.
+func (q *inquiry) unconfirmed() []check.Check {
+	checks := q.Plan.Checks
+	if q.base.known.Rounds > 0 {
+		checks = q.checksUpTo(verdict.Checked.LeansOnBase)
+	}
+	if len(checks) <= q.base.known.Confirmed {
+		return nil
+	}
+	return checks
+}
+
+// confirmBase runs the unconfirmed checks on the base, unless another run does so meanwhile.
+func (q *inquiry) confirmBase(ctx context.Context) error {
+	if len(q.unconfirmed()) == 0 {
+		return nil
+	}
+	unlock := q.awaitOthersOnBase(ctx)
+	defer unlock()
+	if theirs := q.recallBeyond(q.base.known); theirs.Rounds > 0 {
+		q.base.known = theirs
+		q.adoptBase()
+	}
+	checks := q.unconfirmed()
+	if len(checks) == 0 {
+		return nil
+	}
+	return q.repeatBase(ctx, checks)
+}
+
+// awaitOthersOnBase waits for another run's pass on this base, and keeps others waiting until unlock is called.
+// If the wait fails or lasts too long, the run goes on without, which at worst repeats a pass.
+func (q *inquiry) awaitOthersOnBase(ctx context.Context) (unlock func()) {
+	if q.base.othersHang {
+		return func() {}
+	}
+	// Where passes take turns, the other pass may wait long for its own. It is then no pass beside a delegate, so it has a limit.
+	if !q.Site.ChecksShareNetwork() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 2*q.patience)
+		defer cancel()
+	}
+	unlock, err := q.baseLock().lock(ctx, func() { q.Emit(record.Begin(record.AwaitBase)) })
+	if err != nil {
+		return func() {}
+	}
+	return unlock
 }
 
 // forgetHastyBase drops a base pass that was cut short because an earlier patch failed at once, as with a syntax error.
@@ -217,8 +284,8 @@ func (q *inquiry) awaitBase() {
 		q.Emit(record.Begin(record.AwaitBase))
 	}
 	giveUp := time.AfterFunc(q.patience, func() { q.base.cancel(errOutOfPatience) })
-	defer giveUp.Stop()
 	q.base.known = <-q.base.found
+	q.base.othersHang = !giveUp.Stop() && q.base.known.Rounds == 0
 	q.base.found = nil
 	q.base.cancel(nil)
 }
@@ -227,7 +294,12 @@ func (q *inquiry) awaitBase() {
 func (q *inquiry) repeatBase(ctx context.Context, checks []check.Check) error {
 	known := q.base.known
 	q.holdsPatch = false
-	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.BasePass, checks: checks, round: known.Rounds, limit: q.patience, aloneWithin: q.patience})
+	again := pass{kind: record.BasePass, checks: checks, round: known.Rounds, limit: q.patience, aloneWithin: q.patience}
+	if q.base.othersHang {
+		// The pass that hangs would not end in that time either.
+		again.aloneWithin = time.Millisecond
+	}
+	ran, err := q.runPass(ctx, q.Copy, again)
 	if err != nil {
 		return err
 	}

@@ -52,6 +52,9 @@ func (q *inquiry) extendBase(ctx context.Context) error {
 	first.forgetHastyBase()
 	first.awaitBase()
 	q.base.awaited = q.patience
+	q.base.othersHang = q.own.base.othersHang
+	unlock := q.awaitOthersOnBase(ctx)
+	defer unlock()
 	q.base.known = q.recallBase()
 	known := q.own.base.known
 	count := len(q.own.Plan.Checks)

@@ -34,12 +34,15 @@ type remembered struct {
 }
 
 func (v *Verifier) newMemory(tree string) memory {
-	// A service on the user's network can change without a sign.
+	key := sha256.New()
 	if v.Site.ChecksReachServices() {
-		return ""
+		// A service on the user's network can change without a sign, so only the runs of one race or team share such a pass.
+		if v.Group == "" {
+			return ""
+		}
+		fmt.Fprintln(key, v.Group)
 	}
 	var commands []string
-	key := sha256.New()
 	for _, c := range v.Plan.Checks {
 		commands = append(commands, c.Command)
 		fmt.Fprintf(key, "%q in %q\n", c.Command, c.Dir)
@@ -52,12 +55,19 @@ func (v *Verifier) memoryDir() string {
 	return filepath.Join(v.Ledger.Cache.Project(v.Site.Project.Root).Caches(), "bases")
 }
 
-// lock lets one run at a time work on this base pass.
-func (m memory) lock(ctx context.Context) (unlock func(), err error) {
+// baseLock is the memory whose lock the runs on this base take turns with. It is known before the tests' variables are.
+func (v *Verifier) baseLock() memory {
+	plain := Verifier{Setup: v.Setup}
+	plain.Site.TestVariables = nil
+	return plain.newMemory(v.base.tree)
+}
+
+// lock lets one run at a time work on this base pass. If it has to wait, it first calls waiting, which may be nil.
+func (m memory) lock(ctx context.Context, waiting func()) (unlock func(), err error) {
 	if m == "" {
 		return func() {}, nil
 	}
-	lock, err := filelock.Exclusive(ctx, string(m)+".lock", nil)
+	lock, err := filelock.Exclusive(ctx, string(m)+".lock", waiting)
 	if err != nil {
 		return nil, fmt.Errorf("wait for another run's base pass: %w", err)
 	}
@@ -65,20 +75,23 @@ func (m memory) lock(ctx context.Context) (unlock func(), err error) {
 }
 
 // recallBase returns the remembered base pass, with its logs put into this run's bundle, or else a zero one.
-func (v *Verifier) recallBase() baseline {
+func (v *Verifier) recallBase() baseline { return v.recallBeyond(baseline{}) }
+
+// recallBeyond is recallBase for a run that knows something already. It returns a zero pass unless more is remembered.
+func (v *Verifier) recallBeyond(known baseline) baseline {
 	info, err := os.Stat(string(v.base.memory))
 	if err != nil || time.Since(info.ModTime()) > memoryLife {
 		return baseline{}
 	}
-	known, err := v.base.memory.read(filepath.Join(v.Bundle, record.ChecksDir))
+	more, err := v.base.memory.read(filepath.Join(v.Bundle, record.ChecksDir), known)
 	if err != nil {
 		slog.Debug("the remembered base pass cannot be used", "error", err)
 		return baseline{}
 	}
-	return known
+	return more
 }
 
-func (m memory) read(logs string) (baseline, error) {
+func (m memory) read(logs string, known baseline) (baseline, error) {
 	data, err := os.ReadFile(string(m))
 	if err != nil {
 		return baseline{}, err
@@ -86,6 +99,9 @@ func (m memory) read(logs string) (baseline, error) {
 	var kept remembered
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&kept); err != nil {
 		return baseline{}, err
+	}
+	if known.Rounds > 0 && kept.Baseline.Confirmed <= known.Confirmed {
+		return baseline{}, nil
 	}
 	if err := os.MkdirAll(logs, 0o700); err != nil {
 		return baseline{}, err

@@ -43,6 +43,8 @@ type Setup struct {
 	// Timeout bounds each check.
 	Timeout time.Duration
 	Emit    record.Watcher
+	// Group is the id of the race or team that the run belongs to, if any.
+	Group string
 
 	// shell is filled in by the verifier.
 	shell shell
