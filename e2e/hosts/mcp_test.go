@@ -87,7 +87,7 @@ func TestDefinitionsAreSmallAndTruthful(t *testing.T) {
 			destructive = append(destructive, tool.Name)
 		}
 	}
-	if got := strings.Join(slices.Concat(names, []string{"|"}, readOnly, []string{"|"}, destructive), " "); got != "apply cancel delegate diff runs wait | diff runs wait | apply" {
+	if got := strings.Join(slices.Concat(names, []string{"|"}, readOnly, []string{"|"}, destructive), " "); got != "apply cancel delegate diff runs steer wait | diff runs wait | apply" {
 		t.Errorf("tools | read-only | destructive: %s", got)
 	}
 	// Tokenisers get more than three bytes of English and JSON into a token.

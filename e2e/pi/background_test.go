@@ -114,3 +114,13 @@ func TestRunsOutlivePi(t *testing.T) {
 	equal(t, "wakes", w.wakes(), 5)
 	rig.Eventually(t, "no process to be left", func() bool { return len(rig.Survivors(t, w.Root+"/")) == 0 })
 }
+
+func TestPiShowsTheWorkSoFarAndSteers(t *testing.T) {
+	w := newWorld(t)
+	s := w.start()
+	id := s.call("locum_delegate", object{"background": true, "engine": "agy", "task": "fake: turn 1 ;; write a.txt two ;; say Written. ;; hang"}).detail("id")
+	rig.Eventually(t, "the edit", func() bool { return strings.Contains(w.Locum("logs", id).Stdout, "Written.") })
+	has(t, s.command("/agy diff").text(), "running", "+two")
+	has(t, s.call("locum_steer", object{"id": id, "text": "fake: turn 2 ;; write b.txt more"}).text(), "Steered")
+	equal(t, "the files", strings.Join(w.Result("wait", id).ChangedPaths, " "), "a.txt b.txt")
+}

@@ -54,8 +54,10 @@ const (
 	AwaitPlace  Stage = "await_place"
 	ChooseModel Stage = "choose_model"
 	// Turn and Repair have the engine's name as Text. A repair is number Count of Total.
-	Turn    Stage = "turn"
-	Repair  Stage = "repair"
+	Turn   Stage = "turn"
+	Repair Stage = "repair"
+	// Steer gives the delegate the new direction in Text.
+	Steer   Stage = "steer"
 	Capture Stage = "capture"
 	Clean   Stage = "clean"
 	// AwaitChecks waits for other runs' checks, with which this run's must not overlap.
@@ -168,6 +170,8 @@ func (e Event) stageActivity() string {
 		return e.Text + " is working"
 	case Repair:
 		return fmt.Sprintf("%s is repairing (%d of %d)", e.Text, e.Count, e.Total)
+	case Steer:
+		return "steered: " + e.Text
 	case Capture:
 		return "collecting the changes"
 	case Clean:

@@ -94,6 +94,8 @@ type Result struct {
 	Workspace string `json:"workspace,omitempty"`
 	// Attempts counts the delegate's turns, repairs included.
 	Attempts int `json:"attempts,omitempty"`
+	// Steers are the directions that the delegate was given while it worked, oldest first.
+	Steers []string `json:"steers,omitempty"`
 	// Resources is zero until the run is over, and if it started no process.
 	Resources Resources `json:"resources,omitzero"`
 	// DeniedHosts are those that the delegate, set-up or checks tried to reach and were refused, as --allow-host takes them.

@@ -29,21 +29,37 @@ func (j *job) makePatch(ctx context.Context, a *attempt, brief prompt.Brief) (er
 		a.work, err = j.capture(ctx)
 		return err
 	}
-	// Not even a crash makes a patch of what a role was only allowed to try.
-	if j.plan.Role.Access != role.Run {
-		if err := j.supervisor.markUnsaved(); err != nil {
+	for {
+		// Not even a crash makes a patch of what a role was only allowed to try.
+		if j.plan.Role.Access != role.Run {
+			if err := j.supervisor.markUnsaved(); err != nil {
+				return err
+			}
+		}
+		turnErr := j.takeTurn(ctx, a, brief)
+		a.work, err = j.capture(context.WithoutCancel(ctx))
+		if err != nil {
+			return err
+		}
+		steered, err := j.owesTurn(ctx, turnErr)
+		if err != nil {
+			return err
+		}
+		if !steered {
+			return turnErr
+		}
+		brief.Stopped = brief.Stopped || a.turn.Worked
+		brief.Kept, err = j.readyNextTurn(ctx, a.work, brief.Kept)
+		if err != nil {
 			return err
 		}
 	}
-	turnErr := j.takeTurn(ctx, a, brief)
-	a.work, err = j.capture(context.WithoutCancel(ctx))
-	if err != nil {
-		return err
-	}
-	return turnErr
 }
 
-func (j *job) takeTurn(ctx context.Context, a *attempt, brief prompt.Brief) (err error) {
+func (j *job) takeTurn(ctx context.Context, a *attempt, brief prompt.Brief) error {
+	if err := j.takeDirections(); err != nil {
+		return err
+	}
 	repair := j.story.repairs()
 	event := record.Event{Kind: record.StageEvent, Stage: record.Turn, Text: j.plan.Engine.Name()}
 	if repair > 0 {
@@ -61,7 +77,8 @@ func (j *job) takeTurn(ctx context.Context, a *attempt, brief prompt.Brief) (err
 	}
 	stop := j.releaseMemoryAfter(time.Second)
 	defer stop()
-	a.turn, err = j.delegate.Take(ctx, j.copy.Workspace(), brief)
+	taken, err := j.steerable(ctx, brief)
+	a.turn = taken.After(a.turn)
 	a.evidence.Agent = a.turn.Evidence(j.plan.Policy.Markers)
 	return err
 }

@@ -48,6 +48,7 @@ func (j *job) carryOn(ctx context.Context, brief prompt.Brief) (prompt.Brief, er
 		if asked.Task != "" {
 			brief.Earlier = append(brief.Earlier, asked.Task)
 		}
+		brief.Earlier = append(brief.Earlier, r.Steers...)
 		if r.Engine == j.plan.Engine.Name() && r.Conversation != "" {
 			j.delegate.Resume(r, j.plan.Request.Delegate)
 		}

@@ -30,6 +30,8 @@ type story struct {
 	// judged are the sorted paths of the work that a judge was shown.
 	judged  []string
 	carried carried
+	// steers are the directions that the delegate has been given, oldest first.
+	steers []string
 	// attempts are oldest first. Each after the first is a repair.
 	attempts []*attempt
 	// partReasons are those of the tasks that a team's patch combines.
@@ -201,6 +203,7 @@ func (s *story) withTurns(r record.Result, agent engine.Options) record.Result {
 	r.Effort = agent.Effort
 	r.Conversation = agent.Conversation
 	r.Attempts = len(s.attempts)
+	r.Steers = s.steers
 	for _, a := range s.attempts {
 		r.Model = cmp.Or(r.Model, a.turn.Model)
 		// A repair whose agent never started leaves the earlier answer standing.

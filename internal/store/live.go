@@ -26,6 +26,8 @@ type Live struct {
 	id     string
 	lock   *flock.Flock
 	cancel *os.File
+	// woken holds a token once a message may have come.
+	woken chan struct{}
 }
 
 // Create gives r its id and its name, and publishes the run. Its lock is held from before anyone can see it until Close.
@@ -36,7 +38,7 @@ func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*
 	if r.Thread == "" {
 		r.Thread = r.ID
 	}
-	live := &Live{store: s, id: r.ID, lock: flock.New(s.live(r.ID, "lock"))}
+	live := &Live{store: s, id: r.ID, lock: flock.New(s.live(r.ID, "lock")), woken: make(chan struct{}, 1)}
 	if err := live.publish(req, r); err != nil {
 		cleanup := errors.Join(removeFile(s.indexEntry(*r)), s.freeName(*r), live.Close())
 		if errors.Is(err, errNameTaken) {
@@ -48,11 +50,7 @@ func (s Store) Create(req record.Request, r *record.Result, cancelled func()) (*
 		}
 		return nil, errors.Join(fmt.Errorf("record the run in %s (LOCUM_HOME names another place): %w", s.Dir, err), cleanup)
 	}
-	go func() {
-		if _, err := live.cancel.Read(make([]byte, 1)); err == nil {
-			cancelled()
-		}
-	}()
+	go live.listen(cancelled)
 	return live, nil
 }
 
@@ -81,6 +79,11 @@ func (l *Live) publish(req record.Request, r *record.Result) error {
 	}
 	if l.cancel, err = os.OpenFile(s.live(l.id, "cancel"), os.O_RDWR, 0); err != nil {
 		return err
+	}
+	if r.Engine != record.NoEngine {
+		if err := l.OpenInbox(); err != nil {
+			return err
+		}
 	}
 	for name, v := range map[string]any{record.RequestFile: req, record.ResultFile: r.Whole()} {
 		data, err := encode(v)
@@ -136,7 +139,7 @@ func (l *Live) Abandon() error {
 // Forget removes what marked a run as unfinished.
 func (s Store) Forget(id string) error {
 	var err error
-	for _, kind := range []string{"draft", "gone", "dirty", "cancel", "lock"} {
+	for _, kind := range []string{"draft", "gone", "dirty", "inbox", "cancel", "lock"} {
 		err = errors.Join(err, dirs.Remove(s.live(id, kind)))
 	}
 	return err
@@ -171,10 +174,12 @@ func (s Store) Unfinished() ([]string, error) {
 func (s Store) Cancel(id string) error { return Poke(s.live(id, "cancel")) }
 
 // Poke writes a byte to the named pipe at path, if anyone is reading it.
-func Poke(path string) error {
+func Poke(path string) error { return signal(path, cancelSignal) }
+
+func signal(path string, which byte) error {
 	pipe, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
 	if err == nil {
-		_, err = pipe.Write([]byte{0})
+		_, err = pipe.Write([]byte{which})
 		err = errors.Join(err, pipe.Close())
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENXIO) || errors.Is(err, syscall.EPIPE) {

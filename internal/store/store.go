@@ -1,7 +1,7 @@
 // Package store keeps runs on disk, one private folder each, and the locks that say which are alive.
 //
 //	runs/ID/                   the bundle
-//	live/ID.lock               held by the run's supervisor; ID.cancel and ID.dirty sit beside it
+//	live/ID.lock               held by the run's supervisor; ID.cancel, ID.dirty and ID.inbox/ sit beside it
 //	projects/KEY/runs/         an empty file a run, named so that they sort by start
 //	projects/KEY/names/        a symlink for each run's name, which holds its id
 //	projects/KEY/applies.jsonl the log of applies

@@ -128,6 +128,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.runCommand(),
 		a.continueCommand(),
 		a.teamCommand(),
+		a.steerCommand(),
 		a.waitCommand(),
 		a.cancelCommand(),
 	)

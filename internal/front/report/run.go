@@ -36,6 +36,9 @@ func Run(r record.Result, o Options) string {
 	if r.Activity != "" {
 		row("%s", r.Activity)
 	}
+	for _, words := range r.Steers[max(len(r.Steers)-o.Rows, 0):] {
+		row("%s", s.Dim("steered: ")+text.Line(words, 200))
+	}
 	for _, why := range reasons(r) {
 		row("%s", strings.ReplaceAll(text.Clip(text.Inert(why), 2000), "\n", "\n  "))
 	}
@@ -253,4 +256,9 @@ func Next(r record.Result) []string {
 		return with("continue", "diff", "logs")
 	}
 	return with("continue", "logs")
+}
+
+// Steered confirms that a run has been given a direction.
+func Steered(r record.Result) string {
+	return "Steered " + text.Name(r.Called()) + ". Its delegate goes on from there, with its work so far."
 }

@@ -76,7 +76,7 @@ const Instructions = "locum hands a coding task to another agent (agy, Pi, Claud
 
 // All returns the tools for a host that works in dir.
 func (s Set) All(dir string) []Tool {
-	all := []Tool{s.delegateTool(), s.waitTool(), s.diffTool(), s.applyTool(), s.cancelTool(), s.runsTool()}
+	all := []Tool{s.delegateTool(), s.waitTool(), s.diffTool(), s.applyTool(), s.steerTool(), s.cancelTool(), s.runsTool()}
 	if godot.Root(dir) != "" {
 		all = append(all, s.godotTool())
 	}

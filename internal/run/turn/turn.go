@@ -69,8 +69,11 @@ func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Wo
 	defer limits.stop()
 	result := d.converseWithRetry(limits.ctx, d.output.Wrap(box, agent.Needs.Env, limits.heard), message)
 	d.spent += time.Since(began)
-	d.options.Conversation = cmp.Or(result.Conversation, d.options.Conversation)
-	d.images = nil
+	// An agent that is steered before it has done anything may have saved nothing, so its next turn starts as this one did.
+	if result.Worked || !errors.Is(context.Cause(ctx), ErrSteered) {
+		d.options.Conversation = cmp.Or(result.Conversation, d.options.Conversation)
+		d.images = nil
+	}
 	if err := d.setup.Rescue(box.Temp()); err != nil {
 		result.Warnings = append(result.Warnings, err.Error())
 	}
@@ -100,7 +103,7 @@ func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Wo
 func (d *Delegate) prepareMessage(box *sandbox.Box, brief prompt.Brief) (engine.Prompt, error) {
 	message := engine.Prompt{Images: d.images}
 	// A script with no task gets no prompt either.
-	if brief.Task != "" {
+	if brief.Task != "" || len(brief.Steers) > 0 {
 		message.Text = box.Rewrite(brief.String())
 	}
 	if brief.Resumed {
