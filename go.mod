@@ -31,7 +31,10 @@ require golang.org/x/net v0.65.0
 
 require github.com/pkg/xattr v0.4.12
 
-require github.com/moby/sys/mountinfo v0.8.0
+require (
+	github.com/moby/sys/mountinfo v0.8.0
+	github.com/ncruces/go-sqlite3 v0.38.0
+)
 
 require (
 	github.com/bits-and-blooms/bitset v1.24.6 // indirect
@@ -41,6 +44,8 @@ require (
 	github.com/charmbracelet/x/termios v0.1.1 // indirect
 	github.com/charmbracelet/x/windows v0.2.2 // indirect
 	github.com/muesli/cancelreader v0.2.2 // indirect
+	github.com/ncruces/go-sqlite3-wasm/v6 v6.7.35401 // indirect
+	github.com/ncruces/julianday v1.0.0 // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	github.com/xo/terminfo v1.0.0 // indirect
 )

@@ -39,7 +39,7 @@ type delegate struct {
 
 func newDelegate(t *testing.T, engine string, o rig.Options) *delegate {
 	d := &delegate{World: rig.New(t, o), engine: engine}
-	d.Env["LOCUM_ENGINE"] = engine
+	d.Env["LOCUM_ENGINE"] = engineOf(engine)
 	if engine == "agy" {
 		d.Use("agy")
 		d.Env["LOCUM_AGY_AUTH"] = "sign-in"
@@ -64,9 +64,12 @@ func newDelegate(t *testing.T, engine string, o rig.Options) *delegate {
 	d.Write(d.home(map[string]string{
 		"pi": ".pi/agent/AGENTS.md", "claude": ".claude/CLAUDE.md", "codex": ".codex/AGENTS.md",
 		"gemini": ".gemini/GEMINI.md", "opencode": ".config/opencode/AGENTS.md",
-	}[engine]), habit)
+	}[engineOf(engine)]), habit)
 	return d
 }
+
+// engineOf returns the engine that drives a host. One engine drives both versions of OpenCode.
+func engineOf(host string) string { return strings.TrimSuffix(host, "2") }
 
 func (d *delegate) home(path string) string { return filepath.Join(d.Home, path) }
 
@@ -98,7 +101,17 @@ func (d *delegate) signIn() {
 	case "opencode":
 		save(".local/share/opencode/auth.json", `{"mock":{"type":"api","key":%q}}`)
 		d.replace(".config/opencode/opencode.json", `"apiKey":"`+model.Key+`",`, "")
+	case "opencode2":
+		d.saveInOpenCode2(fmt.Sprintf(`{"type":"key","key":%q}`, login))
 	}
+}
+
+// saveInOpenCode2 has OpenCode 2 itself save a credential, in place of the key in its settings.
+func (d *delegate) saveInOpenCode2(value string) {
+	d.replace(".config/opencode/opencode.json", `"apiKey":"`+model.Key+`",`, "")
+	file := filepath.Join(d.Root, "credentials.json")
+	d.Write(file, `[{"id":"cred_1","integrationID":"mock","label":"Mock","active":true,"value":`+value+`}]`)
+	d.Run("opencode", "auth", "import", "--standalone", file).Want(0)
 }
 
 // addLocumServer names locum in the user's MCP settings. If the server starts, it leaves a file in the patch.
@@ -116,6 +129,8 @@ func (d *delegate) addLocumServer() {
 		d.replace(".gemini/settings.json", "{", "{"+servers+",")
 	case "opencode":
 		d.replace(".config/opencode/opencode.json", "{", `{"mcp":{"locum":{"type":"local","command":["sh",`+args+`]}},`)
+	case "opencode2":
+		d.replace(".config/opencode/opencode.json", "{", `{"mcp":{"servers":{"locum":{"type":"local","command":["sh",`+args+`]}}},`)
 	}
 }
 

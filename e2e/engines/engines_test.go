@@ -36,7 +36,7 @@ func reason(r record.Result) string {
 // TestEveryEngine chains its scenarios, because some agents take seconds to start.
 func TestEveryEngine(t *testing.T) {
 	t.Parallel()
-	for _, engine := range []string{"opencode", "gemini", "custom", "pi", "claude", "codex", "agy"} {
+	for _, engine := range []string{"opencode", "opencode2", "gemini", "custom", "pi", "claude", "codex", "agy"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
@@ -193,10 +193,11 @@ func TestContinueInAnotherWorkspace(t *testing.T) {
 func TestModelAndEffortReachTheModel(t *testing.T) {
 	t.Parallel()
 	for engine, c := range map[string]struct{ model, effort, sent string }{
-		"pi":       {"mock/other", "", `"model":"other"`},
-		"opencode": {"mock/other", "", `"model":"other"`},
-		"claude":   {"sonnet", "low", `"effort":"low"`},
-		"codex":    {"gpt-5.5", "xhigh", `"effort":"xhigh"`},
+		"pi":        {"mock/other", "", `"model":"other"`},
+		"opencode2": {"mock/other", "", `"model":"other"`},
+		"opencode":  {"mock/other", "", `"model":"other"`},
+		"claude":    {"sonnet", "low", `"effort":"low"`},
+		"codex":     {"gpt-5.5", "xhigh", `"effort":"xhigh"`},
 	} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
@@ -265,7 +266,7 @@ func TestMissingLoginIsNamed(t *testing.T) {
 
 func TestModelsAreListed(t *testing.T) {
 	t.Parallel()
-	for engine, id := range map[string]string{"pi": "mock/other", "opencode": "mock/other", "gemini": "gemini-"} {
+	for engine, id := range map[string]string{"pi": "mock/other", "opencode": "mock/other", "opencode2": "mock/other", "gemini": "gemini-"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			d := newDelegate(t, engine, rig.Options{Files: project})

@@ -35,6 +35,8 @@ func dialectOf(r Request) dialect {
 		return plain("run_shell_command", "write_file", "file_path", "mcp_%s_%s")
 	case r.Protocol == "responses":
 		return codex(slices.Contains(r.Tools, "exec"))
+	case slices.Contains(r.Tools, "shell"):
+		return plain("shell", "write", "path", "%s_%s") // OpenCode 2
 	case slices.Contains(r.Tools, "webfetch") || strings.Contains(r.Body, `"filePath":{`):
 		return plain("bash", "write", "filePath", "%s_%s") // OpenCode
 	default:

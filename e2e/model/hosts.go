@@ -11,7 +11,7 @@ import (
 // Key is the dummy credential that Setup gives each host.
 const Key = "dummy-key-for-the-scripted-model"
 
-// Hosts are the CLIs that Setup knows.
+// Hosts are the CLIs that Setup knows. It also takes "opencode2", and puts OpenCode 2 on PATH as opencode.
 var Hosts = []string{"pi", "claude", "codex", "gemini", "opencode"}
 
 const codexConfig = `model_provider = "mock"
@@ -37,7 +37,11 @@ stream_max_retries = 0
 // Retries are off where a host has a setting for that.
 func (s *Server) Setup(w *rig.World, host string) {
 	w.T.Helper()
-	w.Use(host)
+	if host == "opencode2" {
+		w.UseAs("opencode", host)
+	} else {
+		w.Use(host)
+	}
 	write := func(path string, value object) { w.Write(filepath.Join(w.Home, path), marshal(value)+"\n") }
 	var env map[string]string
 	switch host {
@@ -76,6 +80,13 @@ func (s *Server) Setup(w *rig.World, host string) {
 			"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1",
 			"OPENCODE_DISABLE_LSP_DOWNLOAD": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
 		}
+	case "opencode2":
+		seeing := object{"capabilities": object{"tools": true, "input": []string{"text", "image"}, "output": []string{"text"}}}
+		write(".config/opencode/opencode.json", object{"model": "mock/scripted", "providers": object{"mock": object{
+			"package": "aisdk:@ai-sdk/openai-compatible", "settings": object{"baseURL": s.URL + "/v1", "apiKey": Key},
+			"models": object{"scripted": seeing, "other": seeing},
+		}}})
+		env = map[string]string{"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
 	default:
 		w.T.Fatalf("model: no host is called %q", host)
 	}

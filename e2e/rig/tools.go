@@ -27,7 +27,7 @@ var companions = map[string][]string{
 
 // pinned tools count only in the version that scripts/fetch installs.
 var pinned = map[string]bool{
-	"pi": true, "claude": true, "codex": true, "gemini": true, "opencode": true, "conformance": true,
+	"pi": true, "claude": true, "codex": true, "gemini": true, "opencode": true, "opencode2": true, "conformance": true,
 	"jest": true, "vitest": true, "mocha": true, "bun": true,
 }
 
@@ -54,7 +54,10 @@ func Installed(t testing.TB, path string) {
 }
 
 func find(name string) string {
-	dirs := []string{cacheDir("hosts", "node_modules", ".bin"), cacheDir("runners", "node_modules", ".bin")}
+	var dirs []string
+	for _, set := range []string{"hosts", "runners", "opencode2"} {
+		dirs = append(dirs, cacheDir(set, "node_modules", ".bin"))
+	}
 	if !pinned[name] {
 		dirs = append(dirs, cacheDir("bin"), rustBin())
 		dirs = append(dirs, filepath.SplitList(os.Getenv("PATH"))...)

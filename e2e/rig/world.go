@@ -119,6 +119,13 @@ func (w *World) Use(tools ...string) {
 	}
 }
 
+// UseAs puts a tool on PATH under another name.
+func (w *World) UseAs(name, tool string) {
+	w.T.Helper()
+	w.Use(tool)
+	must(w.T, os.Rename(filepath.Join(w.Bin, tool), filepath.Join(w.Bin, name)))
+}
+
 // Path makes a path that is relative to the project absolute.
 func (w *World) Path(path string) string {
 	if filepath.IsAbs(path) {

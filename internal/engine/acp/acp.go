@@ -3,6 +3,7 @@ package acp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/locum/locum/internal/engine"
@@ -28,6 +29,10 @@ type agent struct {
 	seed func(*home.Home)
 	// start returns the arguments and environment for a turn, and a meter if the agent needs one.
 	start func(*drive.Turn) (launch.Command, meter, error)
+	// before, if set, runs ahead of the turn's command, which it is given.
+	before func(context.Context, *drive.Turn, launch.Command) error
+	// erase, if set, takes credentials out of files that the agent keeps in its private folder.
+	erase func(state string) error
 }
 
 // Custom returns an engine for any ACP command. The caller adds the variables and paths that it needs.
@@ -62,8 +67,14 @@ func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
 	h := home.For(o)
 	a.seed(h)
 	needs, err := h.Needs()
+	if err != nil {
+		return engine.Needs{}, err
+	}
 	needs.SameDir = a.sameDir
-	return needs, err
+	if finish := needs.Finish; a.erase != nil {
+		needs.Finish = func() error { return errors.Join(finish(), a.erase(o.State)) }
+	}
+	return needs, nil
 }
 
 func (a *agent) Open(ctx context.Context, l launch.Launcher, o engine.Options) (engine.Session, error) {

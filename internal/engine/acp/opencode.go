@@ -19,6 +19,8 @@ import (
 	"github.com/locum/locum/internal/util/launch"
 )
 
+const loopback = "127.0.0.1"
+
 // The paths in Options.State.
 const (
 	openCodeConfig = "config/opencode"
@@ -27,30 +29,40 @@ const (
 	openCodeContent = "config/content.json"
 )
 
-// OpenCode returns the engine for OpenCode.
+// openCodeLeftOut are the settings that start other programs, in the words of both versions, and those of its own server.
+var openCodeLeftOut = []string{"mcp", "plugin", "plugins", "server"}
+
+// OpenCode returns the engine for OpenCode 1 and 2, which take the same command line.
 func OpenCode() engine.Engine {
 	return &agent{
 		name:     "opencode",
 		program:  "opencode",
-		install:  "install it with `npm install -g opencode-ai`",
+		install:  "install it with `npm install -g @opencode/cli`",
 		failures: fault.Agent{Name: "OpenCode", SignIn: "run `opencode auth login`, or set your provider's API key"},
 		choices:  drive.Choices{AnyEffort: true, Agents: true},
 		sameDir:  true, // It loads a session anywhere, and then works in the directory where that began.
 		seed:     seedOpenCode,
 		start:    startOpenCode,
+		before:   importSavedCredentials,
+		erase:    eraseSavedCredentials,
 	}
 }
 
 func seedOpenCode(h *home.Home) {
 	h.Pass(drive.ProviderEnv()...)
 	h.Pass("OPENCODE_DISABLE_*", "OPENCODE_EXPERIMENTAL*")
-	moves := sealOpenCode(h)
+	saved, err := readSavedCredentials(realOpenCodeDatabase())
+	if err != nil {
+		h.Fail(fmt.Errorf("read the credentials in %s: %w; see whether `opencode auth list` works", realOpenCodeDatabase(), err))
+	}
+	moves := sealOpenCode(h, saved)
+	lendSavedCredentials(h, saved)
 	h.Login(realOpenCodeLogin(), "data/opencode/auth.json")
 	h.Copy(home.Real("XDG_STATE_HOME", ".local/state")+"/opencode/model.json", "state/opencode/model.json")
 
 	passNamed := h.PassNamed(`\{env:(\w+)\}`)
 	copyConfig := func(from, name string) {
-		h.Copy(from, name, home.Without("mcp", "plugin"), passNamed, anchorFiles(filepath.Dir(from)), readFiles(h))
+		h.Copy(from, name, home.Without(openCodeLeftOut...), passNamed, anchorFiles(filepath.Dir(from)), readFiles(h))
 	}
 	config := realOpenCodeConfig()
 	for _, name := range openCodeFiles {
@@ -90,23 +102,22 @@ func readFiles(h *home.Home) home.Edit {
 
 func startOpenCode(t *drive.Turn) (launch.Command, meter, error) {
 	state := t.Options.State
-	overrides, err := openCodeOverrides(state, t.Launcher.Dir())
+	overrides, err := openCodeOverrides(t.Options, t.Launcher.Dir())
 	if err != nil {
 		return launch.Command{}, nil, fmt.Errorf("read OPENCODE_CONFIG_CONTENT: %w", err)
 	}
 	if err := skipPluginKit(state); err != nil {
 		return launch.Command{}, nil, err
 	}
-	// OpenCode also serves HTTP, to anyone unless there is a password.
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := chooseOpenCodePort(state)
 	if err != nil {
-		return launch.Command{}, nil, err
+		return launch.Command{}, nil, fmt.Errorf("choose a port for OpenCode: %w", err)
 	}
-	address, password := listener.Addr().(*net.TCPAddr), rand.Text()
-	listener.Close()
+	// Without a password, the server would answer anyone.
+	password := rand.Text()
 	c := launch.Command{
-		Args:   []string{"acp", "--hostname", address.IP.String(), "--port", strconv.Itoa(address.Port)},
-		Serves: []int{address.Port},
+		Args:   []string{"acp"},
+		Serves: []int{port},
 		Env: []string{
 			"XDG_CONFIG_HOME=" + filepath.Join(state, "config"),
 			"XDG_DATA_HOME=" + filepath.Join(state, "data"),
@@ -122,21 +133,57 @@ func startOpenCode(t *drive.Turn) (launch.Command, meter, error) {
 	if t.Options.ReadOnly {
 		c.Env = append(c.Env, `OPENCODE_PERMISSION={"edit":"deny"}`)
 	}
-	return c, openCodeMeter(address.String(), password), nil
+	return c, openCodeMeter(net.JoinHostPort(loopback, strconv.Itoa(port)), password), nil
+}
+
+// chooseOpenCodePort gives a free port to the HTTP server that OpenCode 1 runs beside ACP.
+// It goes into a settings file that only version 1 reads, because version 2 refuses the flags for it.
+func chooseOpenCodePort(state string) (int, error) {
+	const file = openCodeConfig + "/config.json"
+	listener, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	port := listener.Addr().(*net.TCPAddr).Port
+
+	settings, err := readOpenCodeSettings(state, file)
+	if err != nil {
+		return 0, err
+	}
+	settings["server"] = fmt.Appendf(nil, `{"hostname":%q,"port":%d}`, loopback, port)
+	data, err := json.Marshal(settings)
+	if err != nil {
+		return 0, err
+	}
+	return port, home.WriteFile(state, file, data)
+}
+
+// readOpenCodeSettings returns the top-level settings in a private file, which need not exist.
+// Their values stay as they are written, since the order of permission rules matters.
+func readOpenCodeSettings(state, file string) (map[string]json.RawMessage, error) {
+	data, err := home.ReadFile(state, file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	content, err := home.Without(openCodeLeftOut...)(string(data))
+	if err != nil {
+		return nil, err
+	}
+	var settings map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(content), &settings); err != nil {
+		return nil, err
+	}
+	if settings == nil {
+		return nil, errors.New("the settings are not an object")
+	}
+	return settings, nil
 }
 
 // openCodeOverrides adds to the settings in the user's environment.
-func openCodeOverrides(state, dir string) (string, error) {
-	prepared, err := home.ReadFile(state, openCodeContent)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	content, err := home.Without("mcp", "plugin")(string(prepared))
+func openCodeOverrides(o engine.Options, dir string) (string, error) {
+	theirs, err := readOpenCodeSettings(o.State, openCodeContent)
 	if err != nil {
-		return "", err
-	}
-	var theirs map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(content), &theirs); err != nil {
 		return "", err
 	}
 	// Without the project's config it reads no AGENTS.md either, so they are named.
@@ -150,7 +197,14 @@ func openCodeOverrides(state, dir string) (string, error) {
 		all[key] = value
 	}
 	// Snapshots are for its undo command, and each hashes the whole workspace.
-	all["snapshot"], all["share"], all["instructions"] = false, "disabled", instructions
+	delete(all, "snapshots")
+	all["snapshot"] = false
+	all["share"] = "disabled"
+	all["instructions"] = instructions
+	if o.ReadOnly && all["permission"] == nil {
+		// Version 2 has no variable for this.
+		all["permission"] = map[string]string{"edit": "deny"}
+	}
 	data, err := json.Marshal(all)
 	return string(data), err
 }

@@ -19,14 +19,35 @@ func realOpenCodeLogin() string {
 }
 
 // sealOpenCode puts the API keys of OpenCode's providers behind the gateway, and returns the edits that move them there.
-func sealOpenCode(h *home.Home) []home.Edit {
+func sealOpenCode(h *home.Home, saved []savedCredential) []home.Edit {
 	// These serve its list of models, and the models that need no account.
 	h.Reach("opencode.ai", "models.opencode.ai", "models.dev")
+	accounts := readOpenCodeAccounts()
+	for _, credential := range saved {
+		account := accounts.Get(credential.Provider)
+		account.Keys = append(account.Keys, credential.key())
+		if credential.key() == "" {
+			account.SignsItself = true
+		}
+	}
 	var edits []home.Edit
-	for id, address := range readOpenCodeAccounts().Seal(h, asOpenCodeKnowsIt) {
-		edits = append(edits, home.With(address, "provider", id, "options", "baseURL"))
+	for id, address := range accounts.Seal(h, asOpenCodeKnowsIt) {
+		edits = append(edits, withBaseURL(id, address))
 	}
 	return edits
+}
+
+// withBaseURL is the edit that moves a provider. Both versions understand the words of version 1,
+// but version 2 ignores them where the same text describes that provider in its own.
+func withBaseURL(id, address string) home.Edit {
+	return func(content string) (string, error) {
+		var settings openCodeProviders
+		home.PeekText(content, &settings)
+		if _, described := settings.Providers[id]; described {
+			return home.With(address, "providers", id, "settings", "baseURL")(content)
+		}
+		return home.With(address, "provider", id, "options", "baseURL")(content)
+	}
 }
 
 // asOpenCodeKnowsIt returns OpenCode's name for a built-in provider, and the base URL that its library uses.
@@ -49,11 +70,15 @@ func asOpenCodeKnowsIt(id, baseURL string) (string, string) {
 
 // openCodeProviders is the part of one source of settings that tells of providers.
 type openCodeProviders struct {
-	Provider map[string]struct {
-		API     string
-		Env     []string
-		Options struct{ BaseURL, APIKey string }
-	}
+	// Provider is version 1's setting, and Providers version 2's.
+	Provider, Providers map[string]openCodeProvider
+}
+
+type openCodeProvider struct {
+	API string
+	Env []string
+	// Options is version 1's name, and Settings version 2's.
+	Options, Settings struct{ BaseURL, APIKey string }
 }
 
 func readOpenCodeAccounts() provider.Accounts {
@@ -86,18 +111,25 @@ func readOpenCodeAccounts() provider.Accounts {
 
 func (s openCodeProviders) addTo(accounts provider.Accounts) {
 	for id, p := range s.Provider {
-		account := accounts.Get(id)
-		account.BaseURL = cmp.Or(fromVariable(p.Options.BaseURL), account.BaseURL, p.API)
-		for _, name := range p.Env {
-			account.Keys = append(account.Keys, os.Getenv(name))
-		}
-		key := fromVariable(p.Options.APIKey)
-		if strings.Contains(key, "{") {
-			// OpenCode puts this key together itself, as from {file:PATH}.
-			account.SignsItself = true
-		}
-		account.Keys = append(account.Keys, key)
+		p.addTo(accounts.Get(id))
 	}
+	for id, p := range s.Providers {
+		p.addTo(accounts.Get(id))
+	}
+}
+
+func (p openCodeProvider) addTo(account *provider.Account) {
+	baseURL := cmp.Or(p.Settings.BaseURL, p.Options.BaseURL)
+	account.BaseURL = cmp.Or(fromVariable(baseURL), account.BaseURL, p.API)
+	for _, name := range p.Env {
+		account.Keys = append(account.Keys, os.Getenv(name))
+	}
+	key := fromVariable(cmp.Or(p.Settings.APIKey, p.Options.APIKey))
+	if strings.Contains(key, "{") {
+		// OpenCode puts this key together itself, as from {file:PATH}.
+		account.SignsItself = true
+	}
+	account.Keys = append(account.Keys, key)
 }
 
 // fromVariable returns the value that a setting of the form {env:NAME} stands for, and any other setting as it is.

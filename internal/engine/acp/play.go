@@ -27,6 +27,11 @@ func (a *agent) play(ctx context.Context, t *drive.Turn, talk func(context.Conte
 	if command.Path, err = a.Locate(t.Options); err != nil {
 		return err
 	}
+	if a.before != nil {
+		if err := a.before(ctx, t, command); err != nil {
+			return err
+		}
+	}
 	stdin, toAgent, err := os.Pipe()
 	if err != nil {
 		return err

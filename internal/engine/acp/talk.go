@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -28,6 +29,10 @@ func (c *client) greet(ctx context.Context) (sdk.AgentCapabilities, error) {
 		sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber})
 	if err == nil && hello.ProtocolVersion != sdk.ProtocolVersionNumber {
 		err = fmt.Errorf("%s speaks version %d of ACP, and locum speaks %d", c.agent.name, hello.ProtocolVersion, sdk.ProtocolVersionNumber)
+	}
+	// Only OpenCode 1 needs a meter. Later versions report a whole turn, and serve nothing at the meter's address.
+	if hello.AgentInfo != nil && !strings.HasPrefix(hello.AgentInfo.Version, "1.") {
+		c.meter = nil
 	}
 	return hello.AgentCapabilities, err
 }
