@@ -19,6 +19,7 @@ import (
 	"github.com/locum/locum/internal/engine/pi"
 	"github.com/locum/locum/internal/front/cli"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/doctor/sealcheck"
 	"github.com/locum/locum/internal/sandbox"
 )
 
@@ -28,6 +29,7 @@ var version string
 func main() {
 	sandbox.Main()
 	results.Main()
+	sealcheck.Main()
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}

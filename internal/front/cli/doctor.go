@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,51 +14,76 @@ import (
 	"github.com/locum/locum/internal/util/text"
 )
 
+// doctorOptions are the flags of doctor.
+type doctorOptions struct {
+	live, report bool
+	question     catalog.Question
+}
+
 func (a *app) doctorCommand() *cobra.Command {
-	var live bool
-	var q catalog.Question
+	var o doctorOptions
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check git, confinement, settings, engines and this project",
+		Short: "Try confinement and each engine, and check settings and this project",
 		Long: `Check what a run needs, and give the remedy for each thing that is missing. It spends no inference.
+
+It tries confinement on files and listeners of its own: forbidden reads, writes and connections
+must fail, and temporary files, here-documents, sockets and clean-up must work. It starts each
+installed agent as a run would, and gives it no prompt.
+
+With --report it prints a redacted account for a bug report.
 
 With --live it also spends one tiny turn on an engine, in an empty folder, says which of locum's
 assumptions about that engine hold, and saves a redacted capture for a bug report.
 
-The exit code is 1 if something would stop every run here, or every run of one role.`,
-		Example: "  locum doctor\n  locum doctor --live --engine agy",
+The exit code is 1 if something would stop every run here, or every run of one role, or if
+confinement does not hold.`,
+		Example: "  locum doctor\n  locum doctor --report\n  locum doctor --live --engine agy",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			found := doctor.Examine(cmd.Context(), a.core, a.dir)
-			summary := map[string]any{"items": found}
-			wording := report.Diagnoses(found, a.style())
-			if live {
-				turn, err := a.liveCheck(cmd.Context(), q, found)
-				if err != nil {
-					return err
-				}
-				found = slices.Concat(found, turn.Assumptions)
-				summary["assumptions"] = turn.Assumptions
-				summary["capture"] = turn.Capture
-				wording += "\n" + report.Diagnoses(turn.Assumptions, a.style())
-				wording += "\nA redacted capture is in " + text.Name(turn.Capture) + ". Read it before you share it.\n"
-			}
-			ok := !slices.ContainsFunc(found, func(d doctor.Diagnosis) bool { return d.State == doctor.Broken })
-			summary["ok"] = ok
-			return a.printOutcome(summary, wording, ok)
-		},
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.doctor(cmd.Context(), o) },
 	}
-	cmd.Flags().BoolVar(&live, "live", false, "also spend one tiny turn on an engine")
-	a.addEngineFlag(cmd, &q.Engine)
-	cmd.Flags().StringVarP(&q.Model, "model", "m", "", "the `MODEL` for --live")
+	cmd.Flags().BoolVar(&o.report, "report", false, "print a redacted account for a bug report")
+	cmd.Flags().BoolVar(&o.live, "live", false, "also spend one tiny turn on an engine")
+	a.addEngineFlag(cmd, &o.question.Engine)
+	cmd.Flags().StringVarP(&o.question.Model, "model", "m", "", "the `MODEL` for --live")
 	return cmd
 }
 
+func (a *app) doctor(ctx context.Context, o doctorOptions) error {
+	found := doctor.Examine(ctx, a.core, a.dir)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	summary := map[string]any{"items": found}
+	wording := report.Diagnoses(found, a.style())
+	if o.live {
+		turn, err := a.liveCheck(ctx, o.question, found)
+		if err != nil {
+			return err
+		}
+		found = slices.Concat(found, turn.Assumptions)
+		summary["assumptions"] = turn.Assumptions
+		summary["capture"] = turn.Capture
+		wording += "\n" + report.Diagnoses(turn.Assumptions, a.style())
+		wording += "\nA redacted capture is in " + text.Name(turn.Capture) + ". Read it before you share it.\n"
+	}
+	if o.report {
+		account := doctor.Redact(a.Version, a.core.Paths, a.dir, found)
+		summary = map[string]any{"system": account.System, "items": account.Items}
+		wording = accountText(account)
+		defer a.note("Keys, your home folder and your project's names are left out. Read it before you share it.")
+	}
+	ok := !slices.ContainsFunc(found, func(d doctor.Diagnosis) bool { return d.State == doctor.Broken })
+	summary["ok"] = ok
+	return a.printOutcome(summary, wording, ok)
+}
+
+func accountText(account doctor.Account) string {
+	return joinLines(account.System) + "\n" + report.Diagnoses(account.Items, term.Style{})
+}
+
 func (a *app) liveCheck(ctx context.Context, q catalog.Question, found []doctor.Diagnosis) (livecheck.Report, error) {
-	// The rest of the diagnosis is about the user's project, which a bug report does not need.
-	wanted := append(a.engineNames(), "git", "confinement")
-	found = slices.DeleteFunc(slices.Clone(found), func(d doctor.Diagnosis) bool { return !slices.Contains(wanted, d.Name) })
-	about := fmt.Sprintf("locum %s on %s/%s\n%s", a.Version, runtime.GOOS, runtime.GOARCH, report.Diagnoses(found, term.Style{}))
+	about := accountText(doctor.Redact(a.Version, a.core.Paths, a.dir, found))
 	watch, stop := a.progress()
 	defer stop()
 	q.Dir = a.dir

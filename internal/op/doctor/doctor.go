@@ -54,14 +54,24 @@ func Examine(ctx context.Context, core *run.Core, dir string, engines ...string)
 		site = whole
 	}
 
-	found := []Diagnosis{examineGit(ctx), examineEnforcer(site, enforcerErr), examineSettings(site, settingsErr), examineStore(core, settings)}
+	// Agents are slow to start, so they do that beside the rest.
+	agents := make(chan []Diagnosis, 1)
+	go func() { agents <- examineEngines(ctx, core, site, engines) }()
+
+	found := []Diagnosis{examineGit(ctx), examineEnforcer(site, enforcerErr)}
+	store := examineStore(core, settings)
+	// The trial needs the store's folders, whose own line says what is wrong with them.
+	if store.State == Fine {
+		found = append(found, examineSeal(ctx, site)...)
+	}
+	found = append(found, examineSettings(site, settingsErr), store)
 	if projectErr != nil {
 		found = append(found, Diagnosis{"project", Doubtful, projectErr.Error(), "run locum in a project's folder, or name one with -C"})
 	} else {
-		found = append(found, examineChecks(site))
+		found = append(found, examineChecks(ctx, site))
 		found = slices.Concat(found, examineGodot(ctx, core, site), examineRoles(ctx, core, site))
 	}
-	return append(found, examineEngines(ctx, core, site, engines)...)
+	return append(found, <-agents...)
 }
 
 func examineGit(ctx context.Context) Diagnosis {
@@ -70,19 +80,6 @@ func examineGit(ctx context.Context) Diagnosis {
 		return Diagnosis{"git", Broken, err.Error(), "install git"}
 	}
 	return Diagnosis{Name: "git", State: Fine, Detail: strings.TrimPrefix(version, "git version ")}
-}
-
-func examineEnforcer(site confine.Site, err error) Diagnosis {
-	switch {
-	case err != nil:
-		return Diagnosis{"confinement", Broken, err.Error(), "docs/security.md says what each enforcer needs"}
-	case site.Unconfined():
-		return Diagnosis{"confinement", Doubtful, "off: a delegate can touch all your files", "unset LOCUM_SANDBOX, or remove sandbox from your settings"}
-	case site.SharesLoopback():
-		return Diagnosis{Name: "confinement", State: Fine,
-			Detail: string(site.Enforcer) + "; a run shares your loopback, and is kept only from the ports that are in use when it starts"}
-	}
-	return Diagnosis{Name: "confinement", State: Fine, Detail: string(site.Enforcer)}
 }
 
 func examineSettings(site confine.Site, err error) Diagnosis {

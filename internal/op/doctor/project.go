@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/check/godot"
@@ -16,12 +20,12 @@ import (
 	"github.com/locum/locum/internal/util/text"
 )
 
-func examineChecks(site confine.Site) Diagnosis {
+func examineChecks(ctx context.Context, site confine.Site) Diagnosis {
 	plan, err := verify.Choose(site, site.Project.Root, verify.Source{Dir: site.Dir()})
 	if err != nil {
 		return Diagnosis{"checks", Broken, err.Error(), "name the checks in .locum/config.yaml"}
 	}
-	lines, ready := describeChecks(plan)
+	lines, ready := describeChecks(ctx, site, plan)
 	detail := strings.Join(lines, "; ")
 	all := allChecks(plan)
 	if len(all) == 0 {
@@ -51,10 +55,15 @@ func allChecks(plan check.Plan) []check.Check {
 const shownLines = 8
 
 // describeChecks lists the checks and the notes, and reports whether all the tests that were found can run.
-func describeChecks(plan check.Plan) (lines []string, ready bool) {
+func describeChecks(ctx context.Context, site confine.Site, plan check.Plan) (lines []string, ready bool) {
 	ready = true
 	for _, c := range allChecks(plan) {
-		lines = append(lines, c.Command+" ("+c.Reason+")")
+		reason := c.Reason
+		if program := missingProgram(ctx, site.Project.Root, c); program != "" {
+			reason += "; " + text.Name(program) + " is not there"
+			ready = false
+		}
+		lines = append(lines, c.Command+" ("+reason+")")
 		ready = ready && c.Lacks == ""
 	}
 	notes := slices.Clone(plan.Notes)
@@ -67,6 +76,52 @@ func describeChecks(plan check.Plan) (lines []string, ready bool) {
 		}
 	}
 	return slices.Concat(firstFew(lines, "check"), firstFew(notes, "note")), ready
+}
+
+// missingProgram returns the program that a check starts with, if the shell cannot find it. It runs nothing of the check.
+func missingProgram(ctx context.Context, root string, c check.Check) string {
+	program := firstProgram(c.Command)
+	if program == "" {
+		return ""
+	}
+	lookUp := exec.CommandContext(ctx, "/bin/sh", "-c", `command -v -- "$1"`, "sh", program)
+	lookUp.Dir = filepath.Join(root, c.Dir)
+	if _, notFound := errors.AsType[*exec.ExitError](lookUp.Run()); notFound {
+		return program
+	}
+	return ""
+}
+
+// firstProgram returns the first word of a line that cannot pass without it, or "" if that cannot be told.
+// Later commands are left alone, because those before them may change the folder or PATH.
+func firstProgram(line string) string {
+	// The parser recurses, so it gets no line that could be nested deeply.
+	const longest = 2000
+	if len(line) > longest {
+		return ""
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return ""
+	}
+	for statement := file.Stmts[0]; !statement.Negated; {
+		switch command := statement.Cmd.(type) {
+		case *syntax.BinaryCmd:
+			if command.Op == syntax.OrStmt {
+				return ""
+			}
+			statement = command.X
+		case *syntax.CallExpr:
+			setsPath := slices.ContainsFunc(command.Assigns, func(a *syntax.Assign) bool { return a.Name.Value == "PATH" })
+			if setsPath || len(command.Args) == 0 || strings.ContainsAny(command.Args[0].Lit(), `~*?[\`) {
+				return ""
+			}
+			return command.Args[0].Lit()
+		default:
+			return ""
+		}
+	}
+	return ""
 }
 
 func firstFew(lines []string, noun string) []string {
