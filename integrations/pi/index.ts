@@ -25,9 +25,10 @@ type ToolResult = AgentToolResult<unknown>;
 
 const beside = (name: string) => fileURLToPath(new URL(name, import.meta.url));
 
+/** LOCUM_BIN wins. Next come the binary that `locum install pi` named, the one that an npm package carries, and PATH. */
 function findBinary(): string {
 	const installed = existsSync(beside("locum-path")) ? readFileSync(beside("locum-path"), "utf8").trim() : "";
-	return process.env.LOCUM_BIN || (existsSync(installed) ? installed : "locum");
+	return process.env.LOCUM_BIN || [installed, beside("bin/locum")].find(existsSync) || "locum";
 }
 
 /** Reports whether another copy of this extension is already at work in this Pi. */
