@@ -47,6 +47,15 @@ type Personal struct {
 		// Ask is false to leave the approval of an apply to the host, as one that runs with nobody to ask needs.
 		Ask *bool `yaml:"ask"`
 	} `yaml:"mcp"`
+	Notify Notify `yaml:"notify"`
+}
+
+// Notify says how the user hears that a background run has ended.
+type Notify struct {
+	// Bell rings the terminal from which the run was started.
+	Bell *bool `yaml:"bell"`
+	// Command is a shell line, which runs unconfined.
+	Command string `yaml:"command"`
 }
 
 // Access lists exceptions to confinement.
@@ -134,6 +143,8 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)
 	s.Pi.ApplyVerified = cmp.Or(o.Pi.ApplyVerified, s.Pi.ApplyVerified)
 	s.MCP.Ask = cmp.Or(o.MCP.Ask, s.MCP.Ask)
+	s.Notify.Bell = cmp.Or(o.Notify.Bell, s.Notify.Bell)
+	s.Notify.Command = cmp.Or(o.Notify.Command, s.Notify.Command)
 	for name, e := range o.Engines {
 		weaker := s.Engines[name]
 		e.Access, e.Program, e.Model = weaker.Plus(e.Access), cmp.Or(e.Program, weaker.Program), cmp.Or(e.Model, weaker.Model)

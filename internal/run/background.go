@@ -41,7 +41,12 @@ func (c *Core) Start(ctx context.Context, request record.Request) (record.Result
 		return record.Result{}, fmt.Errorf("find the run's folder: %w", err)
 	}
 	request.Dir = dir
-	pipe, err := detach.Start(SuperviseCommand, request)
+	terminal, err := openTerminal()
+	if err != nil {
+		return record.Result{}, err
+	}
+	defer terminal.Close()
+	pipe, err := detach.Start(SuperviseCommand, request, terminal)
 	if err != nil {
 		return record.Result{}, fmt.Errorf("start the run's supervisor: %w", err)
 	}
@@ -70,10 +75,19 @@ func (c *Core) Supervise(ctx context.Context) error {
 	}
 	// The starter may be gone, and the run goes on all the same.
 	send := func(r reply) { _ = gob.NewEncoder(pipe).Encode(r) }
+	terminal := detach.File(0)
+	// A run that ends before its starter has left is reported by that starter.
+	var news *notifier
 	r, err := c.run(ctx, request, hooks{
-		OnCreated:  func(id string) { send(reply{ID: id}) },
-		OnSnapshot: func() { _ = pipe.Close() },
+		OnCreated: func(id string) { send(reply{ID: id}) },
+		OnSnapshot: func() {
+			_ = pipe.Close()
+			news = c.newNotifier(request, terminal)
+		},
 	})
+	if news != nil {
+		news.announce(context.WithoutCancel(ctx), r)
+	}
 	if err != nil && r.ID == "" {
 		send(reply{Error: err.Error(), Usage: usage.Is(err)})
 	}

@@ -59,6 +59,9 @@ func (a *app) next(r record.Result) string {
 	if r.Hidden {
 		return ""
 	}
+	if term.IsTerminal(a.Out) {
+		return report.NextSteps(r, a.style())
+	}
 	return a.suggest(report.Next(r))
 }
 

@@ -55,6 +55,8 @@ Only in your own file, where "projects" maps a project's path to settings for it
   godot                     the Godot executable                   LOCUM_GODOT
   engines.NAME              program, model, env, allow_read, allow_write, allow_hosts; acp defines a new engine
   pi.apply_verified         lets a Pi without a UI apply verified patches
+  notify.bell               true rings the terminal when a background run ends
+  notify.command            a shell line to run then; $LOCUM_RUN_SUMMARY says how it ended
 
 LOCUM_HOME moves your settings, the store and the caches together.`,
 	}}

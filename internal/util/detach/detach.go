@@ -13,8 +13,12 @@ import (
 	"github.com/locum/locum/internal/util/launch"
 )
 
+// pipe is the number under which the new process has the pipe. The other files follow it.
+const pipe = 3
+
 // Start runs locum with a hidden command, in a session of its own. It returns the pipe on which that answers request.
-func Start(command string, request any) (*os.File, error) {
+// The new process gets the files too, and finds them with File.
+func Start(command string, request any, files ...*os.File) (*os.File, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, fmt.Errorf("find locum's own program: %w", err)
@@ -37,7 +41,7 @@ func Start(command string, request any) (*os.File, error) {
 	// The request names its folder, and this process's own may be gone.
 	cmd := exec.Command(self, command, "-C", "/")
 	cmd.Stdin = &encoded
-	cmd.ExtraFiles = []*os.File{otherEnd}
+	cmd.ExtraFiles = append([]*os.File{otherEnd}, files...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, answers.Close())
@@ -49,10 +53,16 @@ func Start(command string, request any) (*os.File, error) {
 
 // Attach is the other end of Start. It reads the request, and returns the pipe to answer on.
 func Attach(request any) (*os.File, error) {
-	const pipe = 3
 	syscall.CloseOnExec(pipe)
 	if err := gob.NewDecoder(os.Stdin).Decode(request); err != nil {
 		return nil, fmt.Errorf("read the request: %w", err)
 	}
 	return os.NewFile(pipe, "answers"), nil
+}
+
+// File returns one of the files that were given to Start, counting from 0. No child of this process inherits it.
+func File(index int) *os.File {
+	number := pipe + 1 + index
+	syscall.CloseOnExec(number)
+	return os.NewFile(uintptr(number), "inherited")
 }
