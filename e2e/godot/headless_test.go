@@ -101,6 +101,20 @@ func TestBadEndings(t *testing.T) {
 	}
 }
 
+func TestAProjectsStrictWarningsDoNotRejectTheProbe(t *testing.T) {
+	t.Parallel()
+	const strict = `
+[debug]
+gdscript/warnings/treat_warnings_as_errors=true
+gdscript/warnings/unsafe_property_access=true
+gdscript/warnings/unsafe_method_access=true
+`
+	w := game(t, "", map[string]string{"project.godot": projectFile3 + strict})
+	report(w, 0, "headless")
+	w.Write("sloppy.gd", "extends Node\n\nfunc f():\n\tvar unused = 1\n")
+	w.Locum("godot", "headless").Want(1, "res://sloppy.gd")
+}
+
 func TestAssetsAreImportedAndReachNoPatch(t *testing.T) {
 	t.Parallel()
 	w := game(t, "", map[string]string{

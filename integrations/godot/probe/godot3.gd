@@ -1,5 +1,8 @@
 # The main loop of a headless check. It loads every listed file, then lets the scene play for a number of frames,
 # since Godot 3 has no flag for that.
+#
+# A project may turn warnings into errors, and the next line keeps that from rejecting this script.
+# warnings-disable
 extends SceneTree
 
 var frames_left = 0

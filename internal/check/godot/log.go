@@ -36,6 +36,8 @@ type entry struct {
 	warning bool
 	// source is the function and place in the engine's own code.
 	source string
+	// traced is true when the engine raised the issue itself, and only a backtrace names a script.
+	traced bool
 	// loading is the file that the probe was loading.
 	loading string
 }
@@ -149,6 +151,7 @@ func (l *Log) parse(line string) {
 	switch {
 	case e.File == "" && strings.HasPrefix(place[1], "res://"):
 		e.place(place[1], place[2])
+		e.traced = e.source != "" && !strings.Contains(e.source, "push_")
 	case e.source == "":
 		if e.source = function + line; strings.Trim(place[1], "<>") == "built-in" {
 			e.Message += " (line " + place[2] + " of a built-in script)"
@@ -189,10 +192,10 @@ func (e *entry) addTo(errors, warnings []Issue) (_, _ []Issue) {
 		done.place(m[1], m[2])
 		done.Message = m[3]
 	}
+	if done.harmless() {
+		return errors, warnings
+	}
 	if done.File == "" {
-		if noise().MatchString(done.Message) || noisySource().MatchString(done.source) {
-			return errors, warnings
-		}
 		if m := loadedFile().FindStringSubmatch(done.Message); m != nil {
 			done.place(m[1]+m[2], "")
 		} else if done.loading != "" && !echo().MatchString(done.Message) {
@@ -204,6 +207,12 @@ func (e *entry) addTo(errors, warnings []Issue) (_, _ []Issue) {
 		return errors, add(warnings, done.Issue)
 	}
 	return add(errors, done.Issue), warnings
+}
+
+// harmless reports whether healthy runs print this too. What a script raises, by a fault or with push_error, never is.
+func (e *entry) harmless() bool {
+	fromEngine := e.File == "" || e.traced
+	return fromEngine && (noise().MatchString(e.Message) || noisySource().MatchString(e.source))
 }
 
 func add(list []Issue, issue Issue) []Issue {

@@ -58,6 +58,27 @@ ERROR: 1 RID allocations of type 'N5Dummy7TextureE' were leaked at exit.
 ERROR: Parameter "m" is null.
    at: mesh_get_surface_count (servers/rendering/dummy/storage/mesh_storage.h:120)
 `, nil},
+	{"4 stand-in renderer with a backtrace", `ERROR: Parameter "t" is null.
+   at: texture_2d_get (./servers/rendering/dummy/storage/texture_storage.h:107)
+   GDScript backtrace (most recent call first):
+       [0] thumbnail (res://ui.gd:9)
+       [1] _ready (res://main.gd:2)
+`, nil},
+	{"4 other engine error with a backtrace", `ERROR: Node not found: "Foe".
+   at: get_node (scene/main/node.cpp:1908)
+   GDScript backtrace (most recent call first):
+       [0] _ready (res://dummy/main.gd:2)
+`, []Issue{{"res://dummy/main.gd", 2, `Node not found: "Foe".`, 1}}},
+	{"4 script in a folder named like the renderer", `SCRIPT ERROR: no
+          at: hit (res://dummy/foe.gd:4)
+          GDScript backtrace (most recent call first):
+              [0] hit (res://dummy/foe.gd:4)
+`, []Issue{{"res://dummy/foe.gd", 4, "no", 1}}},
+	{"4 push_error that sounds harmless", `ERROR: Invalid locale
+   at: push_error (core/variant/variant_utility.cpp:1024)
+   GDScript backtrace (most recent call first):
+       [0] f (res://a.gd:1)
+`, []Issue{{"res://a.gd", 1, "Invalid locale", 1}}},
 	{"a script's error that sounds harmless", "SCRIPT ERROR: Invalid locale\n   at: f (res://a.gd:1)\n", []Issue{{"res://a.gd", 1, "Invalid locale", 1}}},
 	{"colours and CRLF", "\x1b[1;35mSCRIPT ERROR:\x1b[0;95m no\r\n\x1b[0;90m   at: f (res://a.gd:2)\x1b[0m\r\n", []Issue{{"res://a.gd", 2, "no", 1}}},
 	{"after a print with no line end", strings.Repeat(".", 9000) + "SCRIPT ERROR: f: no\n   At: res://a.gd:5.\n", []Issue{{"res://a.gd", 5, "no", 1}}},
