@@ -22,7 +22,7 @@ import (
 // codexHome is in Options.State.
 const codexHome = "codex"
 
-var failures = fault.Agent{Name: "Codex", SignIn: "run `codex login`, or set your provider's API key"}
+var failures = fault.Agent{Name: "Codex", SignIn: "run `codex login`, or set CODEX_API_KEY or your provider's API key"}
 
 // New returns the engine.
 func New() engine.Engine { return agent{} }
@@ -52,7 +52,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	h.Pass("OPENAI_*", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "AZURE_OPENAI_*")
 	moved := seal(h, from)
 	h.Login(from+"/auth.json", codexHome+"/auth.json")
-	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, moved))
+	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, from, moved))
 	h.Copy(from+"/.env", codexHome+"/.env")
 	h.Discard(codexHome + "/shell_snapshots") // They hold the environment, with its keys.
 	h.Share(from, codexHome, "AGENTS.override.md", "AGENTS.md")
@@ -61,7 +61,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 
 // privateConfig drops the settings that run other programs or lead out of the private folder,
 // passes the variables that the user's providers name, and gives them their moved base URLs.
-func privateConfig(h *home.Home, moved map[string]string) home.Edit {
+func privateConfig(h *home.Home, from string, moved map[string]string) home.Edit {
 	return func(content string) (string, error) {
 		config := map[string]any{}
 		if err := toml.Unmarshal([]byte(content), &config); err != nil {
@@ -70,6 +70,7 @@ func privateConfig(h *home.Home, moved map[string]string) home.Edit {
 		for _, key := range []string{"mcp_servers", "notify", "hooks", "plugins", "marketplaces", "projects", "sqlite_home", "log_dir"} {
 			delete(config, key)
 		}
+		anchorFiles(h, config, from)
 		providers, _ := config["model_providers"].(map[string]any)
 		if address, ok := moved[builtInProvider]; ok {
 			config["openai_base_url"] = address
