@@ -62,6 +62,24 @@ func (o *options) signIn() {
 	}
 }
 
+// hasLogin is false for the keyring's login when there is no session bus to reach it by.
+func (o *options) hasLogin() bool {
+	switch o.scenario.value("login", "keyring") {
+	case "none":
+		return false
+	case "file":
+		_, err := os.ReadFile(appFile("antigravity-oauth-token"))
+		return err == nil
+	default:
+		return os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "disabled:"
+	}
+}
+
+// lacksFreeQuota reports whether the key may not use the chosen model at all.
+func (o *options) lacksFreeQuota() bool {
+	return o.auth() == "api-key" && o.scenario.value("key", "") == "free" && !strings.Contains(strings.ToLower(o.model), "flash")
+}
+
 // refuse fails before any conversation begins.
 func (o *options) refuse(code int, message string) {
 	o.printResult(object{"conversation_id": "", "status": "ERROR", "response": "", "error": message, "num_turns": 0, "finished_reason": "error"})
@@ -83,8 +101,11 @@ func (o *options) models() (models [][2]string) {
 }
 
 func (o *options) listModels() {
-	o.signIn()
 	fmt.Fprintln(os.Stderr, "Fetching available models...")
+	if o.auth() == "sign-in" && !o.hasLogin() {
+		die(1, "Error: Please sign in to view available models. Launch the CLI without arguments to sign in.")
+	}
+	o.signIn()
 	o.failIfBroken("models")
 	for _, m := range o.models() {
 		fmt.Printf("%s\t%s\n", m[0], m[1])

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -111,6 +112,10 @@ func (a *agent) shell(line string) *exec.Cmd {
 
 func (a *agent) run(line string) string {
 	return a.tool("run_command", "command", line, object{"CommandLine": line}, func() (string, error) {
+		if a.settings.EnableTerminalSandbox {
+			// The real one's sandbox is not expected to start inside another.
+			return "", errors.New("connecting to sandbox server: connection refused")
+		}
 		c := a.shell(line)
 		out, _ := c.CombinedOutput() // a failing command is still a finished step
 		if code := c.ProcessState.ExitCode(); code != 0 {
@@ -197,6 +202,11 @@ func (a *agent) fail(how string) {
 	switch how {
 	case "quota":
 		modelError("Individual quota reached. Resets in 2h23m26s.", "RESOURCE_EXHAUSTED", true)
+	case "no-free-quota":
+		modelError("Error 429, Message: Quota exceeded for metric: generate_content_free_tier_requests, limit: 0. Please retry in 31s.", "RESOURCE_EXHAUSTED", true)
+	case "quota-timeout":
+		fmt.Fprintln(os.Stderr, "RESOURCE_EXHAUSTED (code 429): retrying")
+		a.fail("timeout")
 	case "credits":
 		modelError("Your AI credits balance is too low.", "FAILED_PRECONDITION", false)
 	case "overloaded":

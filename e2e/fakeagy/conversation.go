@@ -148,6 +148,9 @@ func (a *agent) turn(prompt string) {
 	if a.spent(map[bool]string{true: "gemini", false: "claude"}[a.model == "" || strings.HasPrefix(a.model, "gemini")]) {
 		a.fail("quota")
 	}
+	if a.lacksFreeQuota() {
+		a.fail("no-free-quota")
+	}
 	for _, d := range a.actions(attempt) {
 		a.act(d)
 	}

@@ -26,7 +26,8 @@
 //	flood BYTES        say that much         noise          print records and text that mean nothing
 //	leave              exit after this turn's result
 //	fail HOW           end the turn: quota, credits, overloaded (retryable), error, key, expired, denied, empty,
-//	                   timeout, timeout-success, interrupted, crash (SIGKILL) or exit (code 0, no result)
+//	                   timeout, timeout-success, quota-timeout (retries until the time is up), interrupted,
+//	                   crash (SIGKILL) or exit (code 0, no result)
 //
 // "turn N" makes the directives after it apply only to the conversation's Nth turn, and "attempt N" only to the Nth
 // prompt under this HOME, whatever the conversation. A prompt's later sections are remembered, so that
@@ -41,6 +42,7 @@
 //	model ID LABEL     replace the built-in list, a model a line;  "broken models" and "broken usage" fail the listings
 //	agent NAME         a custom agent
 //	spent POOL         gemini or claude has no quota left
+//	key free           the API key has quota for Flash models alone, and so not for the default
 //	version V          what --version prints
 //	log PATH           append each start's arguments to PATH, as a line of JSON
 //
@@ -67,8 +69,9 @@ type options struct {
 	skipPermissions, noSlash                                        bool
 	timeout                                                         time.Duration
 	settings                                                        struct {
-		ModelProvider string
-		Permissions   struct{ Allow, Deny []string }
+		ModelProvider         string
+		EnableTerminalSandbox bool
+		Permissions           struct{ Allow, Deny []string }
 	}
 	scenario script
 }
@@ -111,7 +114,7 @@ func (o *options) parse() (rest []string) {
 	flags.BoolVar(&o.skipPermissions, "dangerously-skip-permissions", false, "")
 	flags.BoolVar(&o.noSlash, "disable-slash-commands", false, "")
 	flags.DurationVar(&o.timeout, "print-timeout", 0, "")
-	flags.Bool("sandbox", false, "")
+	sandbox := flags.Bool("sandbox", false, "")
 	version, help := flags.Bool("version", false, ""), flags.Bool("help", false, "")
 	if err := flags.Parse(os.Args[1:]); err != nil {
 		die(2, "%s", strings.Replace(err.Error(), "flag provided", "flags provided", 1))
@@ -130,7 +133,12 @@ func (o *options) parse() (rest []string) {
 		warn("--mode plan has no effect with --disable-slash-commands")
 	}
 	slices.Sort(o.dirs)
+	if flags.Arg(0) == "models" {
+		// This listing reads only the saved settings.
+		settings = ""
+	}
 	o.loadSettings(settings)
+	o.settings.EnableTerminalSandbox = o.settings.EnableTerminalSandbox || *sandbox
 	return flags.Args()
 }
 
@@ -142,7 +150,7 @@ func (o *options) loadSettings(flagged string) {
 		die(1, "error: --settings is neither JSON nor a file")
 	}
 	for key := range given {
-		if !slices.Contains([]string{"agentMode", "modelProvider", "permissions", "toolPermission", "trustedWorkspaces"}, key) {
+		if !slices.Contains([]string{"agentMode", "enableTerminalSandbox", "modelProvider", "permissions", "toolPermission", "trustedWorkspaces"}, key) {
 			die(1, "error: unknown setting %q", key)
 		}
 	}

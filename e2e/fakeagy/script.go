@@ -16,7 +16,7 @@ type directive struct {
 
 type script []directive
 
-var scenarioVerbs = []string{"login", "refresh", "model", "broken", "agent", "spent", "version", "log"}
+var scenarioVerbs = []string{"login", "refresh", "model", "broken", "agent", "spent", "key", "version", "log"}
 
 func readScenario() script {
 	self, _ := os.Executable()

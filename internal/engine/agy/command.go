@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/locum/locum/internal/engine"
+	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/util/launch"
 )
 
@@ -34,9 +35,6 @@ func (e *Engine) command(o engine.Options, settings map[string]any, args ...stri
 	}
 	// Left alone, a headless run picks the "auto" mode, whose approvals are undocumented.
 	settings["agentMode"] = ""
-	if e.config.Auth == APIKey {
-		settings["modelProvider"] = "gemini" // without this, agy ignores the key
-	}
 	encoded, err := json.Marshal(settings)
 	if err != nil {
 		return launch.Command{}, err
@@ -112,8 +110,12 @@ func withUserRules(allow, deny []string) (permissions, error) {
 	if err != nil {
 		return permissions{}, err
 	}
+	plain, err := home.Without()(string(data))
 	var user struct{ Permissions permissions }
-	if err := json.Unmarshal(data, &user); err != nil {
+	if err == nil {
+		err = json.Unmarshal([]byte(plain), &user)
+	}
+	if err != nil {
 		return permissions{}, fmt.Errorf("read the permission rules in %s: %w; repair or remove that file", filepath.Join(userHome, settingsFile), err)
 	}
 	rules := user.Permissions

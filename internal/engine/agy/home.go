@@ -107,7 +107,7 @@ func (e *Engine) buildState(state, userHome string, links []string) error {
 			return err
 		}
 	}
-	settings, err := userSettings(userHome)
+	settings, err := e.privateSettings(userHome)
 	if err != nil {
 		return err
 	}

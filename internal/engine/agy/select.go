@@ -34,9 +34,13 @@ func (e *Engine) Select(ctx context.Context, l launch.Launcher, o engine.Options
 		// Wrapped, the listing's failure would be taken for the run's.
 		return engine.Selection{}, fmt.Errorf("find the model for %q: %s; an exact id needs no list", name, err.Error())
 	}
+	listErr := err
 	id, err := lookUp(list, name)
 	if err != nil {
 		return engine.Selection{}, err
+	}
+	if name == "" && e.config.Auth == APIKey && !inFamily(baseOf(id), "flash") {
+		return engine.Selection{}, noDefaultForKey(listErr)
 	}
 	var warnings []string
 	if list.Unverified != "" && id != name {
@@ -59,6 +63,21 @@ func (e *Engine) Select(ctx context.Context, l launch.Launcher, o engine.Options
 	s := withEffort(list.Models, id, effort)
 	s.Warnings = append(warnings, s.Warnings...)
 	return s, nil
+}
+
+// noDefaultForKey is the error for a run with an API key that names no model, when no Flash model is known.
+// agy's own default, like Pro, allows a free key no requests at all.
+func noDefaultForKey(listErr error) error {
+	cause := "agy lists no Flash model"
+	if listErr != nil {
+		cause = "agy listed no models: " + listErr.Error()
+	}
+	return fmt.Errorf("%s; name one with --model, since a free API key has no quota for agy's default", cause)
+}
+
+func baseOf(id string) string {
+	base, _ := splitTier(id)
+	return base
 }
 
 // lookUp returns the id for name. One that is not listed is left for agy to judge, and none means agy's default.

@@ -23,6 +23,7 @@ func TestEndings(t *testing.T) {
 		"noise ;; retry ;; say fine":       {status: record.Success},
 		"write a x ;; fail quota":          {record.QuotaExhausted, "Resets in 2h23m26s", false},
 		"fail quota":                       {record.QuotaExhausted, "quota", false},
+		"fail quota-timeout":               {record.QuotaExhausted, "429", false},
 		"fail credits":                     {record.QuotaExhausted, "credits", false},
 		"fail overloaded":                  {record.Error, "overloaded", true},
 		"say working ;; fail overloaded":   {record.Error, "overloaded", false},

@@ -56,12 +56,17 @@ func TestCaptures(t *testing.T) {
 		{"09-quota.ndjson", "09-quota.stderr", 3, record.QuotaExhausted, "", 0, 0},
 		{"10-signed-out.json", "10-signed-out.stderr", 1, record.AuthRequired, "", 0, 0},
 		{"10-signed-out.json", "", 1, record.AuthRequired, "", 0, 0},
+		{"", "14-models-signed-out.stderr", 1, record.AuthRequired, "", 0, 0},
+		{"", "15-api-401.stderr", 3, record.AuthRequired, "", 0, 0},
 	} {
-		var stderr []byte
+		var stdout, stderr []byte
+		if c.stdout != "" {
+			stdout = capture(t, c.stdout)
+		}
 		if c.stderr != "" {
 			stderr = capture(t, c.stderr)
 		}
-		outcomes := replay(t, capture(t, c.stdout), stderr, c.exitCode)
+		outcomes := replay(t, stdout, stderr, c.exitCode)
 		o := outcomes[len(outcomes)-1]
 		if statusOf(o) != c.status || !strings.HasPrefix(o.Answer, c.answer) || (c.answer == "") != (o.Answer == "") ||
 			o.Usage.InputTokens != c.input || o.Usage.OutputTokens != c.output || o.Afresh || (o.Failure != nil && o.Failure.Transient) {

@@ -19,6 +19,9 @@ const exitUsage = 2
 // quotaPhrases are the ways in which agy says that quota has run out, in lower case.
 var quotaPhrases = []string{"quota reached", "quota exceeded", "credits balance is too low", "resource_exhausted"}
 
+// zeroLimit matches the Gemini API's account of a model that the key may not use at all.
+var zeroLimit = text.Pattern(`\blimit: 0\b`)
+
 func mentionsQuota(line string) bool {
 	lower := strings.ToLower(line)
 	return slices.ContainsFunc(quotaPhrases, func(phrase string) bool { return strings.Contains(lower, phrase) })
@@ -48,6 +51,10 @@ func explain(res *result, r report, exitCode int) *engine.Failure {
 	switch {
 	case r.signedOut:
 		return authFailure(signedOutMessage)
+	case says(quotaPhrases...) && zeroLimit().MatchString(res.Error+r.detail.Message):
+		// Waiting would not help, although the message names a time to try again.
+		return fail(record.QuotaExhausted, "this API key has no quota at all for that model, as is usual for a free key: "+
+			"use --model flash, or turn billing on. agy said: %s", cause)
 	case says(quotaPhrases...):
 		// agy marks this as retryable, which it is not.
 		return fault.Agent{Name: Name}.Exhausted(cause, time.Time{})
@@ -56,7 +63,8 @@ func explain(res *result, r report, exitCode int) *engine.Failure {
 		return fault.Agent{Name: Name}.Exhausted(r.quota, time.Time{})
 	case ranOut:
 		return fail(record.Timeout, "agy ran out of its own time: %s", cmp.Or(cause, "the answer may be incomplete"))
-	case says("authentication required", "authentication failed", "authentication expired", "unauthenticated", "api_key_invalid", "api key not valid"):
+	case says("authentication required", "authentication failed", "authentication expired", "unauthenticated",
+		"please sign in", "api_key_invalid", "api key not valid"):
 		return authFailure(signedOutMessage)
 	case len(res.Denied) > 0 || r.denied:
 		return fail(record.Denied, "agy stopped at an action that needs approval (%s): allow it in agy's permission rules, or let locum skip agy's approvals",
