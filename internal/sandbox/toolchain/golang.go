@@ -15,7 +15,6 @@ import (
 
 func (s *setup) golang() {
 	file := goSettingsFile()
-	s.pin("GOENV", file)
 	saved := settings(file)
 	setting := func(name string) string { return orEnv(name, saved[name]) }
 	gopath, _, _ := strings.Cut(cmp.Or(setting("GOPATH"), home("go")), ":")

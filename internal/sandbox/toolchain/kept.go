@@ -10,7 +10,7 @@ import (
 // Movable reports whether a top folder of the caches also works at another path than it was filled at.
 // The others can hold absolute paths into themselves, as links, scripts and build scripts' output do.
 func Movable(name string) bool {
-	return slices.Contains([]string{"cargo", "ccache", "corepack", "go", "go-build", "npm", "pip", "pnpm", "yarn"}, name)
+	return slices.Contains([]string{"cargo", "ccache", "corepack", "go", "go-build", "maven", "npm", "pip", "pnpm", "sccache", "yarn"}, name)
 }
 
 // Lasts reports whether the content of a folder in the caches may be kept for later passes. What uv built from a

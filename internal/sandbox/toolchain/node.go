@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 func (s *setup) node() {
@@ -38,19 +40,15 @@ func (s *setup) node() {
 	s.own("BUN_INSTALL_CACHE_DIR", "bun")
 	delete(s.env, "YARN_CACHE_FOLDER") // Yarn 1 then follows XDG_CACHE_HOME.
 	s.keep("PLAYWRIGHT_BROWSERS_PATH", userCache("ms-playwright"))
+	s.keep("PUPPETEER_CACHE_DIR", home(".cache/puppeteer"))
 	s.keep("CYPRESS_CACHE_FOLDER", userCache("Cypress"))
-	s.pin("VOLTA_HOME", home(".volta"))
-	s.pin("NVM_DIR", home(".nvm"))
-	// npm warns about pnpm's settings, so its own projects are spared them.
-	_, noPnpm := exec.LookPath("pnpm")
-	pnpm := s.uses("pnpm-lock.yaml pnpm-workspace.yaml") || noPnpm == nil && !s.uses("package-lock.json")
-	if pnpm {
-		s.pnpmSettings()
-	}
+	s.pnpmSettings()
+	s.deno()
 	if !s.uses("package.json") {
 		return
 	}
 
+	s.lend(loan{from: userCache("node-gyp"), to: "xdg/node-gyp", all: "[0-9]*", units: "*"})
 	s.lend(loan{
 		from: orEnv("COREPACK_HOME", xdg("CACHE", ".cache", "node/corepack")), to: "corepack",
 		all: "v1/*/* lastKnownGood.json", units: "v1/", copied: "lastKnownGood.json",
@@ -91,11 +89,53 @@ func npmWanted(_ string, lock []byte) []string {
 	return names
 }
 
+// pnpmSettings tells pnpm to copy from the box's store. Left to itself, it would make a store inside the project,
+// and hard-link the lent links.
+//
+// Before version 11 it reads only npm's variables, and npm warns about those that it does not know. So a script
+// that stands in for pnpm sets them, and other programs get them only if they might go round that script.
 func (s *setup) pnpmSettings() {
-	// Left to itself, pnpm would make a store inside the project, and hard-link the lent links.
-	for _, prefix := range []string{"npm_config_", "pnpm_config_"} {
-		s.own(prefix+"store_dir", "pnpm/store")
-		s.set(prefix+"package_import_method", "clone-or-copy")
+	forPnpm := map[string]string{"store_dir": filepath.Join(s.CacheRoot, "pnpm/store"), "package_import_method": "clone-or-copy"}
+	var assignments []string
+	for name, value := range forPnpm {
+		s.set("pnpm_config_"+name, value)
+		assignments = append(assignments, "npm_config_"+name+"="+text.ShellWord(value))
+	}
+	standsIn := s.standIn("pnpm", assignments)
+	// An agent may start a login shell, which sets PATH anew.
+	if s.uses("pnpm-lock.yaml pnpm-workspace.yaml") && (!standsIn || !s.Pass) {
+		for name, value := range forPnpm {
+			s.set("npm_config_"+name, value)
+		}
+	}
+}
+
+// standIn puts a script first on PATH that starts the user's program with more variables. It reports whether it could.
+func (s *setup) standIn(name string, assignments []string) bool {
+	program, err := exec.LookPath(name)
+	if err != nil {
+		return false
+	}
+	if inWorkspace, ok := s.moved(program); ok {
+		program = inWorkspace
+	}
+	script := "#!/bin/sh\nexport " + strings.Join(assignments, " ") + "\nexec " + text.ShellWord(program) + " \"$@\"\n"
+	bin := filepath.Join(s.Temp, name+"-bin")
+	if err := os.Mkdir(bin, 0o700); err != nil {
+		return false
+	}
+	if err := os.WriteFile(filepath.Join(bin, name), []byte(script), 0o700); err != nil {
+		return false
+	}
+	s.env["PATH"] = bin + ":" + s.env["PATH"]
+	return true
+}
+
+// deno lends the modules and packages that Deno has downloaded, but nothing that it has compiled.
+func (s *setup) deno() {
+	s.own("DENO_DIR", "deno")
+	if s.uses("deno.json deno.jsonc deno.lock") {
+		s.lend(loan{from: orEnv("DENO_DIR", userCache("deno")), to: "deno", all: "remote/*/* deps/*/* npm/*/[^@]*/* npm/*/@*/*/*", units: "npm/"})
 	}
 }
 

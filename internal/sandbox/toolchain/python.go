@@ -17,10 +17,9 @@ func (s *setup) python() {
 	}
 	s.keep("POETRY_VIRTUALENVS_PATH", userCache("pypoetry/virtualenvs"))
 	s.editables()
+	s.poetryEnvironments()
+	s.pipenvEnvironments()
 	s.pin("PYTHONUSERBASE", native("Python", home(".local")))
-	s.pin("PYENV_ROOT", home(".pyenv"))
-	s.pin("UV_PYTHON_INSTALL_DIR", xdg("DATA", ".local/share", "uv/python"))
-	s.pin("PIP_CONFIG_FILE", xdg("CONFIG", ".config", "pip/pip.conf"), home(".pip/pip.conf"))
 	if !s.uses("pyproject.toml setup.py requirements.txt requirements-dev.txt") {
 		return
 	}

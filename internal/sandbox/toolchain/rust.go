@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -11,13 +12,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"github.com/locum/locum/internal/util/dirs"
 )
 
 func (s *setup) rust() {
 	cargo := orEnv("CARGO_HOME", home(".cargo"))
 	s.own("CARGO_HOME", "cargo")
-	s.pin("RUSTUP_HOME", home(".rustup"))
 	if s.Offline {
 		s.env["CARGO_NET_OFFLINE"] = "true"
 	}
@@ -46,7 +48,51 @@ func (s *setup) rust() {
 		from: filepath.Join(cargo, "git/db"), to: "cargo/git/db",
 		all: "*", copied: "*", lockfile: "Cargo.lock", wanted: repositoriesWanted,
 	})
-	s.cargoBuildDir()
+	s.cargoBuildDir(s.cargoTargetDir(cargo))
+}
+
+// cargoTargetDir returns where cargo puts the finished programs. A folder outside the project, which the user's
+// settings may name, is theirs and holds other builds, so the workspace's own target takes its place.
+func (s *setup) cargoTargetDir(cargoHome string) string {
+	top := path.Dir(s.files["Cargo.toml"][0])
+	usual := filepath.Join(s.Root, top, "target")
+	chosen := s.chosenTargetDir(top, cargoHome)
+	if chosen == "" {
+		return usual
+	}
+	target, inProject := s.moved(chosen)
+	if !inProject {
+		target = usual
+	}
+	s.env["CARGO_TARGET_DIR"] = target
+	return target
+}
+
+// chosenTargetDir returns the live path of the target folder that is set for the crate in top, or "" if none is.
+func (s *setup) chosenTargetDir(top, cargoHome string) string {
+	crate := filepath.Join(cmp.Or(s.Project, s.Root), top)
+	if named := orEnv("CARGO_TARGET_DIR", os.Getenv("CARGO_BUILD_TARGET_DIR")); named != "" {
+		return resolve(crate, named)
+	}
+	var folders []string
+	for dir := crate; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, filepath.Join(dir, ".cargo"))
+	}
+	for _, folder := range append(folders, cargoHome) {
+		for _, name := range []string{"config", "config.toml"} {
+			var config struct {
+				Build struct {
+					TargetDir string `toml:"target-dir"`
+				}
+			}
+			// cargo reports a file that cannot be parsed.
+			_ = toml.Unmarshal(s.readAnywhere(filepath.Join(folder, name)), &config)
+			if config.Build.TargetDir != "" {
+				return resolve(filepath.Dir(folder), config.Build.TargetDir)
+			}
+		}
+	}
+	return ""
 }
 
 // cargoBuildDir keeps compiled crates between runs, while the finished programs still go to the workspace's target.
@@ -54,19 +100,17 @@ func (s *setup) rust() {
 // Cargo trusts mtimes, which only means something for one tree whose every change makes a file newer. So each
 // workspace has its own folder, and the workspace's lock keeps it to one run at a time.
 // Passes need no such care, since KeptTime makes what they inherit older than every source.
-func (s *setup) cargoBuildDir() {
-	dir := fmt.Sprintf("cargo-build/%.8x", sha256.Sum256([]byte(s.Workspace)))
+func (s *setup) cargoBuildDir(target string) {
+	dir := "cargo-build/" + s.ofWorkspace()
 	if s.Pass {
-		dir = "cargo-build/pass"
 		s.dropIfVendoredChanged(dir)
 	}
 	s.own("CARGO_BUILD_BUILD_DIR", dir)
 
 	// Many tests look for the project's programs beside their own executable.
 	named := regexp.MustCompile(`(?m)^name\s*=\s*["']([\w-]+)["']`)
-	manifests := s.files["Cargo.toml"]
-	programs := filepath.Join(s.Root, path.Dir(manifests[0]), "target/debug")
-	for _, manifest := range manifests {
+	programs := filepath.Join(target, "debug")
+	for _, manifest := range s.files["Cargo.toml"] {
 		var names []string
 		for _, match := range named.FindAllSubmatch(s.read(manifest), -1) {
 			names = append(names, string(match[1]))

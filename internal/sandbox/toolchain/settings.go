@@ -50,6 +50,9 @@ func (s *setup) offer(tool, variable string, files ...string) {
 			// npm must find the file even in a process that has another home.
 			s.set(variable, file)
 		}
+		if !withheld && clean != "" && variable != "" {
+			s.pin(variable, file)
+		}
 	}
 }
 
@@ -83,9 +86,9 @@ func (s *setup) writeCopy(file, content string) string {
 	return path
 }
 
-// namingKeys are the settings whose value is a file or folder that the tool reads: certificates, rules and local packages.
+// namingKeys are the settings whose value is a file or folder that the tool reads: certificates, rules, hooks and local packages.
 var namingKeys = strings.Fields(`cafile cert cainfo sslcainfo sslcapath ssl_verify httpscafilepath :ssl_ca_cert excludesfile
-	attributesfile template templatedir find-links directory local-registry`)
+	attributesfile hookspath template templatedir find-links directory local-registry`)
 
 // namedFiles returns the paths that those settings hold.
 func namedFiles(content string) []string {
@@ -115,54 +118,6 @@ func fromHome(path string) string {
 		return home(rest)
 	}
 	return path
-}
-
-// maxIncludes is how deep git's settings may include one another, as in git itself.
-const maxIncludes = 10
-
-// gitSettings leaves git the user's own files if it can, since GIT_CONFIG_GLOBAL would defeat a test that sets its own HOME.
-func (s *setup) gitSettings() {
-	files := []string{xdg("CONFIG", ".config", "git/config"), home(".gitconfig")}
-	if named := os.Getenv("GIT_CONFIG_GLOBAL"); named != "" {
-		files = []string{named}
-	}
-	var all strings.Builder
-	changed := false
-	for _, file := range files {
-		clean, withheld := s.gitFile(file, maxIncludes)
-		all.WriteString(clean + "\n")
-		changed = changed || withheld
-	}
-	if changed {
-		s.set("GIT_CONFIG_GLOBAL", s.writeCopy("gitconfig", all.String()))
-	}
-}
-
-// gitFile is scrub for git's settings, whose includes it follows. The text names each by a path that works from anywhere.
-func (s *setup) gitFile(file string, depth int) (clean string, withheld bool) {
-	content, withheld := s.scrub("git", file)
-	var out strings.Builder
-	including := false
-	for line := range strings.Lines(content) {
-		if heading, ok := strings.CutPrefix(strings.TrimSpace(line), "["); ok {
-			including = strings.HasPrefix(strings.ToLower(heading), "include")
-		}
-		name, value := splitSetting(line)
-		if !including || name != "path" || depth == 0 {
-			out.WriteString(line)
-			continue
-		}
-		included := fromHome(value)
-		if !filepath.IsAbs(included) {
-			included = filepath.Join(filepath.Dir(file), included)
-		}
-		if inner, changed := s.gitFile(included, depth-1); changed {
-			included = s.writeCopy(included, inner)
-			withheld = true
-		}
-		fmt.Fprintf(&out, "\tpath = \"%s\"\n", strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(included))
-	}
-	return out.String(), withheld
 }
 
 // stripLogins takes the passwords out of the registries' URLs in the variables. A proxy's stays, or nothing would get out.

@@ -7,6 +7,8 @@ package toolchain
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -14,6 +16,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/util/dirs"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // Variables are the toolchains' settings that a process inherits. A final * matches any ending.
@@ -21,13 +26,14 @@ const Variables = `
 	GOROOT GOENV GOFLAGS GOPROXY GONOPROXY GOPRIVATE GONOSUMDB GOSUMDB GOINSECURE GOVCS GOTOOLCHAIN GOWORK GOOS GOARCH
 	GOAMD64 GOARM GOARM64 GOEXPERIMENT GODEBUG GOFIPS140 GOMAXPROCS GO111MODULE CGO_*
 	NODE_OPTIONS NODE_PATH NODE_ENV NODE_USE_* NPM_CONFIG_* npm_config_* pnpm_config_* YARN_* BUN_* COREPACK_* NVM_* FNM_*
-	VOLTA_HOME PLAYWRIGHT_BROWSERS_PATH CYPRESS_CACHE_FOLDER
-	PYTHON* VIRTUAL_ENV PIP_* UV_* PYENV_* CONDA_* POETRY_VIRTUALENVS_*
+	VOLTA_HOME NODENV_* PLAYWRIGHT_BROWSERS_PATH CYPRESS_CACHE_FOLDER PUPPETEER_CACHE_DIR PUPPETEER_EXECUTABLE_PATH
+	PYTHON* VIRTUAL_ENV PIP_* UV_* PYENV_* CONDA_* MAMBA_* POETRY_VIRTUALENVS_* PIPENV_* WORKON_HOME
 	RUSTUP_* RUSTC RUSTC_* RUSTFLAGS RUSTDOC RUSTDOCFLAGS RUST_* CARGO_BUILD_JOBS CARGO_BUILD_TARGET CARGO_BUILD_RUSTFLAGS
 	CARGO_INCREMENTAL CARGO_PROFILE_* CARGO_HTTP_* CARGO_NET_* CARGO_REGISTRIES_*
 	CC CXX AR LD CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH
 	PKG_CONFIG* CMAKE_* SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET HOMEBREW_PREFIX NIX_*
 	JAVA_HOME JAVA_TOOL_OPTIONS MAVEN_OPTS GRADLE_OPTS SDKMAN_* ANDROID_HOME DOTNET_ROOT GEM_HOME GEM_PATH RBENV_* ASDF_* MISE_*
+	GOENV_* JENV_* PROTO_HOME PUB_CACHE OPAMROOT
 	GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL GIT_CONFIG_GLOBAL GIT_CONFIG_SYSTEM
 	GIT_CONFIG_NOSYSTEM GIT_EXEC_PATH`
 
@@ -92,7 +98,10 @@ func Prepare(env map[string]string, p Places) (Result, error) {
 
 	s.survey()
 	s.userSettings()
-	s.general()
+	s.own("XDG_CACHE_HOME", "xdg")
+	s.compilerCaches()
+	s.managers()
+	s.hookRunners()
 	s.golang()
 	s.node()
 	s.python()
@@ -100,17 +109,6 @@ func Prepare(env map[string]string, p Places) (Result, error) {
 	s.java()
 	s.stripLogins()
 	return s.Result, nil
-}
-
-func (s *setup) general() {
-	s.own("XDG_CACHE_HOME", "xdg")
-	s.own("CCACHE_DIR", "ccache")
-	s.own("CCACHE_TEMPDIR", "ccache/tmp")
-	s.pin("GIT_CONFIG_GLOBAL", home(".gitconfig"), xdg("CONFIG", ".config", "git/config"))
-	s.pin("ASDF_DATA_DIR", home(".asdf"))
-	s.pin("MISE_DATA_DIR", xdg("DATA", ".local/share", "mise"))
-	s.pin("MISE_CONFIG_DIR", xdg("CONFIG", ".config", "mise"))
-	s.pin("RBENV_ROOT", home(".rbenv"))
 }
 
 // survey notes the files in the working directory, its parents and the project's upper folders.
@@ -152,8 +150,37 @@ func (s *setup) read(name string) []byte {
 	return data
 }
 
+// readAnywhere returns the content of a settings file, or nothing. One in the live project is read from the workspace.
+func (s *setup) readAnywhere(file string) []byte {
+	if s.Project != "" && dirs.Within(s.Project, file) {
+		return s.read(strings.TrimPrefix(file, s.Project+"/"))
+	}
+	content, _ := text.ReadFile(file, maxSettings)
+	return []byte(content)
+}
+
 // own points a variable at a folder in the box's cache.
 func (s *setup) own(name, dir string) { s.set(name, filepath.Join(s.CacheRoot, dir)) }
+
+// scratch returns a path in the folder for temporary files, which processes may write and no other box shares.
+func (s *setup) scratch(name string) string { return filepath.Join(s.Temp, "tmp", name) }
+
+// ofWorkspace names a folder of the cache that only one box uses at a time. The delegates of a project share one
+// cache, but a workspace serves one run, and a pass has its cache to itself.
+func (s *setup) ofWorkspace() string {
+	if s.Pass {
+		return "pass"
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(s.Workspace)))
+}
+
+// moved returns the path at which processes see a path of the live project, and false for a path outside it.
+func (s *setup) moved(live string) (string, bool) {
+	if s.Project == "" || !dirs.Within(s.Project, live) {
+		return "", false
+	}
+	return filepath.Join(s.Root, strings.TrimPrefix(live, s.Project)), true
+}
 
 // set replaces a variable, in whichever letter case the user has it.
 func (s *setup) set(name, value string) {
@@ -190,6 +217,14 @@ func home(name string) string {
 		return filepath.Join(dir, name)
 	}
 	return ""
+}
+
+// resolve returns the absolute form of a path that may be relative to dir.
+func resolve(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
 }
 
 func xdg(kind, usual, name string) string {
