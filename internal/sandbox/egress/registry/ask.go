@@ -48,6 +48,7 @@ var questions = []question{
 	{"python3 -I -m pip install --help", helpDefault, pythonSample},
 	{"uv pip install --help", helpDefault, pythonSample},
 	{"gem sources", anyURL, ""},
+	{"composer config --global --list --no-plugins --no-interaction", `\[repositories\.\S+\.url\] ` + anyURL, ""},
 }
 
 // Asked returns the registries that the user's installed tools say they use. Answers are remembered in the folder memory.
@@ -55,41 +56,50 @@ func Asked(ctx context.Context, memory string) []egress.Rule {
 	answers := make([][]egress.Rule, len(questions))
 	var asking sync.WaitGroup
 	for i, q := range questions {
-		asking.Go(func() { answers[i] = q.recallOrAsk(ctx, memory) })
+		asking.Go(func() { answers[i] = recallOrAsk(ctx, memory, q.command, q.ask) })
 	}
+	var ofCargo []egress.Rule
+	asking.Go(func() { ofCargo = recallOrAsk(ctx, memory, cargoQuestion, askCargo) })
 	asking.Wait()
-	return append(slices.Concat(answers...), usedByCargo()...)
+	return slices.Concat(slices.Concat(answers...), ofCargo, usedByCargo(), builtIn())
 }
 
-func (q question) recallOrAsk(ctx context.Context, memory string) []egress.Rule {
-	argv := strings.Fields(q.command)
+// asker runs a tool and returns the registries that it names. An answer that was cut short does not count.
+type asker func(ctx context.Context, program string, args []string) (rules []egress.Rule, answered bool)
+
+func recallOrAsk(ctx context.Context, memory, command string, ask asker) []egress.Rule {
+	argv := strings.Fields(command)
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
 		return nil
 	}
 	// A change to the user's settings may change the answer.
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %#v", program, q.command, Configured()))
+	key := sha256.Sum256(fmt.Appendf(nil, "%s %s %#v", program, command, Configured()))
 	file := filepath.Join(memory, fmt.Sprintf("%x.json", key[:12]))
 	if rules, ok := recall(file); ok {
 		return rules
 	}
-	rules, answered := q.ask(ctx, program, argv[1:])
+	ctx, cancel := context.WithTimeout(ctx, askPatience)
+	defer cancel()
+	rules, answered := ask(ctx, program, argv[1:])
 	if answered {
 		remember(file, rules)
 	}
 	return rules
 }
 
-// ask runs the tool outside every project, so that only the user's own settings speak.
-func (q question) ask(ctx context.Context, program string, args []string) (rules []egress.Rule, answered bool) {
-	ctx, cancel := context.WithTimeout(ctx, askPatience)
-	defer cancel()
+// outsideProjects prepares a tool to run outside every project, so that only the user's own settings speak.
+func outsideProjects(ctx context.Context, program string, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = "/"
-	cmd.Env = append(os.Environ(), "COLUMNS=500", "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0")
+	cmd.Env = append(os.Environ(), "COLUMNS=500", "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0")
 	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+func (q question) ask(ctx context.Context, program string, args []string) (rules []egress.Rule, answered bool) {
 	// A tool that fails, as Python does without pip, has no registry.
-	output, _ := cmd.Output()
+	output, _ := outsideProjects(ctx, program, args).Output()
 	for _, match := range regexp.MustCompile(q.answer).FindAllStringSubmatch(string(output), -1) {
 		address := match[1]
 		if !strings.Contains(address, "://") {

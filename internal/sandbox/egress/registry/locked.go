@@ -17,7 +17,7 @@ import (
 // maxLockfile is the size of the largest lockfile that is read.
 const maxLockfile = 32 << 20
 
-// downloadKeys gives, for each lockfile and wrapper, the keys whose URLs are fetched. Others lead to home pages and sponsors.
+// downloadKeys gives, for each lockfile, wrapper and JVM build file, the keys whose URLs are fetched. Others lead to home pages and sponsors.
 var downloadKeys = map[string]string{
 	"package-lock.json":   `"resolved"`,
 	"npm-shrinkwrap.json": `"resolved"`,
@@ -27,12 +27,18 @@ var downloadKeys = map[string]string{
 	"poetry.lock":         `url`,
 	"Pipfile.lock":        `"url"`,
 	"Cargo.lock":          `source = "(?:git|sparse)\+`,
+	"composer.lock":       `"type": "(?:zip|tar)",\s*"url"`,
+	"pom.xml":             `(?s:<(?:repository|pluginRepository)>(?:[^<]|<[^/]|</(?:id|name|layout|releases|snapshots|enabled|updatePolicy)>)*?)<url>`,
+	"*.gradle*":           `maven\s*(?:\(|\{[^}]*?(?:url|setUrl))(?:\s*\(|\s*=\s*uri\(|\s+uri\()?`,
 	"Gemfile.lock":        `remote`,
 	"gradle/wrapper/gradle-wrapper.properties": `distributionUrl`,
 	".mvn/wrapper/maven-wrapper.properties":    `distributionUrl|wrapperUrl`,
 }
 
-// Locked returns the hosts that the lockfiles and wrappers in the project's upper folders download from.
+// uploadTargets matches the parts of a JVM build file that say where the project is published.
+var uploadTargets = text.Pattern(`(?s)<distributionManagement>.*?</distributionManagement>|(?m:^)publishing\s*\{.*?\n\}`)
+
+// Locked returns the hosts that the lockfiles, wrappers and JVM build files in the project's upper folders download from.
 // They are the project's choice, so none may be on the user's own network.
 func Locked(root string) []egress.Rule {
 	var rules []egress.Rule
@@ -55,6 +61,7 @@ func addLocked(rules []egress.Rule, file, keys string) []egress.Rule {
 	content, _ := text.ReadFile(file, maxLockfile)
 	// Java's properties escape the colon.
 	content = strings.ReplaceAll(content, `\:`, ":")
+	content = uploadTargets().ReplaceAllString(content, "")
 	downloads := regexp.MustCompile(`(?:` + keys + `)[\s:="']*(?:git\+)?(https?://[^\s"'/,}]+)`)
 	for _, match := range downloads.FindAllStringSubmatch(content, -1) {
 		host, ok := hosts.OfURL(match[1])

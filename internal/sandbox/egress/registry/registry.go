@@ -4,8 +4,10 @@ package registry
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/sandbox/egress"
@@ -66,7 +68,26 @@ func sources() []source {
 	}, {
 		files: []string{home + "/.m2/settings.xml"},
 		keys:  []string{"<url>"},
+	}, {
+		files: gradleInitScripts(),
+		keys:  []string{"url", "maven("},
 	}}
+}
+
+func gradleHome() string { return cmp.Or(os.Getenv("GRADLE_USER_HOME"), os.Getenv("HOME")+"/.gradle") }
+
+// gradleInitScripts returns the files in which a user gives Gradle a mirror.
+func gradleInitScripts() []string {
+	return slices.Concat(glob(gradleHome(), "init.gradle*"), glob(gradleHome(), "init.d/*"))
+}
+
+// glob returns the paths in dir that a pattern matches. The folder's own name is no pattern.
+func glob(dir, pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are all well formed.
+	for i, name := range names {
+		names[i] = filepath.Join(dir, name)
+	}
+	return names
 }
 
 func cargoHome() string { return cmp.Or(os.Getenv("CARGO_HOME"), os.Getenv("HOME")+"/.cargo") }
@@ -94,7 +115,7 @@ func Configured() []egress.Rule {
 func (s source) namesRegistry(line string) bool {
 	line = strings.ToLower(strings.TrimSpace(line))
 	key, _, hasURL := strings.Cut(line, "://")
-	if !hasURL || strings.ContainsAny(line[:1], "#;") || strings.HasPrefix(line, "<!--") {
+	if !hasURL || strings.ContainsAny(line[:1], "#;") || strings.HasPrefix(line, "<!--") || strings.HasPrefix(line, "//") {
 		return false
 	}
 	for _, word := range s.keys {
@@ -122,23 +143,6 @@ func rulesIn(setting, sample string) []egress.Rule {
 			rule.Sample = strings.TrimSuffix(address, "/") + sample
 		}
 		rules = append(rules, rule)
-	}
-	return rules
-}
-
-// usedByCargo returns the registries that cargo has an index of. It has no command that names its default,
-// but it calls each index's folder after the host.
-func usedByCargo() []egress.Rule {
-	var rules []egress.Rule
-	settings, _ := filepath.Glob(cargoHome() + "/registry/index/*-*/config.json")
-	for _, file := range settings {
-		folder := filepath.Dir(file)
-		// An index in git lies on a forge, which would take uploads too.
-		if _, err := os.Stat(folder + "/.git"); err == nil {
-			continue
-		}
-		name := filepath.Base(folder)
-		rules = append(rules, rulesIn("https://"+name[:strings.LastIndex(name, "-")], cargoSample)...)
 	}
 	return rules
 }
