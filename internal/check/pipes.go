@@ -11,12 +11,31 @@ import (
 // So each writer reports its status on the descriptor CODES, while the pipe's output goes round by OUTPUT.
 const (
 	// pipeWriter runs a stage other than the last. The trap reports even under "set -e".
-	pipeWriter = "(trap 'echo $? >&CODES' EXIT; (\nSTAGE\n) CODES>&- OUTPUT>&-) | "
+	pipeWriter = "(trap 'echo $? >&CODES' EXIT; RUN) | "
+	// pipeStart is the RUN of the first stage.
+	pipeStart = "(\nSTAGE\n) CODES>&- OUTPUT>&-"
+	// pipeReader is the RUN of each later one. If the stage stops reading early, the rest of its input is thrown away,
+	// so that the writer can finish and tell how it went. Many programs take a closed pipe for their own failure,
+	// and those that die of it never say whether they had failed. An endless writer meets the closed pipe in the end.
+	pipeReader = `(
+exec CODES>&- OUTPUT>&-
+trap 'locum_status=$?
+set +e
+exec OUTPUT<&0 >/dev/null 2>&1
+head -c 33554432 <&OUTPUT &
+locum_drain=$!
+exec <&- 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+(sleep 10; kill $locum_drain) &
+wait $locum_drain
+kill $!
+exit $locum_status' EXIT
+(
+STAGE
+)
+)`
 	// pipeWhole ends with the last stage's status, or else with that of a writer that failed. 141 is death by SIGPIPE.
 	pipeWhole = `(
-{ locum_codes=$({ WRITERS(
-STAGE
-) CODES>&- OUTPUT>&-; } CODES>&1 >&OUTPUT); } OUTPUT>&1
+{ locum_codes=$({ WRITERSRUN; } CODES>&1 >&OUTPUT); } OUTPUT>&1
 locum_status=$?
 [ "$locum_status" = 0 ] || exit "$locum_status"
 unset IFS
@@ -38,6 +57,11 @@ func (r *lineRewriter) pipeline(statement *syntax.Stmt) {
 		return
 	}
 	fill := func(template, before string, stage *syntax.Stmt) string {
+		run := pipeReader
+		if stage == stages[0] {
+			run = pipeStart
+		}
+		template = strings.Replace(template, "RUN", run, 1)
 		return strings.NewReplacer("CODES", r.spare[0], "OUTPUT", r.spare[1], "WRITERS", before, "STAGE", shellText(stage)).Replace(template)
 	}
 	var before strings.Builder
