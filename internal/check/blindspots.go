@@ -22,10 +22,6 @@ func (pl Plan) BlindSpots(p *patch.Patch) []string {
 	if files := pl.unreached(p); len(files) > 0 {
 		warnings = append(warnings, "the patch changes files that the detected check may not reach: "+text.List(files, namesShown))
 	}
-	if files := pl.seenAsCopies(p); len(files) > 0 {
-		warnings = append(warnings, "the patch changes files that the check may see only as an older installed copy "+
-			"(install them with -e, or set checks.setup): "+text.List(files, namesShown))
-	}
 	return warnings
 }
 
@@ -39,20 +35,6 @@ func (pl Plan) unreached(p *patch.Patch) []string {
 		named := slices.ContainsFunc(pl.Unchecked, func(u Unchecked) bool { return u.File == file })
 		return named || slices.ContainsFunc(pl.Checks, func(c Check) bool { return !c.Gate && pl.reaches(c, file) })
 	})
-}
-
-// seenAsCopies returns the changed files that are installed as copies which locum cannot install again.
-func (pl Plan) seenAsCopies(p *patch.Patch) []string {
-	if pl.setup != "" {
-		return nil
-	}
-	var files []string
-	for _, c := range pl.copies(p) {
-		if c.command == "" {
-			files = append(files, c.changed)
-		}
-	}
-	return files
 }
 
 // unrunFolder is one that test runners pass over, or a file that Go does.

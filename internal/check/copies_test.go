@@ -64,7 +64,7 @@ func TestActiveEnvironmentOutsideTheProject(t *testing.T) {
 	if got := show(pl.Checks); got != "python3 -m pytest" {
 		t.Errorf("the check is %q", got)
 	}
-	if got := pl.BlindSpots(delegate(t, pl, base, tree{"src/calc/a.py": "x"})); len(got) != 1 || !strings.Contains(got[0], "installed copy") {
-		t.Errorf("warnings: %q", got)
+	if got := pl.NotInstalled(delegate(t, pl, base, tree{"src/calc/a.py": "x"})); len(got) != 1 || got[0].File != "src/calc/a.py" {
+		t.Errorf("not installed: %q", got)
 	}
 }

@@ -36,6 +36,9 @@ type guards struct {
 	targets map[string][]string
 	// vacant are the paths at which a new file or folder would make a target in use look up to date.
 	vacant map[string]bool
+	// git is what the commands expect of the repository, and begun is true once the first of them has been read.
+	git   gitState
+	begun bool
 }
 
 func newGuards() guards {
@@ -111,6 +114,7 @@ func (g *guards) follow(f folder, script string) {
 		for len(words) > 1 && prefixes().MatchString(words[0]) {
 			words = words[1:]
 		}
+		g.noteGitUse(words)
 		program, args := path.Base(words[0]), words[1:]
 		switch {
 		case program == "cd" && len(args) > 0 && !strings.Contains(args[0], "$"):

@@ -17,6 +17,8 @@ type manifest struct {
 	// matters picks the part of the file that does. Nil means all of it.
 	matters func(content string) string
 	install installer
+	// language is set for Python, where an install is not always possible.
+	language language
 }
 
 var (
@@ -28,36 +30,47 @@ var (
 func manifestAt(name string) (manifest, bool) {
 	switch file := path.Base(name); file {
 	case "package.json":
-		return manifest{packagePart([]string{
+		fields := []string{
 			"dependencies", "devDependencies", "optionalDependencies", "peerDependencies",
-			"overrides", "resolutions", "workspaces", "pnpm", "packageManager",
-		}, nil), installNode}, true
+			"overrides", "resolutions", "workspaces", "pnpm", "packageManager", "patchedDependencies",
+		}
+		return manifest{matters: packagePart(fields, installScripts), install: installNode}, true
 	case "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb":
-		return manifest{nil, installNode}, true
+		return manifest{install: installNode}, true
 	case "go.mod", "go.sum", "go.work", "go.work.sum":
-		return manifest{goDirectives, installGo}, true
+		return manifest{matters: goDirectives, install: installGo}, true
 	case "Cargo.toml":
-		return manifest{only(func(key string) bool {
+		matters := only(func(key string) bool {
 			return strings.Contains(key, "dependencies") || under("patch", "replace", "features", "workspace.members")(key)
-		}), installCargo}, true
+		})
+		return manifest{matters: matters, install: installCargo}, true
 	case "Cargo.lock":
-		return manifest{nil, installCargo}, true
+		return manifest{install: installCargo}, true
 	case "pyproject.toml":
-		return manifest{only(func(key string) bool {
-			return strings.Contains(key, "dependenc") || under("tool.uv", "build-system")(key)
-		}), installPython}, true
+		return pythonManifest(only(func(key string) bool {
+			return strings.Contains(key, "dependenc") || under("tool.uv", "build-system", "project.scripts", "project.entry-points")(key)
+		})), true
 	case "setup.cfg":
-		return manifest{only(under("options.install_requires", "options.extras_require")), installPython}, true
+		return pythonManifest(only(under("options.install_requires", "options.extras_require", "options.entry_points"))), true
 	case "setup.py", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock":
-		return manifest{nil, installPython}, true
-	case "Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "mix.lock", "pubspec.lock":
-		return manifest{}, true // For a configured setup command.
+		return pythonManifest(nil), true
+	case "composer.json":
+		return manifest{matters: packagePart([]string{"require", "require-dev", "autoload", "autoload-dev"}, nil), install: installComposer}, true
+	case "composer.lock":
+		return manifest{install: installComposer}, true
+	case "Gemfile", "Gemfile.lock", "mix.lock", "pubspec.lock":
+		// These tools refuse to run on an install that does not fit. The files count for a configured setup command.
+		return manifest{}, true
 	}
-	return manifest{only(func(string) bool { return true }), installPython}, requirementsFile().MatchString(name)
+	return pythonManifest(only(func(string) bool { return true })), requirementsFile().MatchString(name)
+}
+
+func pythonManifest(matters func(string) string) manifest {
+	return manifest{matters: matters, install: installPython, language: python}
 }
 
 // Setup returns the commands that install dependencies for p, and the changed files that make them needed:
-// manifests, lockfiles, and sources that are installed as a copy.
+// manifests, lockfiles, what an install's scripts read, and sources that are installed as a copy.
 // The commands depend on the lockfiles in the tree that the plan was made from, which by now should be base + p.
 func (pl Plan) Setup(p *patch.Patch) (commands []Check, manifests []string) {
 	add := func(install Check) {
@@ -80,16 +93,21 @@ func (pl Plan) Setup(p *patch.Patch) (commands []Check, manifests []string) {
 		}
 		add(install)
 	}
-	for _, c := range pl.copies(p) {
-		if !slices.Contains(manifests, c.changed) {
-			manifests = append(manifests, c.changed)
+	addFor := func(installed []installedCopy, why string) {
+		for _, c := range installed {
+			if !slices.Contains(manifests, c.changed) {
+				manifests = append(manifests, c.changed)
+			}
+			install := Check{Command: pl.setup, Reason: "the patch changes " + text.Name(c.changed) + why, Dir: "."}
+			if pl.setup == "" {
+				install.Command = c.command
+				install.Dir = c.home.dir
+			}
+			add(install)
 		}
-		install := Check{Command: pl.setup, Reason: "the patch changes " + text.Name(c.changed) + ", which is installed as a copy", Dir: "."}
-		if pl.setup == "" {
-			install.Command, install.Dir = c.command, c.home.dir
-		}
-		add(install)
 	}
+	addFor(pl.installInputs(p), ", which an install uses")
+	addFor(pl.copies(p), ", which is installed as a copy")
 	return commands, manifests
 }
 
@@ -108,4 +126,11 @@ func installCargo(f folder, _ string) (folder, string) {
 		return home, "cargo fetch --locked"
 	}
 	return f, "cargo fetch"
+}
+
+func installComposer(f folder, _ string) (folder, string) {
+	if !f.installed("composer") || !f.hasFolder("vendor") {
+		return f, ""
+	}
+	return f, "composer install --no-interaction"
 }

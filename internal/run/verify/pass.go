@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/locum/locum/internal/check"
@@ -54,6 +55,8 @@ type outcome struct {
 	hints, withheld []string
 	// wants has what each check lacked, by its place in the pass.
 	wants map[int][]verdict.Want
+	// stale are the changed files that the checks saw only through an older install or build.
+	stale []verdict.Unchecked
 	took  time.Duration
 }
 
@@ -82,13 +85,15 @@ func (v *Verifier) runPass(ctx context.Context, c *snapshot.Copy, p pass) (outco
 	return result, err
 }
 
-// runSteps installs what the pass's patch needs, and then runs its checks.
+// runSteps installs and builds what the pass's patch needs, and then runs its checks.
 func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Workspace, p pass) (outcome, error) {
 	result := outcome{wants: map[int][]verdict.Want{}}
-	var setup []check.Check
-	if p.patch != nil {
-		// Only now is a lockfile in the tree sure to be the project's, and not an ignored leftover.
-		setup, _ = v.Plan.Setup(p.patch)
+	if err := v.readyGit(ctx, w); err != nil {
+		return result, err
+	}
+	setup, built, err := v.setupFor(c, p.patch)
+	if err != nil {
+		return result, err
 	}
 	for i, install := range setup {
 		trial, err := v.runStep(ctx, c, step{Check: install, pass: p, workspace: w, setup: true, number: i + 1}, &result)
@@ -108,18 +113,19 @@ func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Wor
 		defer cancel()
 	}
 	for i, next := range p.checks {
-		trial, err := v.runStep(ctx, c, step{Check: next, pass: p, workspace: w, number: len(setup) + p.after + i + 1}, &result)
+		trial, err := v.runCheck(ctx, c, step{Check: next, pass: p, workspace: w, number: len(setup) + p.after + i + 1}, &result)
 		if errors.Is(err, errOutOfPatience) {
 			trial.Check.TimedOut = true
 			result.trials = append(result.trials, trial)
 			result.stoppedBy = trial.Check
 			return result, nil
 		}
-		if err != nil {
+		if err != nil || result.stoppedBy.Setup {
 			return result, err
 		}
 		result.trials = append(result.trials, trial)
 	}
+	result.stale = v.staleFiles(p.patch, built)
 	return result, nil
 }
 
@@ -128,8 +134,8 @@ type step struct {
 	check.Check
 	pass      pass
 	workspace confine.Workspace
-	// setup marks an install, which reaches the registries.
-	setup bool
+	// setup marks an install, which reaches the registries. fetch marks one that downloads what the check with its number lacked.
+	setup, fetch bool
 	// number is its place in the pass, from 1.
 	number int
 }
@@ -149,6 +155,9 @@ func (v *Verifier) runStep(ctx context.Context, c *snapshot.Copy, s step, into *
 	}
 	defer box.Close()
 	log := v.logFile(s.pass.kind, s.number, s.pass.round)
+	if s.fetch {
+		log = strings.TrimSuffix(log, ".log") + "-fetch.log"
+	}
 	if err := os.MkdirAll(filepath.Dir(log), 0o700); err != nil {
 		return record.Trial{}, fmt.Errorf("keep the check's output: %w", err)
 	}

@@ -150,6 +150,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.PatchedPass, patch: q.patch, checks: q.Plan.Checks, ready: true})
 	q.patience = 2*ran.took + leastPatience
 	q.Passes.Setup = ran.setup
+	q.Passes.Unchecked = append(q.Passes.Unchecked, ran.stale...)
 	q.Warnings = append(q.Warnings, ran.hints...)
 	for i, trial := range ran.trials {
 		q.Passes.Checks = append(q.Passes.Checks, verdict.Checked{
