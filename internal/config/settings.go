@@ -87,11 +87,16 @@ type Checks struct {
 	Without yamlfile.Strings `yaml:"without"`
 	// Reports are globs, from the project's root, of the JUnit XML files that the checks write.
 	Reports yamlfile.Strings `yaml:"reports"`
+	// Ahead, if false, makes every pass run whole and in turn, after the delegate has stopped.
+	Ahead *bool `yaml:"ahead"`
 	// Source names the file or variable that gave Commands.
 	Source string `yaml:"-"`
 	// FromProject is true when that is the project's shared file.
 	FromProject bool `yaml:"-"`
 }
+
+// RunAhead reports whether passes may run early, side by side and on fewer tests.
+func (c Checks) RunAhead() bool { return c.Ahead == nil || *c.Ahead }
 
 // UnmarshalYAML also takes the commands alone.
 func (c *Checks) UnmarshalYAML(node *yaml.Node) error {
@@ -130,6 +135,7 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Checks.Setup = cmp.Or(o.Checks.Setup, s.Checks.Setup)
 	s.Checks.Network = cmp.Or(o.Checks.Network, s.Checks.Network)
 	s.Checks.Timeout = cmp.Or(o.Checks.Timeout, s.Checks.Timeout)
+	s.Checks.Ahead = cmp.Or(o.Checks.Ahead, s.Checks.Ahead)
 
 	s.Access = s.Plus(o.Access)
 	s.Include = slices.Concat(s.Include, o.Include)

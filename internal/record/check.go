@@ -29,6 +29,9 @@ type Check struct {
 	Runners []string `json:"runners,omitempty"`
 	// Remembered is true when it ran for an earlier run, on the same base.
 	Remembered bool `json:"remembered,omitempty"`
+	// Early is true when it ran before its turn, in another workspace. Narrowed is true when it ran only the tests that edits bear on.
+	Early    bool `json:"early,omitempty"`
+	Narrowed bool `json:"narrowed,omitempty"`
 	// Log is the path of the command's output.
 	Log string `json:"log"`
 	// Reason says why this command was chosen, and ChosenBy by whom.
@@ -46,6 +49,9 @@ type Check struct {
 	Started time.Time `json:"started_at,omitzero"`
 	Ended   time.Time `json:"ended_at,omitzero"`
 }
+
+// Took is how long the command ran.
+func (c Check) Took() time.Duration { return c.Ended.Sub(c.Started) }
 
 // JudgedWhole reports whether the command gave no per-test results, so that it counts as one test.
 func (c Check) JudgedWhole() bool { return len(c.Runners) == 0 }

@@ -36,7 +36,11 @@ func (j *job) makePatch(ctx context.Context, a *attempt, brief prompt.Brief) (er
 				return err
 			}
 		}
+		stopChecking := j.verifier.CheckAhead(ctx, func(ctx context.Context, dir string) (*patch.Patch, error) {
+			return j.core.Ledger.PatchSoFar(ctx, j.story.header, dir)
+		})
 		turnErr := j.takeTurn(ctx, a, brief)
+		stopChecking()
 		a.work, err = j.capture(context.WithoutCancel(ctx))
 		if err != nil {
 			return err

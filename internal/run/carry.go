@@ -31,7 +31,7 @@ func (c carried) isAllOf(p *patch.Patch) bool {
 	if c.work == nil || c.work.patch.Empty() {
 		return false
 	}
-	return slices.EqualFunc(c.work.patch.Changes, p.Changes, patch.Change.Equal) && slices.Equal(c.work.patch.Pins, p.Pins)
+	return c.work.patch.Equal(p)
 }
 
 // carryOn puts the earlier work into the workspace, and the earlier conversation into the brief.

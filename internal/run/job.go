@@ -58,7 +58,7 @@ func (j *job) checkpoint() { j.supervisor.save(j.result()) }
 // conclude gives the run its verdict. stop is why its work was cut short, or nil.
 func (j *job) conclude(ctx context.Context, stop error) record.Result {
 	if j.verifier != nil {
-		j.verifier.StopBase()
+		j.verifier.Close()
 	}
 	evidence := j.story.evidence()
 	evidence.Stop = classify(ctx, stop)

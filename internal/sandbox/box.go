@@ -181,6 +181,7 @@ func (b *Box) start(ctx context.Context, c launch.Command, r rules, pins []strin
 	job := keeper.Job{
 		Argv: b.rewriteAll(append([]string{c.Path}, c.Args...)), Env: environ(b.env, b.rewriteAll(slices.Concat(pins, c.Env))), Dir: b.Dir(),
 		Enforcer: string(b.enforcer), View: *r.View, Litter: b.temp,
+		LeavesPortsFree: b.policy.LeavesPortsFree, LowPriority: b.policy.LowPriority,
 	}
 	o := keeper.Options{Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Hold: b.policy.Hold, Limits: b.limits()}
 	started, err := b.linkNetwork(ctx, &job, &o, c.Serves)

@@ -69,7 +69,7 @@ func enter(job *keeper.Job) error {
 		}
 	case Landlock:
 		if err = dropPrivileges(); err == nil {
-			err = landlock.Enter(&job.View, job.LandlockABI)
+			err = landlock.Enter(&job.View, job.LandlockABI, onFixedPort(job))
 		}
 	case Seatbelt, Off:
 	}
@@ -78,6 +78,14 @@ func enter(job *keeper.Job) error {
 		return fmt.Errorf("confine with %s: %s", job.Enforcer, err.Error())
 	}
 	return nil
+}
+
+// onFixedPort returns what to do when the job asks for a certain port of the host's, or nil if it may have one.
+func onFixedPort(job *keeper.Job) func() {
+	if !job.LeavesPortsFree {
+		return nil
+	}
+	return func() { job.GiveUp("it listens at a fixed port, which the delegate or the user may need") }
 }
 
 // dropPrivileges takes every capability from the thread for good: with no_new_privs, not even root's exec returns one.

@@ -45,6 +45,10 @@ type Policy struct {
 	HostPorts []int
 	// Hosts are what such a network reaches besides: services on the host's loopback directly, and the rest through a proxy.
 	Hosts egress.List
+	// LeavesPortsFree ends a command with an error if it asks for a certain port of the host's. A loopback of its own has none of those.
+	LeavesPortsFree bool
+	// LowPriority makes processes give way to all others.
+	LowPriority bool
 	// Caps bound each command, and Meter, if set, adds up what they use.
 	Caps  limits.Caps
 	Meter *limits.Meter

@@ -37,6 +37,7 @@ In either file:
   checks.setup              installs dependencies when a patch changes a manifest
   checks.network            private, or host
   checks.without            variables, hosts and paths that the tests may go without
+  checks.ahead              true; false runs no check before its turn
   checks.timeout            30m
 
 Only in your own file, where "projects" maps a project's path to settings for it alone:

@@ -43,7 +43,7 @@ func checkLine(r record.Result, c record.Check, s term.Style) string {
 	outcome := fmt.Sprintf("failed with exit code %d", c.ExitCode)
 	switch {
 	case c.Passed:
-		return s.Good("✓ ") + command + s.Dim("  passed in "+term.Elapsed(c.Ended.Sub(c.Started))) + why
+		return s.Good("✓ ") + command + s.Dim("  passed in "+term.Elapsed(c.Took())) + why
 	case c.TimedOut:
 		outcome = "ran out of time"
 	case explained(r, c) && onlyOlderFail(r):

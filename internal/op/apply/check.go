@@ -233,7 +233,7 @@ func (a *applier) await(ctx context.Context, check record.Result) (record.Result
 func checkTime(r record.Result) time.Duration {
 	var took time.Duration
 	for _, c := range r.Checks {
-		took += c.Ended.Sub(c.Started)
+		took += c.Took()
 	}
 	return took
 }

@@ -107,6 +107,11 @@ func (p *Patch) Stats() []record.FileStat {
 // Empty reports whether the patch changes no file and moves no submodule.
 func (p *Patch) Empty() bool { return len(p.Changes) == 0 && len(p.Pins) == 0 }
 
+// Equal reports whether two patches do the same, byte for byte.
+func (p *Patch) Equal(other *Patch) bool {
+	return slices.EqualFunc(p.Changes, other.Changes, Change.Equal) && slices.Equal(p.Pins, other.Pins)
+}
+
 // Paths returns the changed paths, sorted. A submodule is among them if it moves and none of its files changes.
 func (p *Patch) Paths() []string {
 	var paths []string

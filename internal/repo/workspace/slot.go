@@ -50,6 +50,9 @@ type Slot struct {
 
 func (s *Slot) path(name string) string { return filepath.Join(s.dir, name) }
 
+// Scratch is a folder beside the tree that no confined process sees. The next Mirror empties it.
+func (s *Slot) Scratch() string { return s.path(scratchName) }
+
 // note sets a note, or with an empty value removes it.
 func (s *Slot) note(name, value string) error {
 	if err := os.RemoveAll(s.path(name)); err != nil || value == "" {

@@ -50,8 +50,14 @@ func (s Site) checksHaveHostNetwork() bool {
 
 // ChecksShareNetwork reports whether checks use the host's ports or services, so that two at once can disturb each other.
 func (s Site) ChecksShareNetwork() bool {
+	return s.Enforcer != sandbox.Namespace || !s.ChecksCanRunAside()
+}
+
+// ChecksCanRunAside reports whether a check can be kept from the host's ports and services, and so may run while the delegate works.
+func (s Site) ChecksCanRunAside() bool {
 	allowed := egress.List{Rules: allowRules(s.Settings.AllowHosts)}
-	return s.Enforcer != sandbox.Namespace || s.checksHaveHostNetwork() || len(allowed.LocalPorts()) > 0
+	guardsPorts := s.Enforcer == sandbox.Namespace || s.Enforcer == sandbox.Landlock
+	return guardsPorts && !s.checksHaveHostNetwork() && len(allowed.LocalPorts()) == 0
 }
 
 // SharesLoopback reports whether the enforcer cannot tell a run's own servers from those that the user starts later.

@@ -58,14 +58,18 @@ func (c Checked) Hopeless() bool {
 }
 
 // HasNewTests reports whether the patched pass has tests that the user's own did not.
-func (c Checked) HasNewTests() bool {
+func (c Checked) HasNewTests() bool { return len(c.AddedTests()) > 0 }
+
+// AddedTests returns those tests.
+func (c Checked) AddedTests() []record.Test {
+	var added []record.Test
 	isAdded := c.addedTests()
 	for t := range absentFrom(c.Base.last().Report, c.Patched.last().Report) {
 		if isAdded(t) {
-			return true
+			added = append(added, t)
 		}
 	}
-	return false
+	return added
 }
 
 // Unmatched returns the tests that an earlier trial has and the patched pass lacks, and those that only the patched pass has.

@@ -80,8 +80,8 @@ func (v *Verifier) identifyBase() (err error) {
 // BaseFingerprint identifies the files that the patches are checked on. It is empty if there is nothing to check.
 func (v *Verifier) BaseFingerprint() string { return v.base.tree }
 
-// StartBase begins the base pass in a second workspace, unless it is remembered. The caller calls StopBase when the run ends.
-// Checks that use the host's ports could disturb the delegate, so their base pass waits until it is needed.
+// StartBase begins the base pass in a second workspace, unless it is remembered.
+// Checks that use the host's ports or services could disturb the delegate, so their base pass waits until it is needed.
 func (v *Verifier) StartBase(ctx context.Context) {
 	if v.base.tree == "" || len(v.Plan.Checks) == 0 || v.Recheck {
 		return
@@ -89,7 +89,7 @@ func (v *Verifier) StartBase(ctx context.Context) {
 	if v.recallVariables() {
 		v.base.known = v.recallBase()
 	}
-	if v.base.known.Rounds > 0 || v.Site.ChecksShareNetwork() {
+	if v.base.known.Rounds > 0 || !v.Site.ChecksCanRunAside() {
 		return
 	}
 	ctx, v.base.cancel = context.WithCancelCause(ctx)
@@ -107,8 +107,8 @@ func (v *Verifier) StartBase(ctx context.Context) {
 	}()
 }
 
-// StopBase ends a base pass that is still running, and waits until it has.
-func (v *Verifier) StopBase() {
+// stopBase ends a base pass that is still running, and waits until it has.
+func (v *Verifier) stopBase() {
 	if v.base.found != nil {
 		v.base.cancel(context.Canceled)
 		<-v.base.found
@@ -119,7 +119,7 @@ func (v *Verifier) StopBase() {
 // LeadBase runs the base pass in the verifier's own workspace, for runs that are about to start on the same base.
 // None of them then has to, so the pass goes on even if one of them ends early. Call stop before any other use of the verifier.
 func (v *Verifier) LeadBase(ctx context.Context) (stop func()) {
-	if v.base.tree == "" || len(v.Plan.Checks) == 0 || v.Site.ChecksShareNetwork() {
+	if v.base.tree == "" || len(v.Plan.Checks) == 0 || !v.Site.ChecksCanRunAside() {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -141,7 +141,7 @@ func (v *Verifier) LeadBase(ctx context.Context) (stop func()) {
 
 // runBaseAside runs the base pass, unless another run on this base does. Of several, one runs it and the others find it remembered.
 // The workspace must hold the base, and if it is nil a second one is taken. inLine, if set, hears that the pass has its place in line.
-func (v *Verifier) runBaseAside(ctx context.Context, second *snapshot.Copy, inLine func()) (baseline, error) {
+func (v *Verifier) runBaseAside(ctx context.Context, second *snapshot.Copy, inLine func()) (known baseline, err error) {
 	unlock, err := v.baseLock().lock(ctx, inLine)
 	if err != nil {
 		return baseline{}, err
@@ -161,8 +161,7 @@ func (v *Verifier) runBaseAside(ctx context.Context, second *snapshot.Copy, inLi
 		if err != nil {
 			return baseline{}, err
 		}
-		// The second workspace holds no work, so nothing is lost if it cannot be freed.
-		defer func() { _ = second.Release() }()
+		defer func() { v.keepAsSpare(second, known) }()
 	}
 	if !v.shell.searched {
 		if err := v.searchVariables(ctx, second.Tree); err != nil {
@@ -176,9 +175,19 @@ func (v *Verifier) runBaseAside(ctx context.Context, second *snapshot.Copy, inLi
 	if err != nil {
 		return baseline{}, err
 	}
-	known := baseline{}.add(ran.trials, false)
+	known = baseline{}.add(ran.trials, false)
 	v.rememberBase(known)
 	return known, nil
+}
+
+// keepAsSpare holds on to the base pass's workspace if there will be a use for it, and otherwise frees it.
+func (v *Verifier) keepAsSpare(second *snapshot.Copy, known baseline) {
+	if v.mayUseSpares() && v.worthHurrying(known) {
+		v.spares.add(second)
+		return
+	}
+	// It holds no work, so nothing is lost if it cannot be freed.
+	_ = second.Release()
 }
 
 // takeSecond returns another workspace that holds the base. The caller releases it.
@@ -248,7 +257,7 @@ func (q *inquiry) awaitOthersOnBase(ctx context.Context) (unlock func()) {
 		return func() {}
 	}
 	// Where passes take turns, the other pass may wait long for its own. It is then no pass beside a delegate, so it has a limit.
-	if !q.Site.ChecksShareNetwork() {
+	if q.Site.ChecksCanRunAside() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, 2*q.patience)
 		defer cancel()

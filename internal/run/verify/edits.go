@@ -67,14 +67,14 @@ func (q *inquiry) runOriginalTests(ctx context.Context) error {
 func (q *inquiry) patienceWithOwnTests() (limit time.Duration) {
 	for _, c := range q.Passes.Checks {
 		if len(c.Base) > 0 {
-			limit += 2 * c.Base[0].Check.Ended.Sub(c.Base[0].Check.Started)
+			limit += 2 * c.Base[0].Check.Took()
 		}
 	}
 	return limit + 2*q.patience
 }
 
 func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
-	ran, err := q.runPass(ctx, q.Copy, p)
+	ran, err := q.runTestEdits(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 		if i < len(ran.trials) {
 			trial = ran.trials[i]
 		}
-		q.Passes.Checks[i].Original = append(q.Passes.Checks[i].Original, trial)
+		q.Passes.Checks[i].Original = withRepeat(q.Passes.Checks[i].Original, trial)
 	}
 	q.findRenames()
 	return nil
@@ -176,12 +176,15 @@ func oneForEachFile(tests []record.Test) []record.Test {
 // runNewTests shows which of the added tests fail without the patch's code. It cannot change the status.
 func (q *inquiry) runNewTests(ctx context.Context) error {
 	checks := q.checksUpTo(verdict.Checked.HasNewTests)
-	if len(checks) == 0 || q.split.Tests == nil || len(q.split.Code.Changes) == 0 {
+	if len(checks) == 0 || !q.mayProve() {
 		return nil
 	}
-	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.NewTestsPass, patch: q.split.Tests, checks: checks, limit: q.patience})
+	ran, err := q.runTestEdits(ctx, pass{kind: record.NewTestsPass, patch: q.split.Tests, checks: checks, limit: q.patience})
 	for i, trial := range ran.trials {
 		q.Passes.Checks[i].NewTests = verdict.Trials{trial}
 	}
 	return err
 }
+
+// mayProve reports whether the patch has both test edits and code, so that a new test could fail without the code.
+func (q *inquiry) mayProve() bool { return q.split.Tests != nil && len(q.split.Code.Changes) > 0 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/check"
+	"github.com/locum/locum/internal/check/narrow"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/confine"
@@ -38,10 +39,19 @@ type pass struct {
 	limit time.Duration
 	// aloneWithin, if set, is how long to wait for the project's other passes to end, so that none overlaps this one.
 	aloneWithin time.Duration
-	// background is true for the pass that runs while the delegate works. It sends no events.
+	// background is true for a pass that may run while the delegate works. It sends no events, and takes none of the host's ports.
 	background bool
+	// isEarly marks one that also gives way to all other work, and narrowed one from whose tree tests have been taken.
+	isEarly, narrowed bool
 	// explained is true for a base pass whose lacks are looked into, as those of a patched pass always are.
 	explained bool
+}
+
+// early returns the pass as it runs before its turn.
+func (p pass) early() pass {
+	p.background = true
+	p.isEarly = true
+	return p
 }
 
 // outcome is what came of a pass.
@@ -58,6 +68,15 @@ type outcome struct {
 	// stale are the changed files that the checks saw only through an older install or build.
 	stale []verdict.Unchecked
 	took  time.Duration
+	// rewrites warn of the files that a patched pass changed, and omitted are the tests that a narrowed pass left out.
+	rewrites []string
+	omitted  narrow.Omitted
+}
+
+// passed reports whether every step that ran has passed.
+func (o outcome) passed() bool {
+	failed := func(t record.Trial) bool { return !t.Check.Passed }
+	return o.stoppedBy.Command == "" && !slices.ContainsFunc(o.trials, failed)
 }
 
 // runPass runs a pass in a workspace. Nothing that its code writes outlives it, unless it is on the user's own files.
@@ -149,6 +168,8 @@ func (v *Verifier) runStep(ctx context.Context, c *snapshot.Copy, s step, into *
 	if s.setup {
 		policy = v.Site.ForSetup(s.workspace)
 	}
+	policy.LeavesPortsFree = s.pass.background
+	policy.LowPriority = s.pass.isEarly
 	box, err := v.Site.Open(policy)
 	if err != nil {
 		return record.Trial{}, err
@@ -189,13 +210,14 @@ func (s step) label(trial record.Trial) record.Trial {
 	if s.setup {
 		trial.Report = record.TestReport{}
 	}
-	failed := func(t record.Test) bool { return t.Outcome == record.TestFailed }
-	if len(trial.Report.Faults) > 0 || slices.ContainsFunc(trial.Report.Tests, failed) {
+	if len(trial.Report.Faults) > 0 || slices.ContainsFunc(trial.Report.Tests, hasFailed) {
 		trial.Check.Passed = false
 	}
 	trial.Check.Command = s.Command
 	trial.Check.Setup = s.setup
 	trial.Check.Pass = s.pass.kind
+	trial.Check.Early = s.pass.isEarly
+	trial.Check.Narrowed = s.pass.narrowed
 	trial.Check.Runners = trial.Report.Runners
 	return trial
 }

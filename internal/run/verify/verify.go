@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/locum/locum/internal/check"
@@ -46,14 +47,18 @@ type Setup struct {
 	// Group is the id of the race or team that the run belongs to, if any.
 	Group string
 
-	// shell is filled in by the verifier.
-	shell shell
+	// The rest is filled in by the verifier.
+	shell  shell
+	spares *spares
 }
 
 // Verifier checks the patches of one run, one at a time.
 type Verifier struct {
 	Setup
 	base base
+	// early is nil unless passes of the newest patch have been started before their turn. stopping waits for those of older ones.
+	early    *early
+	stopping sync.WaitGroup
 }
 
 // Result is what the checks showed about one patch.
@@ -63,10 +68,11 @@ type Result struct {
 	Warnings  []string
 }
 
-// New returns the verifier of a run.
+// New returns the verifier of a run. The caller closes it.
 func New(setup Setup) (*Verifier, error) {
 	v := &Verifier{Setup: setup}
 	v.shell = newShell()
+	v.spares = newSpares()
 	if setup.Plan.Empty() || !setup.ExpectsPatch {
 		return v, nil
 	}
@@ -77,12 +83,14 @@ func New(setup Setup) (*Verifier, error) {
 type inquiry struct {
 	*Verifier
 	Result
-	// own is the run's verifier, if the patch calls for further checks and so has one of its own.
-	own   *Verifier
-	patch *patch.Patch
-	split *edits.Split
+	// run is the run's verifier. own is the same if the patch calls for further checks, and so has a verifier of its own, and else nil.
+	run, own *Verifier
+	patch    *patch.Patch
+	split    *edits.Split
 	// holdsPatch is true while the workspace is known to hold exactly base + patch. Any pass may rewrite its files.
 	holdsPatch bool
+	// rewroteFiles is true unless the patched pass is known to have left the sources as they were.
+	rewroteFiles bool
 	// patience is how long anything is waited for. It follows from the time that the patched pass took.
 	patience time.Duration
 }
@@ -94,8 +102,14 @@ func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 	if err := v.learnVariables(ctx); err != nil {
 		return Result{}, err
 	}
-	q := &inquiry{Verifier: v, patch: p}
+	if !v.early.isFor(p) {
+		v.dropEarly()
+	}
+	q := &inquiry{Verifier: v, run: v, patch: p}
 	err := q.gather(ctx, scratch)
+	// An early pass may still be reading the split.
+	v.dropEarly()
+	v.stopping.Wait()
 	return q.Result, err
 }
 
@@ -138,16 +152,18 @@ func (q *inquiry) gather(ctx context.Context, scratch string) error {
 	return q.runNewTests(ctx)
 }
 
-// runPatched runs the checks on exactly base + patch, and while that tree is at hand splits the patch.
+// runPatched runs the checks on exactly base + patch, unless that has been done ahead.
 func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	q.Emit(record.Begin(record.Clean))
-	if err := reset(ctx, q.Copy, q.patch); err != nil {
+	if err := q.readyPatched(ctx, scratch); err != nil {
 		return err
 	}
-	if err := q.separate(ctx, scratch); err != nil {
-		return err
+	q.hurry(ctx)
+	var err error
+	ran, wasEarly := q.takeEarly(ctx, q.patchedPass())
+	if !wasEarly {
+		ran, err = q.runPatchedHere(ctx, q.patchedPass())
 	}
-	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.PatchedPass, patch: q.patch, checks: q.Plan.Checks, ready: true})
 	q.patience = 2*ran.took + leastPatience
 	q.Passes.Setup = ran.setup
 	q.Passes.Unchecked = append(q.Passes.Unchecked, ran.stale...)
@@ -161,12 +177,33 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(q.Passes.Shown(), func(c record.Check) bool { return !c.Passed }) {
-		rewrites := q.rewrites(ctx, q.patch)
-		q.Warnings = append(q.Warnings, rewrites...)
-		q.holdsPatch = len(rewrites) == 0
+	if ran.passed() {
+		q.Warnings = append(q.Warnings, ran.rewrites...)
 	}
+	q.rewroteFiles = len(ran.rewrites) > 0
+	q.holdsPatch = wasEarly || !q.rewroteFiles
 	return ctx.Err()
+}
+
+// readyPatched makes the workspace hold exactly base + patch, and while that tree is at hand splits the patch.
+func (q *inquiry) readyPatched(ctx context.Context, scratch string) error {
+	if err := reset(ctx, q.Copy, q.patch); err != nil {
+		return err
+	}
+	return q.separate(ctx, scratch)
+}
+
+func (q *inquiry) patchedPass() pass {
+	return pass{kind: record.PatchedPass, patch: q.patch, checks: q.Plan.Checks, ready: true}
+}
+
+// runPatchedHere runs that pass in the verifier's own workspace, and sees what it has rewritten there.
+func (q *inquiry) runPatchedHere(ctx context.Context, p pass) (outcome, error) {
+	ran, err := q.runPass(ctx, q.Copy, p)
+	if err == nil {
+		ran.rewrites = q.rewrites(ctx, q.patch)
+	}
+	return ran, err
 }
 
 // repeatNewFailures runs a failure again, alone, before it may blame the patch.
@@ -181,7 +218,7 @@ func (q *inquiry) repeatNewFailures(ctx context.Context) error {
 		return err
 	}
 	for i, trial := range ran.trials {
-		q.Passes.Checks[i].Patched = append(q.Passes.Checks[i].Patched, trial)
+		q.Passes.Checks[i].Patched = withRepeat(q.Passes.Checks[i].Patched, trial)
 	}
 	return nil
 }

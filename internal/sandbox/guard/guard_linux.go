@@ -21,6 +21,8 @@ type Duties struct {
 	Signals bool
 	// UnixSockets may then be reached only where the view allows it, or if they are abstract and the command's own.
 	UnixSockets bool
+	// OnFixedPort, if set, is called in place of binding a port or an abstract name that another program could also ask for.
+	OnFixedPort func()
 }
 
 // guard holds what is known about one command. Only the goroutine that answers calls uses it.

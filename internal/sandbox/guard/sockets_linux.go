@@ -44,6 +44,11 @@ func (g *guard) bind(c seccomp.Call) seccomp.Answer {
 	if err != nil {
 		return seccomp.Return(err)
 	}
+	isFixed := to.internet.Port() != 0 || to.abstract != ""
+	if g.OnFixedPort != nil && isFixed && !hasOwnNamespace(c, "net") {
+		g.OnFixedPort()
+		return seccomp.Return(unix.EADDRINUSE)
+	}
 	if g.mayMove(c, to) {
 		return g.bindOrMove(c, to)
 	}

@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -63,6 +64,13 @@ func keep(confine func(*Job) error) error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 
+	var givenUp atomic.Value
+	job.GiveUp = func(reason string) {
+		if givenUp.CompareAndSwap(nil, reason) {
+			go func() { stop <- syscall.SIGKILL }()
+		}
+	}
+
 	reports := gob.NewEncoder(control)
 	pid, err := start(&job, confine)
 	if err != nil {
@@ -82,6 +90,7 @@ func keep(confine func(*Job) error) error {
 		_, _ = os.Stdin.Close(), os.Stdout.Close()
 		ended.Code = outlive(pid, stop)
 		ended.Usage = limits.ChildrenUsage()
+		ended.Error, _ = givenUp.Load().(string)
 	}
 	if err := reports.Encode(ended); err != nil && job.Litter != "" {
 		return dirs.Remove(job.Litter)
@@ -105,11 +114,22 @@ func start(job *Job, confine func(*Job) error) (pid int, err error) {
 		return 0, err
 	}
 	onSpareThread(func() {
+		if job.LowPriority {
+			lowerPriority()
+		}
 		if err = confine(job); err == nil && len(job.Argv) > 0 {
 			pid, err = forkExec(job)
 		}
 	})
 	return pid, err
+}
+
+// lowerPriority makes what this thread starts give way to others. If that fails, the program only runs sooner.
+func lowerPriority() {
+	const niceness = 10
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, niceness)
+	// Linux desktops share the processor among sessions first, and the keeper leads one of its own.
+	_ = os.WriteFile("/proc/self/autogroup", []byte(strconv.Itoa(niceness)), 0)
 }
 
 // onSpareThread runs f on a thread that ends with it.

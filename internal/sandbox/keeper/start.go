@@ -44,6 +44,13 @@ type Job struct {
 	Bridge int
 	// Litter is a folder to remove if the supervisor dies.
 	Litter string
+	// LeavesPortsFree asks the function given to Main to call GiveUp if the program wants a certain port of the host's.
+	LeavesPortsFree bool
+	// LowPriority makes the program give way to all others.
+	LowPriority bool
+
+	// GiveUp is set in the keeper. It ends the program, and makes Wait fail with that reason.
+	GiveUp func(reason string)
 }
 
 // Options say how the keeper itself starts.
@@ -231,6 +238,9 @@ func (p *process) Wait() (int, error) {
 func (p *process) awaitEnd() (report, error) {
 	var ended report
 	if err := p.reports.Decode(&ended); err == nil {
+		if ended.Error != "" {
+			return ended, errors.Join(errors.New(ended.Error), p.release())
+		}
 		return ended, p.release()
 	}
 	if p.group != 0 {

@@ -67,7 +67,8 @@ func Available() error {
 
 // Enter confines the calling thread to v, with what that version of Landlock offers.
 // The thread must be locked to its goroutine, and have no_new_privs set.
-func Enter(v *view.View, abi int) error {
+// onFixedPort is for the guard.
+func Enter(v *view.View, abi int, onFixedPort func()) error {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: everything}
 	if abi < abiSockets {
 		attr.Handled_access_fs &^= resolveUnix
@@ -81,7 +82,7 @@ func Enter(v *view.View, abi int) error {
 	if err := restrict(attr, func(s ruleset) error { return s.allowView(v) }); err != nil {
 		return err
 	}
-	return guard.Start(v, guard.Duties{Signals: abi < abiScopes, UnixSockets: abi < abiSockets})
+	return guard.Start(v, guard.Duties{Signals: abi < abiScopes, UnixSockets: abi < abiSockets, OnFixedPort: onFixedPort})
 }
 
 // ScopeAbstractSockets cuts the calling thread off from others' abstract sockets, where the kernel can.

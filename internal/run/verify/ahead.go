@@ -1,0 +1,167 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
+)
+
+// Most agents go on for a while after their last edit, to run the tests and to write their answer. So the workspace is watched,
+// and a patch that has stopped changing is checked in a spare one. If the delegate delivers that very patch, its passes are done.
+
+const (
+	// quietMoment is how long a patch must stay the same before it is checked.
+	quietMoment = 30 * time.Millisecond
+	// The workspace is looked at this often in one run of the tests, and at least once in longestRest.
+	looksPerRun = 20
+	longestRest = 200 * time.Millisecond
+	// restFactor bounds the cost of that in a large project, where each rest is that many times as long as a look.
+	restFactor = 25
+)
+
+// Look stores in dir the patch that the delegate has made so far.
+type Look func(ctx context.Context, dir string) (*patch.Patch, error)
+
+// CheckAhead checks the delegate's work while it goes on. Call stop when the turn ends, before any other use of the verifier.
+func (v *Verifier) CheckAhead(ctx context.Context, look Look) (stop func()) {
+	if !v.mayUseSpares() {
+		return func() {}
+	}
+	turn, endTurn := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		w := &watcher{Verifier: v, look: look, turn: turn}
+		if err := w.run(ctx); err != nil && turn.Err() == nil {
+			slog.Debug("checking ahead was given up", "error", err)
+		}
+	})
+	return func() {
+		endTurn()
+		watching.Wait()
+	}
+}
+
+// watcher watches one turn. It has the verifier to itself until that turn ends.
+type watcher struct {
+	*Verifier
+	look Look
+	turn context.Context //nolint:containedctx // The watcher lives exactly as long as the turn.
+	// cost is the time of the quickest look.
+	cost time.Duration
+}
+
+// run watches until the turn ends or the budget is spent. The passes that it starts go on until ctx ends.
+func (w *watcher) run(ctx context.Context) error {
+	known := w.peekBase(w.turn.Done())
+	if !w.worthHurrying(known) || !w.recallVariables() {
+		return nil
+	}
+	// The user may soon change the project, and then no copy of the base can be made.
+	spare, err := w.spares.get(w.turn, w.takeSecond)
+	if err != nil {
+		return err
+	}
+	w.spares.put(spare)
+
+	allowance := &budget{testRun: known.took()}
+	for !allowance.exhausted() {
+		if err := w.step(ctx, known, allowance); err != nil {
+			return err
+		}
+		if !w.rest(max(min(known.took()/looksPerRun, longestRest), restFactor*w.cost)) {
+			return nil
+		}
+	}
+	slog.Debug("checking ahead has spent its budget")
+	return nil
+}
+
+// step looks at the workspace. After an edit it ends the passes of the earlier patch, and starts those of the new one if that stays.
+func (w *watcher) step(ctx context.Context, known baseline, allowance *budget) error {
+	dir := filepath.Join(w.Copy.Scratch(), "so-far")
+	seen, err := w.timedLook(dir)
+	if err != nil {
+		return err
+	}
+	if !w.early.isFor(seen) {
+		w.dropEarly()
+		w.early, err = w.awaitQuiet(ctx, seen, known, allowance)
+	}
+	if w.early != nil {
+		// The budget may have had no room for this at the last look.
+		w.early.start(record.PatchedPass, w.Verifier, w.early.runPatched)
+	}
+	return err
+}
+
+// awaitQuiet readies the passes of a patch that is still the same after a moment. Otherwise it returns nil.
+func (w *watcher) awaitQuiet(ctx context.Context, seen *patch.Patch, known baseline, allowance *budget) (*early, error) {
+	if seen.Empty() || !w.rest(quietMoment) {
+		return nil, nil //nolint:nilnil // There is nothing to check yet.
+	}
+	e, err := w.newEarly(ctx, known, allowance)
+	if err != nil {
+		return nil, err
+	}
+	e.patch, err = w.timedLook(filepath.Join(e.dir, "patch"))
+	if err != nil || !e.isFor(seen) {
+		e.stop()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (w *watcher) timedLook(dir string) (*patch.Patch, error) {
+	began := time.Now()
+	seen, err := w.look(w.turn, dir)
+	took := time.Since(began)
+	// One look that the machine has held up says nothing about the next, while a patch that has grown does.
+	if w.cost == 0 || took < w.cost {
+		w.cost = took
+	} else {
+		w.cost += (took - w.cost) / 4
+	}
+	return seen, err
+}
+
+// rest waits for a while, and reports whether the turn is still going.
+func (w *watcher) rest(d time.Duration) bool {
+	select {
+	case <-w.turn.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// peekBase returns the base pass, and leaves it to be taken. It waits for a running one until giveUp is closed, and with nil not at all.
+func (v *Verifier) peekBase(giveUp <-chan struct{}) baseline {
+	if v.base.found == nil || (giveUp == nil && len(v.base.found) == 0) {
+		return v.base.known
+	}
+	select {
+	case known := <-v.base.found:
+		v.base.found <- known
+		return known
+	case <-giveUp:
+		return baseline{}
+	}
+}
+
+// newEarly readies the early passes of one patch.
+func (v *Verifier) newEarly(ctx context.Context, known baseline, allowance *budget) (*early, error) {
+	dir, err := os.MkdirTemp(v.Copy.Scratch(), "early")
+	if err != nil {
+		return nil, fmt.Errorf("make a folder for early passes: %w", err)
+	}
+	e := &early{dir: dir, base: known, budget: allowance, passes: map[record.Pass]*earlyPass{}}
+	e.ctx, e.cancel = context.WithCancel(ctx)
+	return e, nil
+}

@@ -1,0 +1,60 @@
+package verify
+
+import (
+	"sync"
+	"time"
+)
+
+// mostWasted is how many runs of the tests one turn may spend on results that could be thrown away.
+const mostWasted = 3
+
+// budget bounds the work of checking ahead. It is safe for concurrent use.
+type budget struct {
+	mu sync.Mutex
+	// testRun is how long one run of the tests takes, as far as that is known.
+	testRun time.Duration
+	running int
+	// spent has the time of each pass that is over.
+	spent []time.Duration
+}
+
+// reserve reports whether one more pass fits, even if it runs to its end. If so, the caller calls settle when the pass is over.
+func (b *budget) reserve() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.hasRoom() {
+		return false
+	}
+	b.running++
+	return true
+}
+
+// exhausted reports whether no pass is running, and no further one would fit.
+func (b *budget) exhausted() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.running == 0 && !b.hasRoom()
+}
+
+func (b *budget) hasRoom() bool {
+	used := time.Duration(b.running+1) * b.testRun
+	for _, took := range b.spent {
+		// A pass that waited for the processor has still used no more than one run's worth of it.
+		used += min(took, b.testRun)
+	}
+	return used <= mostWasted*b.testRun
+}
+
+func (b *budget) settle(took time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.running--
+	b.spent = append(b.spent, took)
+}
+
+// learn notes the time of a whole pass. The base pass may have started with cold caches, so the shortest one counts.
+func (b *budget) learn(took time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.testRun = min(b.testRun, took)
+}
