@@ -55,17 +55,26 @@ func wholeRuns(b *testing.B, out *table, t tree) {
 	cold := contender{before: func() { w.Sh("locum gc && sync") }, run: oneLine(w)}
 	slow := race(3, cold, worktree(w, edit), wrapperReplay(w))
 	warm(w)
-	fast := race(21, status(w), timed(oneLine(w)))
-	var toStatus, toWorktree, coldToWorktree float64
+	checked := locum(w, "run", "--check", "true", "--command", edit)
+	checked()
+	fast := race(21, status(w), timed(oneLine(w)), timed(checked))
+	var limits struct{ toStatus, checkedToStatus, toWorktree, coldToWorktree float64 }
 	if t.targeted {
-		toStatus, toWorktree, coldToWorktree = 4, 0.1, 1
+		limits.toStatus = 2
+		limits.checkedToStatus = 3.5
+		limits.toWorktree = 0.1
+		limits.coldToWorktree = 1
 	}
-	out.ratio(input, "warm run", fast[1], "`git status`", fast[0], toStatus)
+	if t.name == "small" {
+		limits.toWorktree = 2
+	}
+	out.ratio(input, "warm run", fast[1], "`git status`", fast[0], limits.toStatus)
+	out.ratio("", "warm checked run", fast[2], "`git status`", fast[0], limits.checkedToStatus)
 	if t.name == "small" {
 		out.bound("", "warm run", fast[1], 60*time.Millisecond)
 	}
-	out.ratio("", "warm run", fast[1], "worktree", slow[1], toWorktree)
-	out.ratio("", "cold run", slow[0], "worktree", slow[1], coldToWorktree)
+	out.ratio("", "warm run", fast[1], "worktree", slow[1], limits.toWorktree)
+	out.ratio("", "cold run", slow[0], "worktree", slow[1], limits.coldToWorktree)
 	if t.targeted {
 		out.ratio("", "warm run", fast[1], "v1 replay", slow[2], 0)
 	}
@@ -99,8 +108,13 @@ func largePatches(b *testing.B, out *table) {
 			worktree(w, editMany(n)),
 			contender{run: locum(w, "apply", "last"), after: undo},
 			contender{run: func() { w.Sh("locum diff last | git apply --whitespace=nowarn") }, after: undo})
-		out.ratio("A patch of "+humanize.Comma(int64(n))+" files", "run", times[0], "worktree", times[1], 0)
-		out.ratio("", "apply", times[2], "`git apply`", times[3], 0)
+		var toWorktree, toGitApply float64
+		if n == 5000 {
+			toWorktree = 1
+			toGitApply = 2
+		}
+		out.ratio("A patch of "+humanize.Comma(int64(n))+" files", "run", times[0], "worktree", times[1], toWorktree)
+		out.ratio("", "apply", times[2], "`git apply`", times[3], toGitApply)
 	}
 }
 
