@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/locum/locum/internal/record"
 )
 
@@ -36,7 +38,7 @@ func NewBuilder(dir string) (*Builder, error) {
 func (b *Builder) Store(mode Mode, content io.Reader) (*Image, error) {
 	img, sum := &Image{Mode: mode}, sha256.New()
 	temp, err := writeTemp(filepath.Join(b.dir, imagesName), func(w io.Writer) (err error) {
-		img.Size, err = copySized(io.MultiWriter(w, sum), content, 32<<10)
+		img.Size, err = copyContent(io.MultiWriter(w, sum), content)
 		return err
 	})
 	if err != nil {
@@ -59,12 +61,12 @@ func (b *Builder) Finish(ctx context.Context, changes []Change) (*Patch, error) 
 	if err := p.validate(); err != nil {
 		return nil, fmt.Errorf("build the patch: %w", err)
 	}
-	diff, err := writeTemp(b.dir, func(w io.Writer) error { return p.writeDiff(ctx, w) })
+	diff, err := writeTemp(b.dir, func(w io.Writer) error { return p.writeProvedDiff(ctx, w) })
 	if err != nil {
 		return nil, fmt.Errorf("write the diff: %w", err)
 	}
 	p.newDiff = filepath.Base(diff)
-	if err := p.commit(ctx); err != nil {
+	if err := p.commit(); err != nil {
 		return nil, errors.Join(err, os.Remove(diff))
 	}
 	if err := os.Rename(diff, filepath.Join(b.dir, diffName)); err != nil {
@@ -73,11 +75,27 @@ func (b *Builder) Finish(ctx context.Context, changes []Change) (*Patch, error) 
 	return p, p.sweep()
 }
 
-// commit proves p and makes it the folder's patch.
-func (p *Patch) commit(ctx context.Context) error {
-	if err := p.Prove(ctx); err != nil {
+// writeProvedDiff writes the diff, and proves its text as that is being written.
+func (p *Patch) writeProvedDiff(ctx context.Context, file io.Writer) error {
+	reader, writer := io.Pipe()
+	var proof errgroup.Group
+	proof.Go(func() error {
+		err := p.proveText(ctx, reader)
+		// The writer then fails with the same error.
+		reader.CloseWithError(err)
 		return err
+	})
+	writeErr := p.writeDiff(ctx, io.MultiWriter(file, writer))
+	writer.Close()
+	proofErr := proof.Wait()
+	if writeErr != nil {
+		return writeErr
 	}
+	return proofErr
+}
+
+// commit makes p the folder's patch.
+func (p *Patch) commit() error {
 	data, err := p.encodeIndex()
 	if err != nil {
 		return err

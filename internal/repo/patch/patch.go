@@ -2,6 +2,7 @@
 package patch
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -14,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/locum/locum/internal/record"
 )
@@ -149,8 +151,21 @@ func (p *Patch) copyImage(w io.Writer, img *Image) error {
 		return err
 	}
 	defer r.Close()
-	_, err = copySized(w, r, img.size())
+	_, err = copyContent(w, r)
 	return err
+}
+
+// content returns all of an image, which must be small enough for that.
+func (p *Patch) content(img *Image) ([]byte, error) {
+	r, err := p.Open(img)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	// With room for one more read, the buffer never has to grow.
+	buffer := bytes.NewBuffer(make([]byte, 0, min(img.size(), maxTextBytes)+bytes.MinRead))
+	_, err = buffer.ReadFrom(r)
+	return buffer.Bytes(), err
 }
 
 // readAll takes the results of a call that opens something.
@@ -162,9 +177,14 @@ func readAll(r io.ReadCloser, err error) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-// copySized is io.Copy with a buffer no larger than the expected size needs: most files are small, and patches can have thousands.
-func copySized(w io.Writer, r io.Reader, size int64) (int64, error) {
-	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, make([]byte, min(size+512, 256<<10)))
+var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// copyContent is io.Copy with a buffer that is used again, since a patch can have thousands of files.
+func copyContent(w io.Writer, r io.Reader) (int64, error) {
+	buffer, _ := copyBuffers.Get().(*[64 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	// A bare file would copy itself, through a new buffer each time.
+	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{r}, buffer[:])
 }
 
 func (img *Image) size() int64 {

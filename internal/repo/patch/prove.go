@@ -19,7 +19,11 @@ func (p *Patch) Prove(ctx context.Context) error {
 		return fmt.Errorf("prove the patch: %w", err)
 	}
 	defer file.Close()
-	r := bufio.NewReaderSize(file, 64<<10)
+	return p.proveText(ctx, file)
+}
+
+func (p *Patch) proveText(ctx context.Context, diff io.Reader) error {
+	r := bufio.NewReaderSize(diff, 64<<10)
 	for _, c := range p.Changes {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -57,7 +61,7 @@ func (p *Patch) proveSection(r *bufio.Reader, c Change) error {
 		}
 		return p.copyImage(io.Discard, c.Old)
 	}
-	old, err := readAll(p.Open(c.Old))
+	old, err := p.content(c.Old)
 	if err != nil {
 		return err
 	}

@@ -29,18 +29,16 @@ func (t *transaction) temp(i int, kind string) string {
 
 // stageAll writes every new file beside its place. A full disk or a folder without write permission shows here, before anything has changed.
 func (t *transaction) stageAll(ctx context.Context) error {
-	for i, s := range t.Steps {
-		if ctx.Err() != nil {
+	return eachAtOnce(len(t.Steps), func(i int) error {
+		s := t.Steps[i]
+		if ctx.Err() != nil || s.After == nil {
 			return context.Cause(ctx)
-		}
-		if s.After == nil {
-			continue
 		}
 		if err := t.change(func() error { return t.stageFile(s, t.Root.path(t.staged(i))) }); err != nil {
 			return fmt.Errorf("write %s: %w", text.Name(string(s.Path)), cause(err))
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (t *transaction) stageFile(s step, temp string) (err error) {
@@ -70,7 +68,7 @@ func (t *transaction) stageFile(s step, temp string) (err error) {
 		return err
 	}
 	sum := sha256.New()
-	if _, err := copySized(io.MultiWriter(file, sum), content, s.After.Size); err != nil {
+	if _, err := copyContent(io.MultiWriter(file, sum), content); err != nil {
 		return err
 	}
 	if hexSum(sum) != s.After.Hash {

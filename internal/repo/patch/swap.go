@@ -15,12 +15,24 @@ import (
 
 var errChanged = errors.New("it changed while the patch was being applied")
 
-// forward puts every step in place.
+// forward puts every step in place. One that only replaces a file depends on no other, so those go side by side, after the rest.
 func (t *transaction) forward() error {
-	for i, s := range t.Steps {
+	swap := func(i int) error {
 		if err := t.swap(i); err != nil {
-			return fmt.Errorf("%s: %w", text.Name(string(s.Path)), cause(err))
+			return fmt.Errorf("%s: %w", text.Name(string(t.Steps[i].Path)), cause(err))
 		}
+		return nil
+	}
+	var replacements []int
+	for i, s := range t.Steps {
+		if s.Before.isFile() && s.After.isFile() {
+			replacements = append(replacements, i)
+		} else if err := swap(i); err != nil {
+			return err
+		}
+	}
+	if err := eachAtOnce(len(replacements), func(n int) error { return swap(replacements[n]) }); err != nil {
+		return err
 	}
 	return t.enter(written)
 }
@@ -158,10 +170,9 @@ func (t *transaction) undo(i int) (undone bool, err error) {
 
 // tidy removes the temporary files, the folders that a finished apply has emptied, and the journal.
 func (t *transaction) tidy() error {
-	for i := range t.Steps {
-		if err := errors.Join(t.remove(t.backup(i)), t.remove(t.staged(i))); err != nil {
-			return err
-		}
+	err := eachAtOnce(len(t.Steps), func(i int) error { return errors.Join(t.remove(t.backup(i)), t.remove(t.staged(i))) })
+	if err != nil {
+		return err
 	}
 	for _, s := range t.Steps {
 		if s.After == nil {

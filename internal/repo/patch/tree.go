@@ -98,7 +98,7 @@ func (t liveTree) look(name string) (*Image, error) {
 		return nil, err
 	}
 	defer file.Close()
-	img.Size, err = copySized(sum, file, info.Size())
+	img.Size, err = copyContent(sum, file)
 	img.Hash = hexSum(sum)
 	return img, err
 }

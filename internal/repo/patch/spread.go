@@ -1,0 +1,30 @@
+package patch
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// batch is how many steps one goroutine takes at a time. A patch with no more than that is worked through in order.
+const batch = 64
+
+// eachAtOnce calls do for each number below count, on several goroutines. After an error it begins no further call.
+func eachAtOnce(count int, do func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var failed atomic.Bool
+	for first := 0; first < count; first += batch {
+		group.Go(func() error {
+			for i := first; i < min(first+batch, count) && !failed.Load(); i++ {
+				if err := do(i); err != nil {
+					failed.Store(true)
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
