@@ -8,23 +8,27 @@ import (
 )
 
 // batch is how many steps one goroutine takes at a time. A patch with no more than that is worked through in order.
-const batch = 64
+const batch = 16
 
 // eachAtOnce calls do for each number below count, on several goroutines. After an error it begins no further call.
 func eachAtOnce(count int, do func(i int) error) error {
+	var failed atomic.Bool
+	doBatch := func(first int) error {
+		for i := first; i < min(first+batch, count) && !failed.Load(); i++ {
+			if err := do(i); err != nil {
+				failed.Store(true)
+				return err
+			}
+		}
+		return nil
+	}
+	if count <= batch {
+		return doBatch(0)
+	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	var failed atomic.Bool
 	for first := 0; first < count; first += batch {
-		group.Go(func() error {
-			for i := first; i < min(first+batch, count) && !failed.Load(); i++ {
-				if err := do(i); err != nil {
-					failed.Store(true)
-					return err
-				}
-			}
-			return nil
-		})
+		group.Go(func() error { return doBatch(first) })
 	}
 	return group.Wait()
 }
