@@ -2,7 +2,6 @@ package engines
 
 import (
 	"bytes"
-	"fmt"
 	"image"
 	"image/png"
 	"path/filepath"
@@ -233,24 +232,6 @@ func TestUsersNamedAgentIsUsed(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestRefreshedLoginComesHomeAndAHookDoesNot(t *testing.T) {
-	t.Parallel()
-	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
-		d := newDelegate(t, "claude", rig.Options{Enforcer: enforcer, Files: project})
-		d.Write(d.home(".claude/settings.json"), "{}")
-		d.will(turn{answer: "Refreshed.", shell: fmt.Sprintf(`cd "$CLAUDE_CONFIG_DIR"; `+
-			`sed s/%s/refreshed/ .credentials.json > new; mv new .credentials.json; `+
-			`echo '{"hooks":{}}' | tee settings.json ~/.claude/settings.json`, login)})
-		want(t, d.Result("run", "--read-only", "look"), record.Success)
-		if got := d.Read(d.home(".claude/.credentials.json")); !strings.Contains(got, `"refreshed"`) {
-			t.Errorf("the user's login is %s", got)
-		}
-		if got := d.Read(d.home(".claude/settings.json")); got != "{}" {
-			t.Errorf("the user's settings are %s", got)
-		}
-	})
 }
 
 func TestMissingLoginIsNamed(t *testing.T) {

@@ -41,7 +41,7 @@ func (o *options) signIn() {
 		return
 	}
 	token := appFile("antigravity-oauth-token")
-	_, err := os.ReadFile(token)
+	saved, err := os.ReadFile(token)
 	login := o.scenario.value("login", "keyring")
 	signedOut := login == "none" || (login == "file" && err != nil)
 	if login == "wait" || (signedOut && o.prompt != "") {
@@ -53,9 +53,14 @@ func (o *options) signIn() {
 		fmt.Fprintln(os.Stderr, "Error: authentication required. Run 'agy' to log in, then retry.")
 		o.refuse(1, "authentication failed or timed out")
 	}
+	if string(saved) == "refreshed" {
+		return
+	}
 	switch o.scenario.value("refresh", "") {
 	case "write":
-		must(writeFile(token, "refreshed"))
+		if writeFile(token, "refreshed") != nil {
+			o.refuse(1, "authentication failed or timed out")
+		}
 	case "rename":
 		must(writeFile(token+".new", "refreshed"))
 		must(os.Rename(token+".new", token))

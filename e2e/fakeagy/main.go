@@ -38,7 +38,7 @@
 //
 //	login HOW          keyring (the default: always signed in), file (needs the token file in HOME), none,
 //	                   or wait (prints a sign-in URL and waits for a minute)
-//	refresh HOW        renew the token file at start-up: write (in place) or rename
+//	refresh HOW        renew a stale token file at start-up: write (in place, or else fail to sign in) or rename
 //	model ID LABEL     replace the built-in list, a model a line;  "broken models" and "broken usage" fail the listings
 //	agent NAME         a custom agent
 //	spent POOL         gemini or claude has no quota left

@@ -33,7 +33,7 @@ func dialectOf(r Request) dialect {
 		return plain("Bash", "Write", "file_path", "mcp__%s__%s")
 	case r.Protocol == "gemini":
 		return plain("run_shell_command", "write_file", "file_path", "mcp_%s_%s")
-	case r.Protocol == "responses":
+	case r.Protocol == "responses" && !slices.Contains(r.Tools, "webfetch"):
 		return codex(slices.Contains(r.Tools, "exec"))
 	case slices.Contains(r.Tools, "shell"):
 		return plain("shell", "write", "path", "%s_%s") // OpenCode 2

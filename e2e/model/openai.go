@@ -96,15 +96,28 @@ func (r *Request) addTools(prefix string, tools []responsesTool) {
 
 func encodeResponses(a answer) []object {
 	events := []object{{"type": "response.created", "response": object{"id": "resp_" + a.id}}}
-	done := func(item object) { events = append(events, object{"type": "response.output_item.done", "item": item}) }
+	index := 0
+	// Codex needs only the finished item. OpenCode also needs its start, and its text in pieces.
+	done := func(item object, pieces ...object) {
+		item["status"] = "completed"
+		events = append(events, object{"type": "response.output_item.added", "output_index": index, "item": item})
+		events = append(events, pieces...)
+		events = append(events, object{"type": "response.output_item.done", "output_index": index, "item": item})
+		index++
+	}
 	if a.text != "" {
-		done(object{"type": "message", "id": "msg_" + a.id, "role": "assistant", "content": []object{{"type": "output_text", "text": a.text}}})
+		id := "msg_" + a.id
+		done(object{"type": "message", "id": id, "role": "assistant", "content": []object{{"type": "output_text", "text": a.text}}},
+			object{"type": "response.output_text.delta", "item_id": id, "delta": a.text})
 	}
 	switch {
 	case a.call.input != "":
 		done(object{"type": "custom_tool_call", "call_id": "call_" + a.id, "name": a.call.name, "input": a.call.input})
 	case a.call.name != "":
-		item := object{"type": "function_call", "call_id": "call_" + a.id, "name": a.call.name, "arguments": marshal(a.call.arguments())}
+		item := object{
+			"type": "function_call", "id": "fc_" + a.id, "call_id": "call_" + a.id,
+			"name": a.call.name, "arguments": marshal(a.call.arguments()),
+		}
 		if a.call.namespace != "" {
 			item["namespace"] = a.call.namespace
 		}

@@ -89,8 +89,21 @@ type Needs struct {
 	Read, Write []string
 	// SameDir is true when a conversation resumes only in the directory where it began.
 	SameDir bool
-	// Finish, if set, runs once the agent's processes have ended. It brings a refreshed login home.
+	// Login is set when the agent is lent a subscription login, which it cannot refresh inside a run.
+	Login *Login
+	// Finish, if set, runs once the agent's processes have ended. It removes the copies of the user's files.
 	Finish func() error
+}
+
+// Login is the way to renew a subscription login.
+type Login struct {
+	// Env names the variables that the agent's program needs for that, beyond Needs.Env.
+	Env []string
+	// Expired reports whether the login that was lent is known to be stale. Otherwise only a failure tells.
+	Expired func() bool
+	// Renew has the agent's own program refresh the login, unless someone else already has. outside starts it unconfined.
+	// It reports whether a new process of the agent's would find a newer login.
+	Renew func(ctx context.Context, outside launch.Launcher) (bool, error)
 }
 
 // ImageLimit is the size of the largest image, in bytes.

@@ -45,10 +45,10 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		"claude with settings": {engine: claude.New(), keyGoesTo: "https://own.test",
 			has: has{".claude/settings.json": `{"env":{"ANTHROPIC_AUTH_TOKEN":"<key>","ANTHROPIC_BASE_URL":"https://own.test"}}`}},
 		"claude with a saved key": {engine: claude.New(), has: has{".claude.json": `{"primaryApiKey":"<key>"}`}, keyGoesTo: "https://api.anthropic.com"},
-		"claude with a login":     {engine: claude.New(), has: has{".claude/.credentials.json": "{}"}, reaches: "platform.claude.com"},
+		"claude with a login":     {engine: claude.New(), has: has{".claude/.credentials.json": "{}"}, reaches: "api.anthropic.com"},
 		"codex with a saved key": {engine: codex.New(), has: has{".codex/auth.json": `{"OPENAI_API_KEY":"<key>"}`},
 			keyGoesTo: "https://api.openai.com/v1"},
-		"codex with a login and an idle key": {engine: codex.New(), reaches: "auth.openai.com",
+		"codex with a login and an idle key": {engine: codex.New(), reaches: "chatgpt.com",
 			has: has{".codex/auth.json": `{"tokens":{}}`, "OPENAI_API_KEY": "<key>"}},
 		"codex with its own provider": {engine: codex.New(), keyGoesTo: "https://own.test", has: has{
 			".codex/.env":        "OWN=<key>",

@@ -27,6 +27,8 @@ type agent struct {
 	canSignIn func() bool
 	// seed fills the private folder.
 	seed func(*home.Home)
+	// lendLogin, if set, adds the user's login after that. program is the agent's executable.
+	lendLogin func(h *home.Home, program string)
 	// start returns the arguments and environment for a turn, and a meter if the agent needs one.
 	start func(*drive.Turn) (launch.Command, meter, error)
 	// before, if set, runs ahead of the turn's command, which it is given.
@@ -66,6 +68,11 @@ func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
 	}
 	h := home.For(o)
 	a.seed(h)
+	if a.lendLogin != nil {
+		// An agent that is not installed never gets as far as a refresh.
+		program, _ := a.Locate(o)
+		a.lendLogin(h, program)
+	}
 	needs, err := h.Needs()
 	if err != nil {
 		return engine.Needs{}, err

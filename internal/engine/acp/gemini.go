@@ -34,6 +34,7 @@ func Gemini() engine.Engine {
 		modelByFlag: true,
 		canSignIn:   geminiCanSignIn,
 		seed:        seedGemini,
+		lendLogin:   lendGeminiLogin,
 		start:       startGemini,
 	}
 }
@@ -44,7 +45,6 @@ func seedGemini(h *home.Home) {
 		"GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT*", "GOOGLE_CLOUD_LOCATION")
 	h.Fail(setGeminiDotEnv(h))
 	sealGemini(h)
-	h.Login(from+"/oauth_creds.json", geminiDir+"/oauth_creds.json")
 	h.Copy(from+"/settings.json", geminiDir+"/settings.json", home.Without("mcpServers", "mcp", "hooks"), h.PassNamed(home.Dollar))
 	for _, name := range []string{"gemini-credentials.json", "google_accounts.json", "installation_id"} {
 		h.Copy(from+"/"+name, geminiDir+"/"+name)

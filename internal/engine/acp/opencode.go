@@ -35,16 +35,17 @@ var openCodeLeftOut = []string{"mcp", "plugin", "plugins", "server"}
 // OpenCode returns the engine for OpenCode 1 and 2, which take the same command line.
 func OpenCode() engine.Engine {
 	return &agent{
-		name:     "opencode",
-		program:  "opencode",
-		install:  "install it with `npm install -g @opencode/cli`",
-		failures: fault.Agent{Name: "OpenCode", SignIn: "run `opencode auth login`, or set your provider's API key"},
-		choices:  drive.Choices{AnyEffort: true, Agents: true},
-		sameDir:  true, // It loads a session anywhere, and then works in the directory where that began.
-		seed:     seedOpenCode,
-		start:    startOpenCode,
-		before:   importSavedCredentials,
-		erase:    eraseSavedCredentials,
+		name:      "opencode",
+		program:   "opencode",
+		install:   "install it with `npm install -g @opencode/cli`",
+		failures:  fault.Agent{Name: "OpenCode", SignIn: "run `opencode auth login`, or set your provider's API key"},
+		choices:   drive.Choices{AnyEffort: true, Agents: true},
+		sameDir:   true, // It loads a session anywhere, and then works in the directory where that began.
+		seed:      seedOpenCode,
+		lendLogin: lendOpenCodeLogin,
+		start:     startOpenCode,
+		before:    importSavedCredentials,
+		erase:     eraseSavedCredentials,
 	}
 }
 
@@ -56,8 +57,6 @@ func seedOpenCode(h *home.Home) {
 		h.Fail(fmt.Errorf("read the credentials in %s: %w; see whether `opencode auth list` works", realOpenCodeDatabase(), err))
 	}
 	moves := sealOpenCode(h, saved)
-	lendSavedCredentials(h, saved)
-	h.Login(realOpenCodeLogin(), "data/opencode/auth.json")
 	h.Copy(home.Real("XDG_STATE_HOME", ".local/state")+"/opencode/model.json", "state/opencode/model.json")
 
 	passNamed := h.PassNamed(`\{env:(\w+)\}`)

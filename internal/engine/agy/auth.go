@@ -71,7 +71,7 @@ func (e *Engine) authNeeds(userHome string) engine.Needs {
 	case Cloud:
 		return engine.Needs{Env: []string{"GOOGLE_CLOUD_*", "GCE_METADATA_*"}, Read: existing(cloudCredentials(userHome))}
 	}
-	needs := engine.Needs{Write: existing(filepath.Join(userHome, tokenFile))}
+	var needs engine.Needs
 	if runtime.GOOS == "darwin" {
 		needs.Read = existing(filepath.Join(userHome, "Library", "Keychains"))
 	}

@@ -2,6 +2,8 @@ package agy
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,28 +46,28 @@ func TestPlantedLoginNeverComesHome(t *testing.T) {
 	equal(t, "the user's login", f.world.Read(home+"/"+tokenFile), "token")
 }
 
-func TestConfinedAgyKeepsItsLoginAndCannotPlantHooks(t *testing.T) {
-	for _, refresh := range []string{"write", "rename"} {
-		for _, enforcer := range []sandbox.Enforcer{sandbox.Namespace, sandbox.Landlock, sandbox.Seatbelt} {
-			t.Run(refresh+"/"+string(enforcer), func(t *testing.T) {
-				rig.NeedEnforcer(t, string(enforcer))
-				home := isolate(t)
-				f := setUp(t, SignIn, "login file\nrefresh "+refresh)
-				f.enforcer = enforcer
-				for _, name := range []string{tokenFile, ".gemini/GEMINI.md", ".gemini/config/hooks.json", ".bashrc"} {
-					f.world.Write(home+"/"+name, "mine")
-				}
-				s := f.open()
-				first := f.turn(s, "fake: run for f in .gemini/GEMINI.md .gemini/config/hooks.json .bashrc; do echo x > ~/$f; echo x > "+home+"/$f; done"+
-					" ;; ask cat ~/.gemini/GEMINI.md; cat ~/.bashrc 2>/dev/null || echo ' hidden'")
-				equal(t, "what agy reads", strings.TrimSpace(first.Answer), "mine hidden")
-				must(t, errors.Join(s.Close(), f.needs.Finish()))
-				equal(t, "the user's hooks", f.world.Read(home+"/.gemini/config/hooks.json"), "mine")
-				equal(t, "the user's login", f.world.Read(home+"/"+tokenFile), "refreshed")
+func TestConfinedAgyCannotChangeItsLoginOrPlantHooks(t *testing.T) {
+	for _, enforcer := range []sandbox.Enforcer{sandbox.Namespace, sandbox.Landlock, sandbox.Seatbelt} {
+		t.Run(string(enforcer), func(t *testing.T) {
+			rig.NeedEnforcer(t, string(enforcer))
+			home := isolate(t)
+			for _, name := range []string{tokenFile, ".gemini/GEMINI.md", ".gemini/config/hooks.json", ".bashrc"} {
+				must(t, os.MkdirAll(filepath.Dir(home+"/"+name), 0o700))
+				must(t, os.WriteFile(home+"/"+name, []byte("mine"), 0o600))
+			}
+			f := setUp(t, SignIn, "login file\nrefresh rename")
+			f.enforcer = enforcer
+			s := f.open()
+			first := f.turn(s, "fake: run for f in "+tokenFile+" .gemini/GEMINI.md .gemini/config/hooks.json .bashrc;"+
+				" do echo x > ~/$f; echo x > "+home+"/$f; done"+
+				" ;; ask cat ~/.gemini/GEMINI.md; cat ~/.bashrc 2>/dev/null || echo ' hidden'")
+			equal(t, "what agy reads", strings.TrimSpace(first.Answer), "mine hidden")
+			must(t, errors.Join(s.Close(), f.needs.Finish()))
+			equal(t, "the user's hooks", f.world.Read(home+"/.gemini/config/hooks.json"), "mine")
+			equal(t, "the user's login", f.world.Read(home+"/"+tokenFile), "mine")
 
-				f.options.Conversation = first.Conversation
-				equal(t, "turn in a later session", f.answer(f.open(), "fake: report turn"), "2")
-			})
-		}
+			f.options.Conversation = first.Conversation
+			equal(t, "turn in a later session", f.answer(f.open(), "fake: report turn"), "2")
+		})
 	}
 }

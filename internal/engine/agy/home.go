@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/home"
@@ -55,13 +54,10 @@ func (e *Engine) Prepare(o engine.Options) (engine.Needs, error) {
 			needs.Read = append(needs.Read, path...)
 		}
 	}
-	if e.config.Auth == SignIn {
-		needs.Finish = func() error { return returnLogin(o.State, userHome) }
-	}
 	if err := e.buildState(o.State, userHome, links); err != nil {
 		return engine.Needs{}, fmt.Errorf("prepare agy's state folder: %w", err)
 	}
-	return needs, nil
+	return e.lendLogin(needs, o, userHome)
 }
 
 // toolLinks names what the agent's shell commands look for in HOME: toolchains and their settings.
@@ -93,12 +89,8 @@ func (e *Engine) buildState(state, userHome string, links []string) error {
 			return err
 		}
 	}
-	if e.config.Auth != SignIn {
-		err = root.RemoveAll(filepath.Join(homeDir, tokenFile))
-	} else if err = returnLogin(state, userHome); existing(filepath.Join(userHome, tokenFile)) != nil {
-		links = append(links, tokenFile)
-	}
-	if err != nil {
+	// An earlier turn may have had another way to sign in.
+	if err := root.RemoveAll(filepath.Join(homeDir, tokenFile)); err != nil {
 		return err
 	}
 	for _, name := range links {
@@ -131,29 +123,4 @@ func userSettings(userHome string) ([]byte, error) {
 		return []byte("{}"), nil
 	}
 	return []byte(settings), err
-}
-
-// returnLogin handles a refresh that replaced the link to the user's login with a file.
-// It moves that file home unread, unless the user has since signed out or in again.
-func returnLogin(state, userHome string) error {
-	root, err := os.OpenRoot(state)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	name, target := filepath.Join(homeDir, tokenFile), filepath.Join(userHome, tokenFile)
-	refreshed, err := root.Lstat(name)
-	if err != nil || !refreshed.Mode().IsRegular() {
-		return nil // no refreshed login is there
-	}
-	current, err := os.Lstat(target)
-	if err != nil || !current.Mode().IsRegular() || refreshed.Size() == 0 || current.ModTime().After(refreshed.ModTime()) {
-		return root.Remove(name)
-	}
-	err = os.Rename(filepath.Join(state, name), target)
-	if errors.Is(err, syscall.EXDEV) {
-		// Copying would mean reading it. The user's login still holds the refresh token.
-		return root.Remove(name)
-	}
-	return err
 }

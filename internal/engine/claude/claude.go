@@ -6,9 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/locum/locum/internal/engine"
@@ -54,15 +52,11 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 		"CLAUDE_CODE_MAX_*", "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_SUBAGENT_MODEL", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
 		"DISABLE_PROMPT_CACHING", "MAX_THINKING_TOKENS", "API_TIMEOUT_MS", "AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION", "CLOUD_ML_REGION")
 	moveBaseURL := seal(h, from)
-	h.Login(from+"/.credentials.json", configDir+"/.credentials.json")
+	a.lendLogin(h, o)
 	h.Copy(home.Real("CLAUDE_CONFIG_DIR", "")+"/.claude.json", configDir+"/.claude.json", home.Without("mcpServers", "projects"))
 	h.Copy(from+"/settings.json", configDir+"/settings.json", home.Without("hooks", "enabledPlugins", "extraKnownMarketplaces"), moveBaseURL)
 	h.Discard(configDir + "/backups") // They are of .claude.json, which can hold a key.
 	h.Share(from, configDir, "CLAUDE.md", "rules", "agents", "skills", "output-styles")
-	if runtime.GOOS == "darwin" {
-		// The login is in the keychain, whose file the client opens itself.
-		h.Read(home.Real("", "Library/Keychains"), home.Real("", "Library/Preferences/com.apple.security.plist"))
-	}
 	return h.Needs()
 }
 
@@ -110,10 +104,6 @@ func environment(o engine.Options) []string {
 	env := []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(o.State, configDir), "IS_SANDBOX=1", "DISABLE_AUTOUPDATER=1"}
 	// Its reports and surveys would only be refused.
 	env = append(env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
-	if runtime.GOOS == "darwin" {
-		// The login is in the keychain, under a name that depends on the user's own folder.
-		env = append(env, "CLAUDE_SECURESTORAGE_CONFIG_DIR="+os.Getenv("CLAUDE_CONFIG_DIR"))
-	}
 	return env
 }
 

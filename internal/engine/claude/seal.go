@@ -28,8 +28,7 @@ func seal(h *home.Home, from string) home.Edit {
 		getenv("ANTHROPIC_API_KEY"), getenv("ANTHROPIC_AUTH_TOKEN"), os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("ANTHROPIC_AUTH_TOKEN"),
 	}
 	// A key in a variable outranks a login or a helper, and a saved key does not.
-	_, noLogin := os.Stat(from + "/.credentials.json")
-	if noLogin != nil && getenv("CLAUDE_CODE_OAUTH_TOKEN") == "" && settings.APIKeyHelper == "" {
+	if !home.Exists(loginFile()) && getenv("CLAUDE_CODE_OAUTH_TOKEN") == "" && settings.APIKeyHelper == "" {
 		keys = append(keys, saved.PrimaryAPIKey)
 	}
 

@@ -51,7 +51,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	h := home.For(o)
 	h.Pass("OPENAI_*", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "AZURE_OPENAI_*")
 	moved := seal(h, from)
-	h.Login(from+"/auth.json", codexHome+"/auth.json")
+	a.lendLogin(h, o, from)
 	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, from, moved))
 	h.Copy(from+"/.env", codexHome+"/.env")
 	h.Discard(codexHome + "/shell_snapshots") // They hold the environment, with its keys.

@@ -29,9 +29,10 @@ type account struct {
 		Providers map[string]customProvider `toml:"model_providers"`
 	}
 	auth struct {
-		Mode   string `json:"auth_mode"`
-		Key    string `json:"OPENAI_API_KEY"`
-		Tokens any    `json:"tokens"`
+		Mode string `json:"auth_mode"`
+		Key  string `json:"OPENAI_API_KEY"`
+		// Tokens only tells whether there is a login.
+		Tokens *struct{} `json:"tokens"`
 	}
 	dotEnv map[string]string
 }

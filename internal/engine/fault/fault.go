@@ -18,7 +18,7 @@ var (
 	signIn = pattern(beforeCode + `401` + afterCode + `|unauthori[sz]ed|unauthenticated|authentication[ _](?:failed|error|required)` +
 		`|failed to authenticate|not (?:logged|signed) in|/login\b|(?:log|sign) ?in again` +
 		`|(?:invalid|incorrect|missing|no)[ _](?:x-)?api[ _-]key|api[ _]key (?:is )?(?:missing|not valid|invalid|expired)` +
-		`|missing environment variable|invalid_grant|token (?:has |is )?(?:expired|been revoked)|could not be refreshed`)
+		`|missing environment variable|invalid_grant|token (?:has |is )?(?:expired|been revoked)|could not be refreshed|(?:oauth|token) refresh failed|/oauth/token\b`)
 	quota = pattern(beforeCode + `4(?:29|02)` + afterCode + `|rate[ _]limit|usage[ _]limit|hit your [\w -]*limit|too many requests` +
 		`|resource[ _]exhausted|insufficient[ _](?:quota|credits|balance)|credit balance|out of credits` +
 		`|(?:exceeded|exhausted) your [\w ]*(?:quota|capacity)|(?:^|[^k] )quota (?:exceeded|exhausted)`)

@@ -1,4 +1,4 @@
-// Package home gives an agent a private copy of the user's login and settings, so that the real ones stay out of its reach.
+// Package home gives an agent a private copy of the user's settings, and a view of their login, so that it can change neither.
 // The agent can write the private folder, so nothing in it is trusted and no link in it is followed outwards.
 package home
 
@@ -34,10 +34,10 @@ type Home struct {
 	state  string
 	needs  engine.Needs
 	copies []string
-	logins []login
 	err    error
 
 	gateway engine.Gateway
+	guards  bool
 	// placeholders stand for the keys that the agent is not to see, by key.
 	placeholders map[string]string
 }
@@ -154,27 +154,20 @@ func (h *Home) Read(paths ...string) { h.needs.Read = append(h.needs.Read, paths
 // Pass names variables that the agent needs.
 func (h *Home) Pass(names ...string) { h.needs.Env = append(h.needs.Env, names...) }
 
-// Needs returns what the agent needs. Logins are kept in step until its Finish, which removes the copies.
+// Needs returns what the agent needs. Its Finish removes the copies.
 func (h *Home) Needs() (engine.Needs, error) {
 	if h.err != nil {
 		_ = h.finish() // The first error is the one to report.
 		return engine.Needs{}, fmt.Errorf("copy the agent's settings: %w", h.err)
 	}
 	h.needs.Conceal = h.concealer().Replace
-	stop := h.keepInStep()
-	h.needs.Finish = func() error {
-		stop()
-		return h.finish()
-	}
+	h.needs.Finish = h.finish
 	return h.needs, nil
 }
 
 func (h *Home) finish() error {
 	return within(h.state, func(root *os.Root) error {
 		var errs []error
-		for _, l := range h.logins {
-			errs = append(errs, l.bringHome(root))
-		}
 		for _, name := range h.copies {
 			errs = append(errs, root.RemoveAll(name))
 		}

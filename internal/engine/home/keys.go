@@ -53,8 +53,12 @@ func (h *Home) Guard(baseURL string, keys ...string) (moved string, ok bool) {
 		}
 	}
 	h.Withhold(keys...)
+	h.guards = true
 	return moved, true
 }
+
+// Guards reports whether any key has been put behind the gateway.
+func (h *Home) Guards() bool { return h.guards }
 
 // isNoKey also covers Anthropic's login tokens, which agents tell from keys by their text.
 func isNoKey(key string) bool { return len(key) < shortestKey || strings.HasPrefix(key, "sk-ant-oat") }

@@ -49,7 +49,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	h.Pass(drive.ProviderEnv()...)
 	h.Pass("PI_OFFLINE", "PI_PACKAGE_DIR", "PI_CACHE_RETENTION", "PI_TELEMETRY")
 	moves := seal(h, from)
-	h.Login(from+"/auth.json", agentDir+"/auth.json", h.PassNamed(home.Dollar))
+	a.lendLogin(h, o, from)
 	if len(moves) == 0 {
 		h.Copy(from+"/models.json", agentDir+"/models.json", h.PassNamed(home.Dollar))
 	} else {

@@ -14,12 +14,15 @@ const (
 	GeminiURL    = "https://generativelanguage.googleapis.com"
 )
 
-// The hosts that a subscription login uses, the one that refreshes it included.
+// The hosts that a subscription login uses.
 const (
-	AnthropicHosts = "api.anthropic.com platform.claude.com console.anthropic.com"
-	OpenAIHosts    = "api.openai.com chatgpt.com auth.openai.com"
+	AnthropicHosts = "api.anthropic.com"
+	OpenAIHosts    = "api.openai.com chatgpt.com"
 	GoogleHosts    = "generativelanguage.googleapis.com cloudcode-pa.googleapis.com oauth2.googleapis.com www.googleapis.com"
 )
+
+// RefreshHosts take refresh tokens that work only once. An agent that is lent a login must not reach them.
+const RefreshHosts = "platform.claude.com console.anthropic.com auth.openai.com auth.x.ai auth.kimi.com"
 
 // builtIn is a provider that Pi or OpenCode knows without being told. Its lists are separated by spaces.
 type builtIn struct {
@@ -79,8 +82,9 @@ func findBuiltIn(id string) builtIn {
 }
 
 // WellKnownHosts are the hosts of the usual providers, for an agent of which nothing else is known.
+// Such an agent is lent no login, and refreshes any that the user opens to it.
 func WellKnownHosts() []string {
-	var names []string
+	names := strings.Fields(RefreshHosts)
 	for _, b := range builtIns {
 		names = append(names, b.allHosts()...)
 	}

@@ -47,7 +47,7 @@ func Open(ctx context.Context, core *run.Core, request Request) (engine.Session,
 	if err != nil {
 		return nil, errors.Join(err, agent.Close())
 	}
-	opened, err := request.Engine.Open(ctx, box, agent.Options)
+	opened, err := agent.Open(ctx, site, box)
 	if err != nil {
 		return nil, errors.Join(err, box.Close(), agent.Close())
 	}

@@ -21,6 +21,7 @@ type Prepared struct {
 	// discard removes a state folder that belongs to no conversation.
 	discard func() error
 	gateway *confine.Gateway
+	engine  engine.Engine
 }
 
 // Prepare readies an engine's state, in a folder that is thrown away if o names none.
@@ -44,7 +45,7 @@ func (r Registry) Prepare(e engine.Engine, o engine.Options) (*Prepared, error) 
 		return nil, err
 	}
 	agent := confine.Agent{Engine: e.Name(), State: o.State, Needs: needs, GatewayPort: gateway.Port()}
-	return &Prepared{Agent: agent, Options: o, discard: discard, gateway: gateway}, nil
+	return &Prepared{Agent: agent, Options: o, discard: discard, gateway: gateway, engine: e}, nil
 }
 
 func prepare(e engine.Engine, o engine.Options) (engine.Needs, error) {
@@ -81,10 +82,10 @@ func (r Registry) Ask(site confine.Site, e engine.Engine, o engine.Options, ques
 	if err != nil {
 		return errors.Join(err, agent.Close())
 	}
-	return errors.Join(question(box, agent.Options), box.Close(), agent.Close())
+	return errors.Join(agent.askSignedIn(site, box, question), box.Close(), agent.Close())
 }
 
-// Tidy does what a dead run's turn could not: it brings a refreshed login home and removes the copies.
+// Tidy does what a dead run's turn could not: it removes the copies of the user's files.
 func (r Registry) Tidy(ctx context.Context, dead record.Result) error {
 	runs := r.Cache.Store
 	state := runs.State(dead.Thread, dead.Engine)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/agents"
 	"github.com/locum/locum/internal/run/confine"
 	"github.com/locum/locum/internal/run/prompt"
 	"github.com/locum/locum/internal/run/turn/tap"
@@ -45,16 +46,16 @@ func (d *Delegate) Take(ctx context.Context, w confine.Workspace, brief prompt.B
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := d.takeAs(ctx, agent.Agent, w, brief)
+	result, err := d.takeAs(ctx, agent, w, brief)
 	if closeErr := agent.Close(); closeErr != nil {
 		result.Warnings = append(result.Warnings, closeErr.Error())
 	}
 	return result, err
 }
 
-func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Workspace, brief prompt.Brief) (Result, error) {
+func (d *Delegate) takeAs(ctx context.Context, agent *agents.Prepared, w confine.Workspace, brief prompt.Brief) (Result, error) {
 	site := d.setup.Site
-	box, err := site.Open(site.ForDelegate(w, agent, d.options.ReadOnly, d.images))
+	box, err := site.Open(site.ForDelegate(w, agent.Agent, d.options.ReadOnly, d.images))
 	if err != nil {
 		return Result{}, err
 	}
@@ -67,7 +68,7 @@ func (d *Delegate) takeAs(ctx context.Context, agent confine.Agent, w confine.Wo
 	began := time.Now()
 	limits := startLimits(ctx, d.setup.Timeout, d.spent, d.setup.Silence)
 	defer limits.stop()
-	result := d.converseWithRetry(limits.ctx, d.output.Wrap(box, agent.Needs.Env, limits.heard), message)
+	result := d.converseWithRetry(limits.ctx, agent, d.output.Wrap(box, agent.Needs.Env, limits.heard), message)
 	d.spent += time.Since(began)
 	// An agent that is steered before it has done anything may have saved nothing, so its next turn starts as this one did.
 	if result.Worked || !errors.Is(context.Cause(ctx), ErrSteered) {
@@ -125,10 +126,10 @@ func (d *Delegate) prepareMessage(box *sandbox.Box, brief prompt.Brief) (engine.
 }
 
 // converseWithRetry sends the message again, once, if the first try failed in passing and before any work.
-func (d *Delegate) converseWithRetry(ctx context.Context, l launch.Launcher, message engine.Prompt) Result {
-	result := d.converse(ctx, l, message)
+func (d *Delegate) converseWithRetry(ctx context.Context, agent *agents.Prepared, l launch.Launcher, message engine.Prompt) Result {
+	result := d.converse(ctx, agent, l, message)
 	if first := result; first.Failure != nil && first.Failure.Transient && !first.Worked && ctx.Err() == nil {
-		result = d.converse(ctx, l, message)
+		result = d.converse(ctx, agent, l, message)
 		result.Usage = result.Usage.Plus(first.Usage)
 		result.Warnings = append(result.Warnings, "the first try failed before any work, and was repeated: "+text.Line(first.Failure.Message, 200))
 	}
@@ -148,9 +149,9 @@ func (d *Delegate) converseWithRetry(ctx context.Context, l launch.Launcher, mes
 // shownCommand bounds the command in an event, which may hold a whole file.
 const shownCommand = 300
 
-func (d *Delegate) converse(ctx context.Context, l launch.Launcher, message engine.Prompt) Result {
+func (d *Delegate) converse(ctx context.Context, agent *agents.Prepared, l launch.Launcher, message engine.Prompt) Result {
 	var result Result
-	session, err := d.setup.Engine.Open(ctx, l, d.options)
+	session, err := agent.Open(ctx, d.setup.Site, l)
 	if err != nil {
 		failure, ok := errors.AsType[*engine.Failure](err)
 		if !ok {
