@@ -4,6 +4,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,7 +69,12 @@ type Given struct {
 	ChosenBy record.Chooser
 	// Setup runs at the project's root.
 	Setup string
+	// List, if set, spares detection from reading the tree's folders.
+	List Listing
 }
+
+// Listing yields the names in a folder of the tree, and whether each is a folder. It is safe for concurrent use.
+type Listing func(dir string) iter.Seq2[string, bool]
 
 // Resolve plans the checks for the tree at root, for someone who works in its folder sub. It runs none of the project's code.
 func Resolve(root, sub string, g Given) (Plan, error) {
@@ -88,7 +94,7 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		pl.Checks = append(pl.Checks, Check{Command: line, Reason: g.Reason, ChosenBy: g.ChosenBy, Dir: start.dir})
 	}
 	if pl.detected {
-		pl.Projects, pl.Notes = survey(top, start.dir)
+		pl.Projects, pl.Notes = survey(top, start.dir, g.List)
 		pl.startIn(start.dir)
 	}
 	return pl.ReadScripts(), nil

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"iter"
 	"maps"
 	"os"
 	"path"
@@ -59,12 +60,15 @@ func (p *Project) hasTests() bool {
 
 // survey finds every project in the tree, each after those around it, and notes the workflows that cannot be read.
 // The folders from start upwards are taken as projects even where others would be passed over, since the user works there.
-func survey(top folder, start string) (projects []*Project, notes []string) {
+func survey(top folder, start string, list Listing) (projects []*Project, notes []string) {
 	commands, unreadable := ci.Read(top.root)
 	for _, err := range unreadable {
 		notes = append(notes, "no check was taken from "+text.Line(err.Error(), 300))
 	}
-	markers := findMarkers(top.root, start)
+	if list == nil {
+		list = listingOnDisk(top.root)
+	}
+	markers := findMarkers(list, start)
 	for _, c := range commands {
 		if !slices.Contains(markers[c.Dir], ciMarker) && filepath.IsLocal(c.Dir) && top.hasFolder(c.Dir) {
 			markers[c.Dir] = append(markers[c.Dir], ciMarker)
@@ -156,7 +160,8 @@ var knownMarkers = sync.OnceValue(func() map[string]bool {
 
 // markerSearch lists the folders of a tree, several at a time.
 type markerSearch struct {
-	root, start string
+	list  Listing
+	start string
 	// turns bounds the folders that are open at once.
 	turns   chan struct{}
 	running sync.WaitGroup
@@ -166,24 +171,25 @@ type markerSearch struct {
 }
 
 // findMarkers returns the markers of each folder that has any. It follows no links.
-func findMarkers(root, start string) map[string][]string {
-	s := markerSearch{root: root, start: start, turns: make(chan struct{}, 4), found: map[string][]string{}}
+func findMarkers(list Listing, start string) map[string][]string {
+	s := markerSearch{list: list, start: start, turns: make(chan struct{}, 4), found: map[string][]string{}}
 	s.visit(".")
 	s.running.Wait()
 	return s.found
 }
 
 func (s *markerSearch) visit(dir string) {
-	entries := listUnsorted(filepath.Join(s.root, dir))
-	isMark := func(entry os.DirEntry) bool { return slices.Contains(foreignMarks, entry.Name()) }
-	if !isWithin(s.start, dir) && slices.ContainsFunc(entries, isMark) {
-		return
+	entries := s.list(dir)
+	for name := range entries {
+		if slices.Contains(foreignMarks, name) && !isWithin(s.start, dir) {
+			return
+		}
 	}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			s.enter(path.Join(dir, entry.Name()))
+	for name, isFolder := range entries {
+		if isFolder {
+			s.enter(path.Join(dir, name))
 		} else {
-			s.see(dir, entry.Name())
+			s.see(dir, name)
 		}
 	}
 }
@@ -230,6 +236,19 @@ func ownerOfTests(dir string) string {
 		return path.Clean(dir[:place[0]])
 	}
 	return dir
+}
+
+func listingOnDisk(root string) Listing {
+	return func(dir string) iter.Seq2[string, bool] {
+		entries := listUnsorted(filepath.Join(root, dir))
+		return func(yield func(string, bool) bool) {
+			for _, entry := range entries {
+				if !yield(entry.Name(), entry.IsDir()) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // listUnsorted returns what a folder holds, or nothing if it cannot be read.

@@ -85,7 +85,7 @@ func (j *job) takeSnapshot(ctx context.Context) error {
 
 // chooseChecks settles the checks from the base, before the delegate can influence them.
 func (j *job) chooseChecks() error {
-	checks, err := verify.Choose(j.plan.Site, j.copy.Tree, j.plan.Checks...)
+	checks, err := verify.ChooseIn(j.plan.Site, j.copy, j.plan.Checks...)
 	if j.plan.Request.Unchecked() {
 		// Even without checks, the plan says which files a patch should not touch unnoticed.
 		checks = checks.WithoutChecks()

@@ -7,6 +7,7 @@ import (
 	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/confine"
+	"github.com/locum/locum/internal/run/snapshot"
 )
 
 // Source is one request's wish for checks. With no commands, it wants the configured ones, or else the detected ones.
@@ -19,9 +20,22 @@ type Source struct {
 
 // Choose plans the checks of all the sources from tree, which is the project or a copy of it that no delegate has touched.
 func Choose(site confine.Site, tree string, sources ...Source) (check.Plan, error) {
+	return choose(site, tree, nil, sources)
+}
+
+// ChooseIn is Choose for a copy, which knows its own files.
+func ChooseIn(site confine.Site, c *snapshot.Copy, sources ...Source) (check.Plan, error) {
+	list, err := c.Listing()
+	if err != nil {
+		return check.Plan{}, err
+	}
+	return choose(site, c.Tree, list, sources)
+}
+
+func choose(site confine.Site, tree string, list check.Listing, sources []Source) (check.Plan, error) {
 	var all check.Plan
 	for i, source := range sources {
-		plan, err := chooseFor(site, tree, source)
+		plan, err := chooseFor(site, tree, list, source)
 		if err != nil {
 			return plan, err
 		}
@@ -34,7 +48,7 @@ func Choose(site confine.Site, tree string, sources ...Source) (check.Plan, erro
 	return all, nil
 }
 
-func chooseFor(site confine.Site, tree string, source Source) (check.Plan, error) {
+func chooseFor(site confine.Site, tree string, list check.Listing, source Source) (check.Plan, error) {
 	configured := site.Settings.Checks
 	if len(source.Commands) == 0 && len(configured.Commands) > 0 {
 		given := check.Given{Commands: configured.Commands, Reason: "set by " + configured.Source, ChosenBy: record.ByUser, Setup: configured.Setup}
@@ -44,7 +58,7 @@ func chooseFor(site confine.Site, tree string, source Source) (check.Plan, error
 		// A configured line is written for the project's root, wherever the run starts.
 		return check.Resolve(tree, ".", given)
 	}
-	given := check.Given{Commands: source.Commands, Reason: "you asked for it", ChosenBy: source.ChosenBy, Setup: configured.Setup}
+	given := check.Given{Commands: source.Commands, Reason: "you asked for it", ChosenBy: source.ChosenBy, Setup: configured.Setup, List: list}
 	if source.ChosenBy == record.ByModel {
 		given.Reason = "a model's tool call named it"
 	}
