@@ -93,7 +93,7 @@ func TestAPatchThatNeedsReviewLandsOnlyOnAYes(t *testing.T) {
 
 	// This is all that Claude Code shows.
 	opening := strings.SplitN(user.question, "\n", 4)
-	if !strings.Contains(opening[1], "needs_review: without the patch's test edits") || !strings.Contains(opening[2], "a.txt, expect.sh") {
+	if !strings.Contains(opening[2], "needs_review: without the patch's test edits") || !strings.Contains(opening[1], "a.txt, expect.sh") {
 		t.Errorf("the first three lines do not say what is approved:\n%s", user.question)
 	}
 

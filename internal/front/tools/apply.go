@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -202,7 +203,14 @@ func question(r record.Result) Question {
 	if r.Error != nil {
 		verdict += ": " + text.Line(*r.Error, 200)
 	}
-	// Claude Code shows only the first three lines, so those must be enough to go by.
-	summary := fmt.Sprintf("Task: %s\nVerdict: %s\nFiles: %s (read them with \"locum diff %s\")", facts.Task, verdict, facts.Files, r.ID)
-	return Question{Subject: r.ID, Text: summary + "\n\n" + report.Run(r, report.Options{Rows: questionRows})}
+	lines := []string{
+		// Claude Code shows only the first three lines, so those must be enough to go by.
+		"Task: " + facts.Task,
+		fmt.Sprintf("Files: %s (read them with \"locum diff %s\")", facts.Files, r.ID),
+		"Verdict: " + verdict,
+	}
+	// Codex gives the message the room of its answers, so nothing is said twice.
+	o := report.Options{Rows: questionRows}
+	lines = slices.Concat(lines, report.Warnings(r.Warnings, o.Rows, o.Style), report.Tests(r, o), report.Review(r, o), report.Checks(r, o))
+	return Question{Subject: r.ID, Text: strings.Join(lines, "\n")}
 }
