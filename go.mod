@@ -32,13 +32,13 @@ require golang.org/x/net v0.65.0
 require github.com/pkg/xattr v0.4.12
 
 require (
+	github.com/charmbracelet/colorprofile v0.4.3
 	github.com/moby/sys/mountinfo v0.8.0
 	github.com/ncruces/go-sqlite3 v0.38.0
 )
 
 require (
 	github.com/bits-and-blooms/bitset v1.24.6 // indirect
-	github.com/charmbracelet/colorprofile v0.4.3 // indirect
 	github.com/charmbracelet/ultraviolet v0.0.0-20261204153200-39a299002c94 // indirect
 	github.com/charmbracelet/x/term v0.2.2 // indirect
 	github.com/charmbracelet/x/termios v0.1.1 // indirect

@@ -37,6 +37,7 @@ func BenchmarkLocum(b *testing.B) {
 	section("parallel", parallelRuns)
 	section("memory", memory)
 	section("latency", latencies)
+	section("screen", screen)
 	section("doors", doors)
 	section("start", startUps)
 	section("provider", provider)

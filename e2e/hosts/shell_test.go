@@ -30,7 +30,7 @@ func TestLogsShowCommandsAndPathsWithoutSecretsOrEscapes(t *testing.T) {
 	t.Parallel()
 	w := agyWorld(t, false)
 	w.Locum("run", "--check", `printf '\033[31mred\033[0m\n'`, "fake: read a.txt ;; run true --password hunter2 ;; write a.txt two ;; say ✓ done").Want(0)
-	logs := w.Locum("logs", "last").Want(0, "read_file a.txt", "run_command: true --password <redacted>", "\n│ ✓ done", "\nred\n").Stdout
+	logs := w.Locum("logs", "last").Want(0, "read_file a.txt", "$ true --password <redacted>", "\n│ ✓ done", "\nred\n").Stdout
 	if strings.Contains(logs, "hunter2") || strings.Contains(logs, `\x1b`) {
 		t.Errorf("a secret or an escape is in:\n%s", logs)
 	}

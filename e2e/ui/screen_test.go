@@ -1,6 +1,7 @@
 package ui_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -53,7 +54,7 @@ func TestTheListIsLiveAndPutsWhatNeedsYouFirst(t *testing.T) {
 	term.WaitFor("No runs yet")
 	finished(w, "older patch", "echo b > a.txt")
 	going(w, "newer work")
-	inOrder(t, term.WaitFor("command is working"), "Needs you", "older-patch", "verified", "Working", "newer-work")
+	inOrder(t, term.WaitFor("● working"), "Needs you", "older-patch", "verified", "Working", "newer-work", "● working")
 
 	term.Type("/newer")
 	if screen := term.WaitFor("filter: newer"); strings.Contains(screen, "older-patch") {
@@ -198,7 +199,9 @@ func TestAFailedCheckShowsItsOutput(t *testing.T) {
 	w.Locum("run", "--check", `grep -q a a.txt || { printf '\033[31mno %s\033[0m\n' letter; exit 1; }`, "--command", "echo b > a.txt").Want(1)
 	term := openScreen(w)
 	term.Press("Enter", "4")
-	inOrder(t, term.WaitFor("Output of"), "checks_failed", "Output of", "│ no letter\n")
+	// What a line ends in, where it is blank, depends on what was drawn there before.
+	screen := regexp.MustCompile(` +\n`).ReplaceAllString(term.WaitFor("Output of"), "\n")
+	inOrder(t, screen, "checks_failed", "Output of", "│ no letter\n")
 }
 
 func TestResizingAndNoColor(t *testing.T) {
@@ -215,5 +218,5 @@ func TestResizingAndNoColor(t *testing.T) {
 	resize(term, "140", "40")
 	term.WaitFor("TASK")
 	term.Press("?")
-	term.WaitFor("commit the patch on a new branch")
+	term.WaitFor("commit it on a new branch")
 }

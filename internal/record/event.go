@@ -139,7 +139,7 @@ func (e Event) Activity() string {
 		return "subagent " + e.Text
 	case Tool:
 		if e.Command != "" {
-			return e.Text + ": " + e.Command
+			return "$ " + e.Command
 		}
 		return strings.TrimSpace(e.Text + " " + e.Path)
 	case Step, Notice:

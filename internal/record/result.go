@@ -120,6 +120,8 @@ type Result struct {
 	Recheck string `json:"recheck,omitempty"`
 	// Applied comes from the project's log of applies. A sealed result has it only if the run applied its own patch.
 	Applied time.Time `json:"applied_at,omitzero"`
+	// Phase says how far a live run has come.
+	Phase Phase `json:"phase,omitempty"`
 	// Activity is a live run's latest event.
 	Activity string            `json:"activity,omitempty"`
 	Hidden   bool              `json:"hidden,omitempty"`

@@ -72,7 +72,7 @@ func onlyOlderFail(r record.Result) bool {
 // excerpt is the start of a failed check's output, and where the rest is.
 func excerpt(c record.Check, o Options) []string {
 	lines, cut := quote(c.Excerpt, o.Rows, o.Style)
-	if cut {
+	if cut && o.Rows > 0 {
 		lines = append(lines, o.Style.Dim("  │ … the rest is in "+text.Name(c.Log)))
 	}
 	return lines

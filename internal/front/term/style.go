@@ -41,5 +41,14 @@ func (s Style) Good(text string) string { return s.paint("32", text) }
 // Warn is for what needs a second look.
 func (s Style) Warn(text string) string { return s.paint("33", text) }
 
+// Keyword is for a language's own words in code.
+func (s Style) Keyword(text string) string { return s.paint("35", text) }
+
+// Function is for the name of a function in code.
+func (s Style) Function(text string) string { return s.paint("34", text) }
+
+// On reports whether the style colours anything.
+func (s Style) On() bool { return s.on }
+
 // Accent is for ids and commands to type.
 func (s Style) Accent(text string) string { return s.paint("36", text) }

@@ -31,7 +31,7 @@ func (m *model) readActivity() []string {
 	if a.width != m.width {
 		*a = activity{width: m.width}
 	}
-	offset, err := m.core.Ledger.EventsFrom(m.open.run.ID, a.offset, m.addEvent)
+	offset, err := m.core.Ledger.EventsFrom(m.open.run.ID, a.offset, func(e record.Event) { m.addEvent(a, e) })
 	if err != nil {
 		m.fail(err)
 	}
@@ -39,23 +39,40 @@ func (m *model) readActivity() []string {
 	return append(a.lines, m.quoteAfter(noClock, a.unended)...)
 }
 
-func (m *model) addEvent(e record.Event) {
-	a := &m.open.activity
+// latestActivity returns about the last lines of a run's events, as many as fit a height.
+func (m *model) latestActivity(id string, height int) []string {
+	events := m.core.Ledger.LastEvents(id)
+	// Text comes in small pieces, and what is further back than this would only be wrapped in vain.
+	const eventsPerLine = 20
+	var a activity
+	for _, e := range events[max(len(events)-height*eventsPerLine, 0):] {
+		m.addEvent(&a, e)
+	}
+	m.endText(&a, len(a.unended))
+	return a.lines[max(len(a.lines)-height, 0):]
+}
+
+func (m *model) addEvent(a *activity, e record.Event) {
 	if e.Kind == record.Text {
 		a.unended += e.Text
 		end := strings.LastIndexByte(a.unended, '\n') + 1
 		if len(a.unended) > longestLine {
 			end = len(a.unended)
 		}
-		m.endText(end)
+		m.endText(a, end)
 		return
 	}
 	doing := text.Line(e.Activity(), 400)
 	if doing == "" || e.Kind == record.Thinking {
 		return
 	}
-	m.endText(len(a.unended))
+	m.endText(a, len(a.unended))
 	clock := m.style.Dim(e.Time.Local().Format("15:04:05 "))
+	if e.Stage == record.Steer {
+		a.lines = append(a.lines, " "+clock+m.style.Warn("steered:"))
+		a.lines = append(a.lines, m.quoteAfter(noClock, e.Text)...)
+		return
+	}
 	if e.FromCore() {
 		a.lines = append(a.lines, " "+clock+m.style.Bold(doing))
 		return
@@ -67,8 +84,7 @@ func (m *model) addEvent(e record.Event) {
 }
 
 // endText turns the first bytes of the unended text into lines.
-func (m *model) endText(size int) {
-	a := &m.open.activity
+func (m *model) endText(a *activity, size int) {
 	a.lines = append(a.lines, m.quoteAfter(noClock, a.unended[:size])...)
 	a.unended = a.unended[size:]
 }

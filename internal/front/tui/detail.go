@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/record"
@@ -42,13 +43,16 @@ type detail struct {
 	lines    []string
 	window   window
 	activity activity
-	// diff is nil until its view has been shown.
-	diff *diff
+	// diff is nil until its view has been shown, and if there is none. It is final once it is that of a finished run.
+	diff        *diff
+	diffIsFinal bool
+	// peeking is true while a live run's work so far is being read. It is not read again before nextPeek.
+	peeking  bool
+	nextPeek time.Time
 }
 
-// openRun shows the selected run: its activity while it is going, and afterwards its result.
-func (m *model) openRun() {
-	r := m.current()
+// openRun shows a run: its activity while it is going, and afterwards its result.
+func (m *model) openRun(r record.Result) {
 	m.open = &detail{run: r}
 	switch {
 	case r.Status.Live():
@@ -73,6 +77,10 @@ func (m *model) switchView(v view) {
 func (m *model) refresh(r record.Result) {
 	old := m.open.run
 	m.open.run = r
+	if old.Status.Live() && !r.Status.Live() && m.open.view != diffView {
+		// The work so far must not be taken for the patch.
+		m.open.diff = nil
+	}
 	if old.Status.Live() || !old.Applied.Equal(r.Applied) {
 		m.loadView()
 	}
@@ -99,7 +107,7 @@ func (m *model) loadView() {
 		d.lines = m.orElse(m.tests(d.run), "No check ran.")
 	default:
 		m.loadDiff()
-		d.lines = m.orElse(nil, "There is no patch to show.")
+		d.lines = m.note(d.whyNoDiff())
 	}
 }
 
@@ -111,8 +119,10 @@ func (m *model) orElse(lines []string, why string) []string {
 	if m.open.run.Status.Live() {
 		why = "This comes when the run is over."
 	}
-	return []string{"", " " + m.style.Dim(why)}
+	return m.note(why)
 }
+
+func (m *model) note(words string) []string { return []string{"", " " + m.style.Dim(words)} }
 
 // tests is what the patch did to the tests, each check, and the output of those that failed with it.
 func (m *model) tests(r record.Result) []string {
@@ -122,10 +132,17 @@ func (m *model) tests(r record.Result) []string {
 	o.Rows = 0
 	lines = append(lines, report.Checks(r, o)...)
 	lines = m.wrap(strings.Join(lines, "\n"))
+	shown := map[string]bool{}
 	for _, c := range slices.Concat(r.Checks, r.Passes) {
 		if c.Passed || c.Pass == record.BasePass || c.Pass == record.NewTestsPass {
 			continue
 		}
+		// A check that was repeated to see whether it is flaky has little new to say.
+		which := string(c.Pass) + " " + c.Command
+		if shown[which] {
+			continue
+		}
+		shown[which] = true
 		title := "Output of " + text.Line(c.Command, 40)
 		if c.Pass == record.OriginalPass {
 			title += ", on your own tests"
@@ -161,6 +178,9 @@ func (m *model) drawDetail(height int) []string {
 	if m.showsDiff() {
 		body = m.drawDiff(room)
 		position = fmt.Sprintf("%d/%d", d.diff.cursor+1, len(d.diff.lines))
+		if !d.diffIsFinal {
+			position = "so far · " + position
+		}
 	} else {
 		from, to := d.window.span(len(d.lines), room)
 		body = d.lines[from:to]
@@ -173,10 +193,13 @@ func (m *model) drawDetail(height int) []string {
 	tabs := ""
 	for v := range viewCount {
 		tab := fmt.Sprintf("%d %s", v+1, v)
-		if v == d.view {
-			tabs += m.style.Selected("[" + tab + "]")
-		} else {
+		switch {
+		case v != d.view:
 			tabs += " " + m.style.Dim(tab) + " "
+		case m.style.On():
+			tabs += m.highlight(" "+m.style.Bold(tab), len(tab)+2)
+		default:
+			tabs += "[" + tab + "]"
 		}
 	}
 	head := []string{

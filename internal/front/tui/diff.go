@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/locum/locum/internal/front/tui/syntax"
 	"github.com/locum/locum/internal/record"
 )
 
@@ -33,6 +34,11 @@ type diffLine struct {
 	number int
 	// part is what picking this line picks.
 	part part
+	// language is the file's, or nil, and state is that in which this line of it begins.
+	language *syntax.Language
+	state    syntax.State
+	// changed is what differs from the line that this one replaces, or that replaces it.
+	changed stretch
 }
 
 // part is a hunk, named by its "@@" line, or without one a whole file.
@@ -40,12 +46,17 @@ type part struct{ path, hunk string }
 
 // diff is a patch arranged for reading, and what the user has picked of it.
 type diff struct {
-	lines  []diffLine
+	lines []diffLine
+	// files are the indexes of the lines that begin a file or a group of them, and stats has each file's counts.
+	files  []int
+	stats  map[string]record.FileStat
 	cursor int
 	// left is how many columns are scrolled out of sight.
 	left   int
 	window window
-	picked map[part]bool
+	// filesWindow is that of the list of files.
+	filesWindow window
+	picked      map[part]bool
 }
 
 // newDiff reads a patch in git's format. The files with test edits are set apart, and come first if they need review.
@@ -64,7 +75,7 @@ func newDiff(patch string, r record.Result) *diff {
 			code = slices.Insert(code, 0, diffLine{kind: headingLine, text: "Code"})
 		}
 	}
-	d := &diff{lines: slices.Concat(code, tests), picked: map[part]bool{}}
+	d := &diff{lines: slices.Concat(code, tests), picked: map[part]bool{}, stats: map[string]record.FileStat{}}
 	if r.Status == record.NeedsReview {
 		d.lines = slices.Concat(tests, code)
 	}
@@ -72,6 +83,15 @@ func newDiff(patch string, r record.Result) *diff {
 		return nil
 	}
 	d.lines = d.lines[:len(d.lines)-1]
+	markChanges(d.lines)
+	for i := range d.lines {
+		if kind := d.lines[i].kind; kind == fileLine || kind == headingLine {
+			d.files = append(d.files, i)
+		}
+	}
+	for _, file := range r.Files {
+		d.stats[file.Path] = file
+	}
 	return d
 }
 
@@ -82,7 +102,9 @@ func splitFiles(patch string) [][]diffLine {
 		line = strings.TrimSuffix(line, "\n")
 		if names, found := strings.CutPrefix(line, "diff --git "); found {
 			whole := part{path: pathIn(names)}
-			files = append(files, &fileReader{part: whole, lines: []diffLine{{kind: fileLine, text: whole.path, part: whole}}})
+			file := &fileReader{part: whole, language: syntax.ForFile(whole.path)}
+			file.add(fileLine, whole.path, 0)
+			files = append(files, file)
 		} else if len(files) > 0 {
 			files[len(files)-1].read(line)
 		}
@@ -113,6 +135,9 @@ type fileReader struct {
 	inHunks   bool
 	// oldNumber and newNumber are those of the next line on each side.
 	oldNumber, newNumber int
+	// oldState and newState are those in which the next line of code begins on each side.
+	language           *syntax.Language
+	oldState, newState syntax.State
 }
 
 func (f *fileReader) read(line string) {
@@ -123,13 +148,14 @@ func (f *fileReader) read(line string) {
 	case !f.inHunks:
 		f.readHeader(line)
 	case strings.HasPrefix(line, "+"):
-		f.add(addedLine, line[1:], f.newNumber)
+		f.newState = f.addCode(addedLine, line[1:], f.newNumber, f.newState)
 		f.newNumber++
 	case strings.HasPrefix(line, "-"):
-		f.add(removedLine, line[1:], f.oldNumber)
+		f.oldState = f.addCode(removedLine, line[1:], f.oldNumber, f.oldState)
 		f.oldNumber++
 	case strings.HasPrefix(line, " "):
-		f.add(contextLine, line[1:], f.newNumber)
+		f.newState = f.addCode(contextLine, line[1:], f.newNumber, f.newState)
+		f.oldState = f.newState
 		f.oldNumber++
 		f.newNumber++
 	default:
@@ -154,6 +180,8 @@ func (f *fileReader) readHeader(line string) {
 
 func (f *fileReader) beginHunk(header string) {
 	f.inHunks = true
+	f.oldState = 0
+	f.newState = 0
 	var oldRange, newRange string
 	// A header that cannot be read only leaves its lines with wrong numbers.
 	_, _ = fmt.Sscanf(header, "@@ -%s +%s", &oldRange, &newRange)
@@ -167,6 +195,38 @@ func (f *fileReader) beginHunk(header string) {
 
 func (f *fileReader) add(kind lineKind, text string, number int) {
 	f.lines = append(f.lines, diffLine{kind: kind, text: text, number: number, part: f.part})
+}
+
+// addCode adds a line of the file that begins in a state, and returns the state after it.
+func (f *fileReader) addCode(kind lineKind, code string, number int, state syntax.State) syntax.State {
+	f.lines = append(f.lines, diffLine{kind: kind, text: code, number: number, part: f.part, language: f.language, state: state})
+	_, after := f.language.Scan(code[:min(len(code), longestLine)], state)
+	return after
+}
+
+// find returns the index of the line that is most like one from an earlier diff of the same run, or -1 if none is.
+func (d *diff) find(wanted diffLine) int {
+	best := -1
+	distance := func(i int) int { return max(d.lines[i].number-wanted.number, wanted.number-d.lines[i].number) }
+	for i := range d.lines {
+		line := &d.lines[i]
+		same := line.kind == wanted.kind && line.text == wanted.text && line.part.path == wanted.part.path
+		if same && (best < 0 || distance(i) < distance(best)) {
+			best = i
+		}
+	}
+	return best
+}
+
+// takePlaceOf looks at the same place as an earlier diff of the run did.
+func (d *diff) takePlaceOf(earlier *diff) {
+	d.left = earlier.left
+	d.window = earlier.window
+	d.cursor = d.find(earlier.here())
+	if d.cursor < 0 || earlier.here().kind == gapLine {
+		d.cursor = min(earlier.cursor, len(d.lines)-1)
+	}
+	d.window.top = max(d.window.top+d.cursor-earlier.cursor, 0)
 }
 
 func (d *diff) here() diffLine { return d.lines[d.cursor] }

@@ -44,7 +44,8 @@ func (m *model) View() tea.View {
 	}
 	view.Content = strings.Join(lines, "\n")
 	if m.prompt != nil {
-		view.Cursor = tea.NewCursor(ansi.StringWidth(lines[len(lines)-2]), len(lines)-2)
+		_, column := m.prompt.draw(m.width, m.style)
+		view.Cursor = tea.NewCursor(column, len(lines)-2)
 	}
 	return view
 }
@@ -66,7 +67,8 @@ func (m *model) footer() []string {
 	}
 	switch {
 	case m.prompt != nil:
-		return append(lines, m.prompt.draw(m.width, m.style), m.hint("enter", m.prompt.verb)+m.hint("esc", "cancel"))
+		typed, _ := m.prompt.draw(m.width, m.style)
+		return append(lines, typed, m.hint("enter", m.prompt.verb)+m.hint("esc", "cancel"))
 	case m.dialog != nil:
 		return append(lines, m.dialogFooter()...)
 	}

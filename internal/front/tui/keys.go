@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // binding is a key, and what it does. The same bindings take the keys, fill the last line and make the help,
-// so no key is shown that does nothing.
+// so the three cannot disagree.
 type binding struct {
 	// keys are Bubble Tea's names, with spaces between them. The first is shown, unless there is a label.
 	keys  string
@@ -38,19 +37,10 @@ func plain(do func()) func(string) { return func(string) { do() } }
 
 // bindings returns the keys that do something now, the most useful first.
 func (m *model) bindings() []binding {
-	var all []binding
-	switch {
-	case m.showsDiff():
-		views := m.detailKeys()
-		all = slices.Concat(views[:1], m.diffKeys(), m.actionKeys(), views[1:])
-	case m.open != nil:
-		all = slices.Concat(m.detailKeys(), m.actionKeys())
-	default:
-		list := m.listKeys()
-		all = slices.Concat(list[:1], m.actionKeys(), list[1:])
-	}
-	stop := binding{keys: "esc", short: "stop", help: "stop what is under way", usable: m.busy != nil, do: func(string) { m.busy.stop() }}
-	all = slices.Insert(all, 0, stop)
+	stop := binding{keys: "esc", short: "stop", usable: m.busy != nil, do: func(string) { m.busy.stop() }}
+	list := m.listKeys()
+	views := m.detailKeys()
+	all := slices.Concat([]binding{stop}, list[:1], views[:1], m.diffKeys(), m.actionKeys(), views[1:], list[1:])
 	return slices.DeleteFunc(all, func(b binding) bool {
 		escapeIsTaken := m.busy != nil && b.keys == "esc" && b.short != stop.short
 		return !b.usable || escapeIsTaken
@@ -58,15 +48,16 @@ func (m *model) bindings() []binding {
 }
 
 func (m *model) listKeys() []binding {
+	here := m.open == nil
 	return []binding{
-		{keys: "enter", short: "open", help: "open the run", usable: m.list.selected != "", do: plain(m.openRun)},
-		{keys: "/", short: "filter", help: "filter by name, task, status or engine", usable: len(m.list.Runs) > 0, do: plain(m.askFilter)},
-		{keys: "esc", short: "clear", help: "clear the filter", usable: m.list.filter != "", do: func(string) { m.setFilter("") }},
-		{keys: "p", help: "switch between this project and all projects", usable: true, do: func(string) {
+		{keys: "enter", short: "open", help: "open the run", usable: here && m.list.selected != "", do: func(string) { m.openRun(m.current()) }},
+		{keys: "/", short: "filter", help: "filter the runs", usable: here && len(m.list.Runs) > 0, do: plain(m.askFilter)},
+		{keys: "esc", short: "clear", help: "clear the filter", usable: here && m.list.filter != "", do: func(string) { m.setFilter("") }},
+		{keys: "p", help: "this project, or all", usable: here, do: func(string) {
 			m.wanted.All = !m.wanted.All
 			m.relist()
 		}},
-		{keys: "o", short: "older", help: "list the older runs too", usable: m.list.Older > 0, do: func(string) {
+		{keys: "o", short: "older", help: "list the older runs too", usable: here && m.list.Older > 0, do: func(string) {
 			m.wanted.Limit = 0
 			m.relist()
 		}},
@@ -75,48 +66,64 @@ func (m *model) listKeys() []binding {
 
 func (m *model) detailKeys() []binding {
 	d := m.open
+	here := d != nil
+	step := map[string]view{"tab": 1, "shift+tab": -1}
 	return []binding{
-		{keys: "esc", short: "back", help: "go back to the list", usable: true, do: func(string) { m.open = nil }},
-		{keys: "tab", short: "view", help: "show the next view", usable: true, do: func(string) { m.switchView(d.view + 1) }},
-		{keys: "shift+tab", help: "show the view before", usable: true, do: func(string) { m.switchView(d.view - 1) }},
-		{keys: "1 2 3 4 5", label: "1-5", help: "show that view", usable: true, do: func(key string) { m.switchView(view(key[0] - '1')) }},
+		{keys: "esc", short: "back", help: "go back to the list", usable: here, do: func(string) { m.open = nil }},
+		{keys: "tab shift+tab", short: "view", help: "next view; Shift goes back", usable: here, do: func(key string) { m.switchView(d.view + step[key]) }},
+		{keys: "1 2 3 4 5", label: "1-5", help: "show that view", usable: m.current().ID != "", do: func(key string) {
+			if !here {
+				m.open = &detail{run: m.current()}
+			}
+			m.switchView(view(key[0] - '1'))
+		}},
 	}
 }
 
 func (m *model) diffKeys() []binding {
-	d := m.open.diff
-	r := m.open.run
-	inFile := d.here().part.path != ""
+	here := m.showsDiff()
+	var d *diff
+	if here {
+		d = m.open.diff
+	}
+	r := m.current()
+	inFile := here && d.here().part.path != ""
 	step := map[string]int{"]": 1, "[": -1, "}": 1, "{": -1, "right": 1, "l": 1, "left": -1, "h": -1}
 	const sideways = 20
 	return []binding{
-		{keys: "space", short: "pick", help: "pick this hunk or file, to apply only that", usable: inFile && canApply(r), do: plain(d.toggle)},
-		{keys: "c", short: "comment", help: "comment on this line, for the next turn", usable: inFile && canContinue(r), do: plain(m.askComment)},
-		{keys: "] [", label: "] [", help: "go to the next hunk, or the one before", usable: true, do: func(key string) { d.jump(hunkLine, step[key]) }},
-		{keys: "} {", label: "} {", help: "go to the next file, or the one before", usable: true, do: func(key string) { d.jump(fileLine, step[key]) }},
-		{keys: "left right h l", label: "← →", help: "scroll sideways", usable: true, do: func(key string) { d.left = max(d.left+sideways*step[key], 0) }},
+		{keys: "space", short: "pick", help: "pick the hunk or the file", usable: inFile && canApply(r), do: func(string) { d.toggle() }},
+		{keys: "c", short: "comment", help: "comment on the line", usable: inFile && hasDelegate(r), do: plain(m.askComment)},
+		{keys: "] [", label: "] [", help: "next hunk, or the one before", usable: here, do: func(key string) { d.jump(hunkLine, step[key]) }},
+		{keys: "} {", label: "} {", help: "next file, or the one before", usable: here, do: func(key string) { d.jump(fileLine, step[key]) }},
+		{keys: "left right h l", label: "← →", help: "scroll sideways", usable: here, do: func(key string) { d.left = max(d.left+sideways*step[key], 0) }},
 	}
 }
 
 func (m *model) actionKeys() []binding {
-	if m.busy != nil {
-		return nil
-	}
 	r := m.current()
-	over := r.ID != "" && !r.Status.Live()
-	reply := "continue"
-	if n := len(m.comments[r.ID]); n > 0 {
-		reply = "send " + text.Count(n, "comment")
+	live := r.Status.Live()
+	over := r.ID != "" && !live
+	// The last line says so when a key would send comments.
+	sending := func(verb string) string {
+		if n := len(m.comments[r.ID]); n > 0 {
+			return "send " + text.Count(n, "comment")
+		}
+		return verb
 	}
-	return []binding{
-		{keys: "a", short: "apply", help: "apply the patch, or what is picked of it", usable: canApply(r), do: plain(m.askApply)},
-		{keys: "u", short: "undo", help: "take the run's last apply back", usable: over && m.canUndo(r), do: plain(m.askUndo)},
-		{keys: "r", short: reply, help: "continue the conversation, with your comments", usable: canContinue(r), do: plain(m.askContinue)},
-		{keys: "x", short: "cancel", help: "cancel the run, and keep its partial patch", usable: r.Status.Live(), do: plain(m.askCancel)},
+	all := []binding{
+		{keys: "a", short: "apply", help: "apply it, or what is picked", usable: canApply(r), do: plain(m.askApply)},
+		{keys: "u", short: "undo", help: "take its last apply back", usable: over && m.canUndo(r), do: plain(m.askUndo)},
+		{keys: "s", short: sending("steer"), help: "steer it, with your comments", usable: live && hasDelegate(r), do: plain(m.askSteer)},
+		{keys: "r", short: sending("continue"), help: "continue, with your comments", usable: over && hasDelegate(r), do: plain(m.askContinue)},
+		{keys: "x", short: "cancel", help: "cancel it, and keep its work", usable: live, do: plain(m.askCancel)},
 		{keys: "n", short: "new", help: "start a new task", usable: m.open == nil, do: plain(m.askTask)},
-		{keys: "b", short: "branch", help: "commit the patch on a new branch", usable: canApply(r), do: plain(m.askBranch)},
-		{keys: "d", short: "discard", help: "delete the run and its patch", usable: over, do: plain(m.askDiscard)},
+		{keys: "b", short: "branch", help: "commit it on a new branch", usable: canApply(r), do: plain(m.askBranch)},
+		{keys: "d", short: "discard", help: "delete it, with its patch", usable: over, do: plain(m.askDiscard)},
 	}
+	for i := range all {
+		all[i].usable = all[i].usable && m.busy == nil
+	}
+	return all
 }
 
 // canApply reports whether the run has a patch that could land without force. The apply itself has the last word.
@@ -124,9 +131,7 @@ func canApply(r record.Result) bool {
 	return r.Patch != nil && r.Status.BrokeNothing() && r.Applied.IsZero() && !r.IsProof()
 }
 
-func canContinue(r record.Result) bool {
-	return r.ID != "" && !r.Status.Live() && r.Engine != record.NoEngine
-}
+func hasDelegate(r record.Result) bool { return r.ID != "" && r.Engine != record.NoEngine }
 
 func (m *model) canUndo(r record.Result) bool {
 	return !r.Applied.IsZero() || len(m.core.Ledger.Picked(r)) > 0
@@ -183,8 +188,10 @@ func (m *model) quit() tea.Cmd {
 		return tea.Quit
 	}
 	m.dialog = &dialog{
-		title:    "Quit",
-		body:     func() []string { return m.wrap("Comments reach a delegate only when you continue its run, with r.") },
+		title: "Quit",
+		body: func() []string {
+			return m.wrap("Comments reach a delegate only when you continue its run, with r, or steer it, with s.")
+		},
 		question: "Quit, and lose " + text.Count(unsent, "comment") + "?",
 		answer: func(yes bool) tea.Cmd {
 			if yes {
@@ -206,19 +213,6 @@ func (m *model) hints() string {
 		}
 	}
 	return line + last
-}
-
-func (m *model) showHelp() {
-	all := append(m.bindings(),
-		binding{label: "↑ ↓ j k", help: "move; PgUp and PgDn by a page, g and G to the ends"},
-		binding{label: "q", help: "quit, and leave the runs going"},
-	)
-	var help strings.Builder
-	for _, b := range all {
-		fmt.Fprintf(&help, "%s %s\n", m.style.Accent(fmt.Sprintf("%-10s", b.shown())), b.help)
-	}
-	help.WriteString("\n" + m.style.Dim("These are the keys for this run and this view. Others have their own."))
-	m.dialog = &dialog{title: "Keys", body: func() []string { return m.wrap(help.String()) }}
 }
 
 func (m *model) askFilter() {

@@ -31,6 +31,8 @@ type list struct {
 	// awaited is the id of a run that was just started, and is to be selected once it is listed.
 	awaited string
 	window  window
+	// nameWidth is that of the longest name among the rows.
+	nameWidth int
 }
 
 func (l *list) set(listing ledger.Listing, reviewed func(record.Result) string) {
@@ -52,6 +54,14 @@ func (l *list) sort() {
 	l.rows = arrange(l.Runs, l.reviews, time.Now())
 	if l.filter != "" {
 		l.rows = slices.DeleteFunc(l.rows, func(r row) bool { return !matches(r.run, l.filter) })
+	}
+	l.nameWidth = len("NAME")
+	for _, r := range l.rows {
+		width := ansi.StringWidth(r.run.Called())
+		if r.nested {
+			width += 2
+		}
+		l.nameWidth = max(l.nameWidth, width)
 	}
 	if l.indexOf(l.awaited) >= 0 {
 		l.selected = l.awaited
@@ -120,7 +130,20 @@ func (m *model) drawList(height int) []string {
 	if height >= previewFrom {
 		r := m.current()
 		lines = append(lines, "", m.rule(m.style.Bold(text.Name(r.Called()))))
-		lines = append(lines, m.summary(r, 6)...)
+		lines = append(lines, m.preview(r, height-len(lines))...)
+	}
+	return lines
+}
+
+// preview is a finished run's verdict, or the latest that a live one has done, in a height.
+func (m *model) preview(r record.Result, height int) []string {
+	if r.Status.Live() {
+		task := m.quote(text.Line(r.Title, 200))
+		return append(task, m.latestActivity(r.ID, max(height-len(task), 0))...)
+	}
+	lines := m.summary(r, max(height/2, 6))
+	if len(lines) > height && height > 0 {
+		lines = append(lines[:height-1], m.style.Dim(" … enter shows the rest"))
 	}
 	return lines
 }
@@ -156,7 +179,7 @@ type cells struct{ name, project, state, task, engine, time, tokens string }
 
 // columns lays cells out. The task needs a wide window, and the last three columns one that is not narrow.
 func (m *model) columns(c cells) string {
-	left := term.Fit(c.name, min(24, m.width/3)) + " "
+	left := term.Fit(c.name, min(m.list.nameWidth+1, 42, m.width*3/10)) + " "
 	if m.wanted.All {
 		left += term.Fit(c.project, 9) + " "
 	}
@@ -165,8 +188,8 @@ func (m *model) columns(c cells) string {
 		right = fmt.Sprintf(" %s %6s %6s", term.Fit(c.engine, 8), c.time, c.tokens)
 	}
 	room := m.width - 3 - ansi.StringWidth(left+right)
-	const stateWidth = 36
-	if room < stateWidth+20 {
+	const stateWidth = 42
+	if room < stateWidth+16 {
 		return left + term.Fit(c.state, room) + right
 	}
 	return left + term.Fit(c.state, stateWidth) + " " + term.Fit(c.task, room-stateWidth-1) + right
@@ -193,7 +216,8 @@ func (m *model) drawRow(row row) string {
 		c.tokens = strings.ReplaceAll(humanize.SIWithDigits(float64(tokens), 1, ""), " ", "")
 	}
 	if r.ID == m.list.selected {
-		return m.style.Selected("▸ " + ansi.Strip(m.columns(c)) + " ")
+		c.name = m.style.Bold(c.name)
+		return m.highlight("▸ "+m.columns(c), m.width)
 	}
 	return "  " + m.columns(c)
 }
@@ -201,13 +225,22 @@ func (m *model) drawRow(row row) string {
 // state is a finished run's verdict, or what a live one is doing.
 func (m *model) state(r record.Result) string {
 	switch {
-	case r.Status.Live() && r.Activity != "":
-		return m.style.Accent("… " + text.Line(r.Activity, 120))
+	case r.Status.Live() && r.Phase != "":
+		return m.style.Accent("● "+string(r.Phase)) + " " + m.style.Dim(doingIn(r))
 	case !r.Applied.IsZero():
 		return m.style.Dim("✓ applied")
 	default:
 		return report.Status(r, m.style)
 	}
+}
+
+// doingIn returns a live run's activity, without the words that only repeat its phase.
+func doingIn(r record.Result) string {
+	doing := text.Line(r.Activity, 120)
+	if doing == r.Engine+" is "+string(r.Phase) {
+		return ""
+	}
+	return strings.TrimLeft(strings.TrimPrefix(doing, string(r.Phase)), ": ")
 }
 
 // summary is a run's task and its verdict, with at most rows in each of the verdict's lists.

@@ -8,9 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image/color"
 	"sync"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
@@ -28,6 +30,8 @@ type Options struct {
 	// Dir picks the project, and is where new tasks start. All shows every project's runs.
 	Dir string
 	All bool
+	// Open, if set, is the run whose views are shown first.
+	Open *record.Result
 }
 
 // model is all that the screen knows.
@@ -35,6 +39,10 @@ type model struct {
 	ctx   context.Context
 	core  *run.Core
 	style term.Style
+	// The terminal says what its background and its colours are, and the tints follow from those.
+	background color.Color
+	profile    colorprofile.Profile
+	tints      tints
 	// send delivers a message from another goroutine, and workers counts those goroutines.
 	send    func(tea.Msg)
 	workers sync.WaitGroup
@@ -55,6 +63,8 @@ type model struct {
 	dialog *dialog
 	// busy is the action that is under way, if any.
 	busy *action
+	// unsent holds the words that did not reach a run's delegate, by its id. Those of a new task have an empty one.
+	unsent map[string]string
 	// message is shown until the next key.
 	message string
 }
@@ -69,7 +79,7 @@ type listed struct {
 // Run shows the screen until the user quits or ctx ends. Runs go on afterwards.
 func Run(ctx context.Context, o Options) error {
 	ctx, cancel := context.WithCancel(ctx)
-	m := &model{ctx: ctx, core: o.Core, style: term.StyleFor(o.Streams.Out), comments: map[string][]comment{}}
+	m := &model{ctx: ctx, core: o.Core, style: term.StyleFor(o.Streams.Out), comments: map[string][]comment{}, unsent: map[string]string{}}
 	// An apply that is under way ends, whole or not at all, before the process does.
 	defer m.workers.Wait()
 	defer cancel()
@@ -81,6 +91,11 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	m.show(first)
+	if o.Open != nil {
+		m.list.awaited = o.Open.ID
+		m.list.sort()
+		m.openRun(*o.Open)
+	}
 
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(o.Streams.In), tea.WithOutput(o.Streams.Out), tea.WithoutSignalHandler())
 	m.send = program.Send
@@ -94,6 +109,9 @@ func Run(ctx context.Context, o Options) error {
 // Init starts to follow the runs.
 func (m *model) Init() tea.Cmd {
 	m.follow()
+	if m.style.On() {
+		return tea.RequestBackgroundColor
+	}
 	return nil
 }
 
@@ -127,6 +145,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width = msg.Width
 		m.height = msg.Height
 		m.loadView()
+	case tea.BackgroundColorMsg:
+		m.background = msg.Color
+		m.retint()
+	case tea.ColorProfileMsg:
+		m.profile = msg.Profile
+		m.retint()
 	case tea.KeyPressMsg:
 		m.message = ""
 		return m, m.press(msg)
@@ -155,7 +179,14 @@ func (m *model) show(listing ledger.Listing) {
 	if m.open == nil {
 		return
 	}
-	if r, found := m.list.find(m.open.run.ID); found {
+	r, found := m.list.find(m.open.run.ID)
+	if !found {
+		// It is older than the listed runs, or has been discarded and stays as it was last seen.
+		var err error
+		r, err = m.core.Ledger.Load(m.ctx, m.open.run.ID)
+		found = err == nil
+	}
+	if found {
 		m.refresh(r)
 	}
 }

@@ -116,11 +116,36 @@ func FuzzDiff(f *testing.F) {
 		if d == nil {
 			return
 		}
-		m := &model{width: 80, open: &detail{diff: d}}
+		m := &model{width: 120, open: &detail{diff: d}}
 		for _, line := range m.drawDiff(100) {
 			if strings.ContainsAny(line, "\x1b\r\n") {
 				t.Errorf("this line is not inert: %q", line)
 			}
 		}
 	})
+}
+
+func TestDifferences(t *testing.T) {
+	for _, c := range []struct{ before, after, removed, added string }{
+		{"want 499 here", "want 490 here", "499", "490"},
+		{"call(a)", "call(a, b)", "a", "a, b"},
+		{"name = 宽 + 1", "name = 宾 + 1", "宽", "宾"},
+		{"nothing is shared;", "all differs;", "", ""},
+	} {
+		inBefore, inAfter := differences(c.before, c.after)
+		if removed, added := c.before[inBefore.from:inBefore.to], c.after[inAfter.from:inAfter.to]; removed != c.removed || added != c.added {
+			t.Errorf("%q to %q: got %q and %q", c.before, c.after, removed, added)
+		}
+	}
+}
+
+func TestTheCursorAndCommentsStayWithTheirLinesInALiveDiff(t *testing.T) {
+	d := &detail{diff: newDiff(twoFiles, record.Result{})}
+	d.diff.cursor = 6
+	more := d.diff.here()
+	m := &model{open: d, comments: map[string][]comment{"": {{index: 6, line: more}, {index: 3, line: d.diff.lines[3]}}}}
+	m.setDiff(d, newDiff(strings.Replace(twoFiles, "+++ new\n", "+one\n+two\n", 1), record.Result{}), nil)
+	if comments := m.comments[""]; d.diff.here().text != "more" || comments[0].index != 7 || comments[1].index != -1 {
+		t.Errorf("the cursor is at %q, and the comments are %+v", d.diff.here().text, comments)
+	}
 }

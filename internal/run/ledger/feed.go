@@ -114,3 +114,6 @@ func (f *Feed) readLive(ctx context.Context) Listing {
 func (l *Ledger) EventsFrom(id string, offset int64, each record.Watcher) (int64, error) {
 	return l.Store.ReadEvents(id, offset, each)
 }
+
+// LastEvents returns a run's newest events, and reads no more of a long log than those.
+func (l *Ledger) LastEvents(id string) []record.Event { return l.Store.LastEvents(id) }

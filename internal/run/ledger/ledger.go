@@ -64,8 +64,14 @@ func (l *Ledger) Load(ctx context.Context, id string) (record.Result, error) {
 	if !alive {
 		return l.recover(ctx, r)
 	}
-	for _, e := range l.Store.LastEvents(id) {
+	r.Phase = record.StartingPhase
+	for i, e := range l.Store.LastEvents(id) {
 		r.Activity = cmp.Or(text.Line(e.Activity(), 120), r.Activity)
+		if i == 0 && !e.FromCore() {
+			// The agent has said so much that the start of its turn is further back.
+			r.Phase = record.WorkingPhase
+		}
+		r.Phase = cmp.Or(e.Phase(), r.Phase)
 	}
 	return r, nil
 }

@@ -1,11 +1,11 @@
 package desk
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/locum/locum/internal/front/pi/wire"
+	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
@@ -25,7 +25,7 @@ type liveRow struct{ id, line string }
 func (l *liveRows) set(pi wire.Pi, r record.Result, progress string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	line := fmt.Sprintf("%-30s  %s", text.Line(r.Title, 29), pi.Style().Dim(progress))
+	line := term.Fit(text.Line(r.Title, 30), 30) + "  " + pi.Style().Dim(progress)
 	if i := slices.IndexFunc(l.rows, func(row liveRow) bool { return row.id == r.ID }); i >= 0 {
 		l.rows[i].line = line
 	} else {
