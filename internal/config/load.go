@@ -53,11 +53,14 @@ func LoadWith(paths Paths, root, projectFile string) (Settings, error) {
 	return s, s.readEnvironment()
 }
 
+// userFile is what the user's own file holds.
+type userFile struct {
+	Settings `yaml:",inline"`
+	Projects map[string]Settings `yaml:"projects"`
+}
+
 func (s *Settings) readUser(file, root string) error {
-	var user struct {
-		Settings `yaml:",inline"`
-		Projects map[string]Settings `yaml:"projects"`
-	}
+	var user userFile
 	if err := read(file, &user); err != nil {
 		return err
 	}

@@ -40,6 +40,8 @@ type app struct {
 	quiet bool
 	// parsed is false while an error can only be about the arguments.
 	parsed bool
+	// printed is true once a result is on stdout.
+	printed bool
 }
 
 // exitCode ends a command that has already said all there is to say.
@@ -76,17 +78,43 @@ func (p Program) Main(args []string) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
+	return int(a.fail(cmd, args, err))
+}
+
+// fail tells of the error that ended a command, and returns its exit code.
+func (a *app) fail(cmd *cobra.Command, args []string, err error) exitCode {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
+	}
+	code := exitFailed
+	if !a.parsed || usage.Is(err) {
+		code = exitUsage
 	}
 	fmt.Fprintln(a.Err, term.StyleFor(a.Err).Bad("locum:"), text.Inert(err.Error()))
 	if !a.parsed {
 		fmt.Fprintf(a.Err, "See \"%s --help\".\n", cmd.CommandPath())
 	}
-	if !a.parsed || usage.Is(err) {
-		return int(exitUsage)
+	wantsJSON := a.json || !a.parsed && asksForJSON(cmd, args)
+	if wantsJSON && !a.printed {
+		// The reason is on stderr already, should stdout be closed.
+		_ = term.JSON(a.Out, map[string]any{"error": err.Error(), "exit_code": int(code)})
 	}
-	return int(exitFailed)
+	return code
+}
+
+// asksForJSON finds --json among arguments that could not be parsed to their end.
+func asksForJSON(cmd *cobra.Command, args []string) bool {
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		if args[i] == "--json" || args[i] == "--json=true" {
+			return true
+		}
+		name, isLong := strings.CutPrefix(args[i], "--")
+		if flag := cmd.Flag(name); isLong && flag != nil && flag.NoOptDefVal == "" {
+			// The next argument is this flag's value.
+			i++
+		}
+	}
+	return false
 }
 
 func (a *app) root() *cobra.Command {
@@ -157,6 +185,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.demoCommand(),
 		a.initCommand(),
 		a.doctorCommand(),
+		a.configCommand(),
 		a.trustCommand(),
 		a.execCommand(),
 		a.auditCommand(),

@@ -13,6 +13,7 @@ func (a *app) style() term.Style { return term.StyleFor(a.Out) }
 
 // print prints value with --json, and otherwise its wording.
 func (a *app) print(value any, wording string) error {
+	a.printed = true
 	if a.json {
 		return term.JSON(a.Out, value)
 	}

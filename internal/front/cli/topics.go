@@ -23,10 +23,13 @@ func helpTopics() []*cobra.Command {
   2                         bad usage or settings: nothing started
 
 A patch_ready run also exits 1 when --apply or --branch could not be carried out.`,
-	}, {
-		Use:   "config",
-		Short: "Settings and environment variables",
-		Long: `Flags win over LOCUM_* variables, those over the project's .locum/config.yaml, and that
+	}}
+}
+
+// settingsHelp is the help of the config command.
+const settingsHelp = `Read and change settings. A change keeps the file's comments and layout.
+
+Flags win over LOCUM_* variables, those over the project's .locum/config.yaml, and that
 over your own ~/.config/locum/config.yaml. An unknown key is an error.
 
 In either file:
@@ -59,6 +62,4 @@ Only in your own file, where "projects" maps a project's path to settings for it
   notify.bell               true rings the terminal when a background run ends
   notify.command            a shell line to run then; $LOCUM_RUN_SUMMARY says how it ended
 
-LOCUM_HOME moves your settings, the store and the caches together.`,
-	}}
-}
+LOCUM_HOME moves your settings, the store and the caches together.`

@@ -1,4 +1,4 @@
-// Package yamlfile decodes the YAML that people write: settings, roles and plans.
+// Package yamlfile decodes and edits the YAML that people write: settings, roles and plans.
 package yamlfile
 
 import (
@@ -101,11 +101,18 @@ func Load(node *yaml.Node, v any) error {
 // foldKeys lower-cases every key that is not a path.
 func foldKeys(n *yaml.Node) {
 	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 0 && !strings.Contains(child.Value, "/") {
-			child.Value = strings.ToLower(child.Value)
+		if n.Kind == yaml.MappingNode && i%2 == 0 {
+			child.Value = foldKey(child.Value)
 		}
 		foldKeys(child)
 	}
+}
+
+func foldKey(key string) string {
+	if strings.Contains(key, "/") {
+		return key
+	}
+	return strings.ToLower(key)
 }
 
 var unknownField = text.Pattern(`field (.+) not found in type \S+`)
