@@ -41,6 +41,8 @@ In either file:
   checks.network            private, or host
   checks.without            variables, hosts and paths that the tests may go without
   checks.ahead              true; false runs no check before its turn
+  checks.known_failures     tests that do not count if they also fail without the patch
+  checks.reports            globs of the JUnit XML files that your checks write
   checks.timeout            30m
 
 Only in your own file, where "projects" maps a project's path to settings for it alone:
@@ -59,6 +61,7 @@ Only in your own file, where "projects" maps a project's path to settings for it
   godot                     the Godot executable                   LOCUM_GODOT
   engines.NAME              program, model, env, allow_read, allow_write, allow_hosts; acp defines a new engine
   pi.apply_verified         lets a Pi without a UI apply verified patches
+  mcp.ask                   false leaves the approval of an apply to the MCP host
   notify.bell               true rings the terminal when a background run ends
   notify.command            a shell line to run then; $LOCUM_RUN_SUMMARY says how it ended
 
