@@ -26,13 +26,15 @@ type Shared struct {
 
 // Personal are the settings that only the user may make. A project can ask for a few: see takeWishes.
 type Personal struct {
-	Access    `yaml:",inline"`
-	Include   yamlfile.Strings  `yaml:"include"`
-	CheckEnv  yamlfile.Strings  `yaml:"check_env"`
-	Sandbox   string            `yaml:"sandbox"`
-	Network   string            `yaml:"network"`
-	Godot     string            `yaml:"godot"`
-	MaxRuns   int               `yaml:"max_runs"`
+	Access   `yaml:",inline"`
+	Include  yamlfile.Strings `yaml:"include"`
+	CheckEnv yamlfile.Strings `yaml:"check_env"`
+	Sandbox  string           `yaml:"sandbox"`
+	Network  string           `yaml:"network"`
+	Godot    string           `yaml:"godot"`
+	MaxRuns  int              `yaml:"max_runs"`
+	// Fallback is personal, since it sends the project to another vendor.
+	Fallback  yamlfile.Strings  `yaml:"fallback"`
 	DiskLimit Size              `yaml:"disk_limit"`
 	Caps      Caps              `yaml:"caps"`
 	Engines   map[string]Engine `yaml:"engines"`
@@ -144,6 +146,9 @@ func (s *Settings) overlay(o Settings, source string) error {
 	s.Network = cmp.Or(o.Network, s.Network)
 	s.Godot = cmp.Or(o.Godot, s.Godot)
 	s.MaxRuns = cmp.Or(o.MaxRuns, s.MaxRuns)
+	if o.Fallback != nil {
+		s.Fallback = o.Fallback
+	}
 	s.DiskLimit = cmp.Or(o.DiskLimit, s.DiskLimit)
 	s.Caps = s.Caps.overlay(o.Caps)
 	s.Agy.Auth = cmp.Or(o.Agy.Auth, s.Agy.Auth)

@@ -15,6 +15,8 @@ const (
 	KeptDir     = "kept"
 	ChecksDir   = "checks"
 	AttemptsDir = "attempts"
+	// HandoversDir has a numbered folder for each engine that gave way to a fallback, with its prompt and its raw output.
+	HandoversDir = "handovers"
 	// TestDiffFile is in ChecksDir.
 	TestDiffFile = "test-edits.diff"
 )

@@ -85,6 +85,8 @@ const (
 	OriginalPass Pass = "original_tests"
 	// NewTestsPass runs the patch's tests without its code.
 	NewTestsPass Pass = "new_tests"
+	// CrossPass runs the tests of one candidate in a race on the code of another.
+	CrossPass Pass = "cross_tests"
 )
 
 // Event is one line of a run's progress, in the same form for every engine.

@@ -23,6 +23,9 @@ type Request struct {
 	ReadOnly bool     `json:"read_only,omitempty"`
 	// On names runs whose patches become part of this run's base, in order.
 	On []string `json:"on,omitempty"`
+	// Fallback names the engines that take over, in order, when one lacks quota or a sign-in. Each is ENGINE or ENGINE:MODEL.
+	// NoEngine alone overrides the settings with none.
+	Fallback []string `json:"fallback,omitempty"`
 
 	Delegate
 	Checking

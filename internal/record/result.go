@@ -43,7 +43,7 @@ type Result struct {
 	// Reasons are the causes of the status. Error words the first, if the run did not pass.
 	Reasons []Reason `json:"reasons,omitempty"`
 
-	// Name stands for the id within its project. Hidden runs and those of the first release have none.
+	// Name stands for the id within its project. Runs of the first release have none, nor have hidden ones unless they were given one.
 	Name string `json:"name,omitempty"`
 	// Title is the start of the task, on one line.
 	Title   string    `json:"title"`
@@ -96,6 +96,8 @@ type Result struct {
 	Attempts int `json:"attempts,omitempty"`
 	// Steers are the directions that the delegate was given while it worked, oldest first.
 	Steers []string `json:"steers,omitempty"`
+	// Handovers are the engines that gave way to a fallback, in order. Engine is the last one, and Usage includes theirs.
+	Handovers []Handover `json:"handovers,omitempty"`
 	// Resources is zero until the run is over, and if it started no process.
 	Resources Resources `json:"resources,omitzero"`
 	// DeniedHosts are those that the delegate, set-up or checks tried to reach and were refused, as --allow-host takes them.
@@ -123,9 +125,12 @@ type Result struct {
 	// Phase says how far a live run has come.
 	Phase Phase `json:"phase,omitempty"`
 	// Activity is a live run's latest event.
-	Activity string            `json:"activity,omitempty"`
-	Hidden   bool              `json:"hidden,omitempty"`
-	Labels   map[string]string `json:"labels,omitempty"`
+	Activity string `json:"activity,omitempty"`
+	Hidden   bool   `json:"hidden,omitempty"`
+	// Group is the id of the race or team that the run belongs to. Lead is set in the hidden run that has that id.
+	Group  string            `json:"group,omitempty"`
+	Lead   *Lead             `json:"lead,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // Usage counts the tokens of one run. Input excludes cache reads; output includes thinking.

@@ -45,6 +45,13 @@ func (j *job) makePatch(ctx context.Context, a *attempt, brief prompt.Brief) (er
 		if err != nil {
 			return err
 		}
+		if j.handOver(ctx, turnErr) {
+			brief, err = j.readyFallback(ctx, a.work, brief)
+			if err != nil {
+				return err
+			}
+			continue
+		}
 		steered, err := j.owesTurn(ctx, turnErr)
 		if err != nil {
 			return err

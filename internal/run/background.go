@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/locum/locum/internal/record"
@@ -41,12 +42,18 @@ func (c *Core) Start(ctx context.Context, request record.Request) (record.Result
 		return record.Result{}, fmt.Errorf("find the run's folder: %w", err)
 	}
 	request.Dir = dir
+	return c.Detach(ctx, SuperviseCommand, request)
+}
+
+// Detach hands a request, whose paths are absolute, to a hidden command that outlives this process and calls Attach.
+// It returns the run that the command names, once that releases its caller or ctx ends.
+func (c *Core) Detach(ctx context.Context, command string, request any) (record.Result, error) {
 	terminal, err := openTerminal()
 	if err != nil {
 		return record.Result{}, err
 	}
 	defer terminal.Close()
-	pipe, err := detach.Start(SuperviseCommand, request, terminal)
+	pipe, err := detach.Start(command, request, terminal)
 	if err != nil {
 		return record.Result{}, fmt.Errorf("start the run's supervisor: %w", err)
 	}
@@ -66,30 +73,66 @@ func (c *Core) Start(ctx context.Context, request record.Request) (record.Result
 	return c.Ledger.Load(context.WithoutCancel(ctx), answer.ID)
 }
 
-// Supervise is the other end of Start. It sends the run's id on a pipe, and closes that once the snapshot is taken.
+// Caller is the process that waits in Detach. It may be gone, and the work goes on all the same.
+type Caller struct {
+	core     *Core
+	pipe     *os.File
+	terminal *os.File
+	answered bool
+	// news is nil until the caller is released. Work that ends before that is reported by the caller itself.
+	news *notifier
+}
+
+// Attach is the other end of Detach. It reads the request.
+func (c *Core) Attach(request any) (*Caller, error) {
+	pipe, err := detach.Attach(request)
+	if err != nil {
+		return nil, err
+	}
+	return &Caller{core: c, pipe: pipe, terminal: detach.File(0)}, nil
+}
+
+// Created tells the caller the id of its run. Only the first call of Created or Refuse counts.
+func (c *Caller) Created(id string) { c.send(reply{ID: id}) }
+
+// Refuse tells the caller why it has no run. It does nothing for a nil error.
+func (c *Caller) Refuse(err error) {
+	if err != nil {
+		c.send(reply{Error: err.Error(), Usage: usage.Is(err)})
+	}
+}
+
+// Release lets the caller go on, while the work on that request continues. A second call does nothing.
+func (c *Caller) Release(request record.Request) {
+	if c.news == nil {
+		_ = c.pipe.Close()
+		c.news = c.core.newNotifier(request, c.terminal)
+	}
+}
+
+// Announce tells the user how the work has ended, if the caller was released before that and their settings ask for it.
+func (c *Caller) Announce(ctx context.Context, r record.Result) {
+	if c.news != nil {
+		c.news.announce(context.WithoutCancel(ctx), r)
+	}
+}
+
+func (c *Caller) send(r reply) {
+	if !c.answered {
+		c.answered = true
+		_ = gob.NewEncoder(c.pipe).Encode(r)
+	}
+}
+
+// Supervise is the other end of Start. It releases its caller once the snapshot is taken.
 func (c *Core) Supervise(ctx context.Context) error {
 	var request record.Request
-	pipe, err := detach.Attach(&request)
+	caller, err := c.Attach(&request)
 	if err != nil {
 		return err
 	}
-	// The starter may be gone, and the run goes on all the same.
-	send := func(r reply) { _ = gob.NewEncoder(pipe).Encode(r) }
-	terminal := detach.File(0)
-	// A run that ends before its starter has left is reported by that starter.
-	var news *notifier
-	r, err := c.run(ctx, request, hooks{
-		OnCreated: func(id string) { send(reply{ID: id}) },
-		OnSnapshot: func() {
-			_ = pipe.Close()
-			news = c.newNotifier(request, terminal)
-		},
-	})
-	if news != nil {
-		news.announce(context.WithoutCancel(ctx), r)
-	}
-	if err != nil && r.ID == "" {
-		send(reply{Error: err.Error(), Usage: usage.Is(err)})
-	}
+	r, err := c.run(ctx, request, hooks{OnCreated: caller.Created, OnSnapshot: func() { caller.Release(request) }})
+	caller.Announce(ctx, r)
+	caller.Refuse(err)
 	return err
 }

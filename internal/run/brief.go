@@ -43,9 +43,7 @@ func (j *job) firstBrief(ctx context.Context) (brief prompt.Brief, err error) {
 			return brief, err
 		}
 	}
-	warnings, err := j.delegate.ChooseModel(ctx)
-	j.story.warn(warnings...)
-	return brief, err
+	return brief, j.chooseModel(ctx)
 }
 
 // withRole adds a role's instructions, its scopes and the form of its verdict to a brief.

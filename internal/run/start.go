@@ -15,7 +15,7 @@ import (
 func (j *job) start(ctx context.Context) error {
 	j.announceProject()
 	if j.plan.Delegates() {
-		if err := j.readyDelegate(); err != nil {
+		if err := j.readyAnyDelegate(ctx); err != nil {
 			return err
 		}
 	}
@@ -52,9 +52,10 @@ func (j *job) readyDelegate() (err error) {
 
 func (j *job) takeSnapshot(ctx context.Context) error {
 	options := snapshot.Options{
-		Claim:  workspace.AcquireOptions{Owner: j.story.header.ID},
-		Under:  j.plan.Request.On,
-		Rewind: workspace.Rewind{Commit: j.plan.Request.MergeBase, PatchDir: j.core.Ledger.PatchDir(j.story.header.ID)},
+		Claim:   workspace.AcquireOptions{Owner: j.story.header.ID},
+		Under:   j.plan.Request.On,
+		Partner: j.supervisor.hooks.Partner,
+		Rewind:  workspace.Rewind{Commit: j.plan.Request.MergeBase, PatchDir: j.core.Ledger.PatchDir(j.story.header.ID)},
 		Progress: func(done, total int) {
 			j.supervisor.emit(record.Event{Kind: record.StageEvent, Stage: record.Copy, Count: done, Total: total})
 		},

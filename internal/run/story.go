@@ -32,6 +32,8 @@ type story struct {
 	carried carried
 	// steers are the directions that the delegate has been given, oldest first.
 	steers []string
+	// handovers are the engines that have given way to a fallback, oldest first.
+	handovers []record.Handover
 	// attempts are oldest first. Each after the first is a repair.
 	attempts []*attempt
 	// partReasons are those of the tasks that a team's patch combines.
@@ -63,7 +65,7 @@ func newHeader(p plan.Plan) record.Result {
 		Status: record.Running, Engine: record.NoEngine, Role: p.Role.Name, Agent: request.Agent, Title: title(p),
 		Confinement: string(p.Site.Enforcer), Project: p.Site.Project.Root, Dir: request.Dir, Started: time.Now().UTC(),
 		AnswerOnly: p.Delegates() && !p.Policy.WantsChange, Hidden: request.Hidden, Labels: request.Labels,
-		MergeBase: request.MergeBase,
+		MergeBase: request.MergeBase, Group: request.Group,
 	}
 	if p.Delegates() {
 		r.Engine = p.Engine.Name()
@@ -204,6 +206,7 @@ func (s *story) withTurns(r record.Result, agent engine.Options) record.Result {
 	r.Conversation = agent.Conversation
 	r.Attempts = len(s.attempts)
 	r.Steers = s.steers
+	r.Handovers = s.handovers
 	for _, a := range s.attempts {
 		r.Model = cmp.Or(r.Model, a.turn.Model)
 		// A repair whose agent never started leaves the earlier answer standing.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/snapshot"
 	"github.com/locum/locum/internal/store"
 )
 
@@ -23,6 +24,8 @@ type hooks struct {
 	// OnSnapshot is called once, when the starter need wait no longer: later edits cannot reach the run, or it is queued.
 	OnSnapshot func()
 	OnEvent    record.Watcher
+	// Partner makes the run's snapshot the same as those of other runs.
+	Partner *snapshot.Partner
 }
 
 // supervisor is this process's hold on a live run: its lock, its event log and the places that it has in queues.

@@ -65,7 +65,7 @@ func (l *Live) publish(req record.Request, r *record.Result) error {
 	if err := l.lock.Lock(); err != nil {
 		return err
 	}
-	if !r.Hidden {
+	if !r.Hidden || req.Name != "" {
 		if err := s.giveName(r, req.Name); err != nil {
 			return err
 		}

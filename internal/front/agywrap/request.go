@@ -76,6 +76,8 @@ func (e Envelope) request(root string) record.Request {
 			CleanExit: true, NoWriteAttempts: true, Provenance: e.ProvenanceRequired, Markers: markers,
 		},
 		Limits: record.Limits{Timeout: timeout, CheckTimeout: timeout},
+		// The wrapper promises that agy did the work, whatever the user's settings say.
+		Fallback: []string{record.NoEngine},
 	}
 	if !req.SkipChecks {
 		req.Checks = e.Verification.Commands

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -128,14 +129,21 @@ func (a *app) discardCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for _, ref := range args {
 				// The run may be of another project than the current folder's. Discard reports a bad reference.
-				if r, err := a.core.Ledger.Get(cmd.Context(), a.dir, ref); err == nil {
+				r, err := a.core.Ledger.GetWhole(cmd.Context(), a.dir, ref)
+				if err == nil {
 					a.recoverApply(cmd.Context(), r.Project)
 				}
 				id, err := a.core.Ledger.Discard(cmd.Context(), a.dir, ref)
 				if err != nil {
 					return err
 				}
-				if err := a.print(map[string]any{"id": id, "discarded": true}, "discarded "+id+"\n"); err != nil {
+				summary := map[string]any{"id": id, "discarded": true}
+				what := id
+				if r.Lead != nil {
+					summary["members"] = r.Lead.Members
+					what = fmt.Sprintf("the %s %s, with its runs", r.Lead.Kind, id)
+				}
+				if err := a.print(summary, "discarded "+what+"\n"); err != nil {
 					return err
 				}
 			}

@@ -155,6 +155,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 	group("Delegate:",
 		a.runCommand(),
 		a.continueCommand(),
+		a.raceCommand(),
 		a.teamCommand(),
 		a.steerCommand(),
 		a.waitCommand(),
@@ -176,6 +177,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.modelsCommand(),
 		a.agentsCommand(),
 		a.quotaCommand(),
+		a.statsCommand(),
 		a.installCommand(),
 		a.uninstallCommand(),
 		a.publishCommand(),
@@ -193,7 +195,7 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 		a.gcCommand(),
 		a.godotCommand(),
 	)
-	root.AddCommand(a.superviseCommand(), a.piCommand())
+	root.AddCommand(a.superviseCommand(), a.superviseRaceCommand(), a.superviseTeamCommand(), a.piCommand())
 	root.AddCommand(a.godotHelpers()...)
 	root.AddCommand(helpTopics()...)
 	return root

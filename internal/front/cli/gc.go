@@ -22,7 +22,8 @@ func (a *app) gcCommand() *cobra.Command {
 		Long: `Delete every project's idle workspaces and caches, and show what that frees.
 
 The next run in each project starts cold. You rarely need this: locum keeps them under
-disk_limit by itself. A patch that you have not applied is never deleted.`,
+disk_limit by itself. A patch that you have not applied is never deleted, but for one case:
+with --runs, the other candidates of an old race go with the one that you applied.`,
 		Example: "  locum gc --dry-run\n  locum gc --runs 720h",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

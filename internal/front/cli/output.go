@@ -47,6 +47,9 @@ func (a *app) progress() (watch record.Watcher, stop func()) {
 
 // verdict prints how a run stands, and returns the exit code that goes with it.
 func (a *app) verdict(r record.Result) error {
+	if r.Lead != nil {
+		return a.groupVerdict(r)
+	}
 	o := report.Options{Style: a.style(), Answer: 2000, Rows: 12}
 	// Without a patch, the answer is the result.
 	if r.Patch == nil {

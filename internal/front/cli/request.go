@@ -28,7 +28,7 @@ func (b *branchName) Set(name string) error {
 func (b *branchName) String() string { return string(*b) }
 func (b *branchName) Type() string   { return "" }
 
-// runFlags are the flags that run and continue share.
+// runFlags are the flags that run, continue, team and race share.
 type runFlags struct {
 	req        record.Request
 	taskFile   string
@@ -36,29 +36,39 @@ type runFlags struct {
 }
 
 func (a *app) addRunFlags(cmd *cobra.Command, r *runFlags) {
+	a.addDelegateFlags(cmd, &r.req)
 	a.addWorkFlags(cmd, r)
+	a.addStartFlags(cmd, r)
+	f := cmd.Flags()
+	f.StringVar(&r.req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
+	f.BoolVar(&r.req.ReadOnly, "read-only", false, "ask a question: the delegate cannot write")
+}
+
+// addStartFlags adds the flags that say what a delegate starts with. A team's plan says that for each of its tasks.
+func (a *app) addStartFlags(cmd *cobra.Command, r *runFlags) {
 	f := cmd.Flags()
 	req := &r.req
-	f.StringVar(&req.Name, "name", "", "call the run `NAME`, which works wherever its id does (default: from the task)")
-	f.StringVar(&req.Agent, "agent", "", "the `NAME` of one of the engine's own agents")
 	f.StringVar(&req.Role, "role", "", "the `ROLE` to play: worker, verifier, reviewer, decomposer or one of your own")
 	f.StringArrayVar(&req.On, "on", nil, "start from your files plus the patch of run `ID`; a reviewer or verifier judges it (repeatable)")
 	f.StringArrayVar(&req.Images, "image", nil, "show the delegate an image `FILE` (repeatable)")
-	f.BoolVar(&req.ReadOnly, "read-only", false, "ask a question: the delegate cannot write")
-	f.BoolVarP(&r.background, "background", "b", false, "return once the snapshot is taken; the run goes on")
 	a.completeRoleFlags(cmd)
 }
 
-// addWorkFlags adds the flags that a team takes too.
+// addDelegateFlags adds the flags that choose one delegate.
+func (a *app) addDelegateFlags(cmd *cobra.Command, req *record.Request) {
+	a.addEngineFlag(cmd, &req.Engine)
+	cmd.Flags().StringVar(&req.Command, "command", "", "use a shell `LINE` as the delegate; it gets the prompt on stdin")
+}
+
+// addWorkFlags adds the flags that a team and a race take too.
 func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 	f := cmd.Flags()
 	req := &r.req
 	f.SortFlags = false
 	f.StringVar(&r.taskFile, "task-file", "", "read the task from `FILE`")
-	a.addEngineFlag(cmd, &req.Engine)
-	f.StringVar(&req.Command, "command", "", "use a shell `LINE` as the delegate; it gets the prompt on stdin")
 	f.StringVarP(&req.Model, "model", "m", "", "the `MODEL`'s id or alias (see locum models)")
 	f.StringVar(&req.Effort, "effort", "", "the `LEVEL` of reasoning: low, medium, high, xhigh or max")
+	f.StringArrayVar(&req.Fallback, "fallback", nil, "let the agent `NAME[:MODEL]` take over if quota or a sign-in is lacking, or none (repeatable)")
 	f.StringArrayVar(&req.Scope, "scope", nil, "a path or `GLOB` that the patch may reach (repeatable; default: anywhere)")
 	addCheckFlag(f, req)
 	f.BoolVar(&req.NoCheck, "no-check", false, "run no check; the patch is unverified")
@@ -70,6 +80,9 @@ func (a *app) addWorkFlags(cmd *cobra.Command, r *runFlags) {
 	f.BoolVar(&req.Apply, "apply", false, "apply the patch if it is verified")
 	f.Var((*branchName)(&req.BranchName), "branch", "commit a patch that passes on a new branch (default name: locum/ID)")
 	f.Lookup("branch").NoOptDefVal = unnamedBranch
+	f.StringVar(&req.Name, "name", "", "call it `NAME`, which works wherever its id does")
+	f.BoolVarP(&r.background, "background", "b", false, "return once the work has begun; it goes on without you")
+	complete(cmd, "fallback", a.engineNames)
 	complete(cmd, "effort", func() []string { return []string{"low", "medium", "high", "xhigh", "max"} })
 }
 

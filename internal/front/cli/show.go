@@ -104,7 +104,10 @@ func (a *app) showCommand() *cobra.Command {
 		Example:           "  locum show last\n  locum show k3f9 --json",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(anyRun, func(_ context.Context, r record.Result) error {
+		RunE: a.withRun(anyRun, func(ctx context.Context, r record.Result) error {
+			if r.Lead != nil {
+				return a.showGroup(ctx, r)
+			}
 			s := a.style()
 			body := report.Run(r, report.Options{Style: s, Answer: math.MaxInt, Rows: 200})
 			where := s.Dim(fmt.Sprintf("  confinement: %s\n  bundle: %s", r.Confinement, text.Name(r.Bundle)))
@@ -116,21 +119,34 @@ func (a *app) showCommand() *cobra.Command {
 func (a *app) diffCommand() *cobra.Command {
 	var stat, tests bool
 	cmd := &cobra.Command{
-		Use:   "diff [ID]",
-		Short: "Show a run's patch",
+		Use:   "diff [ID [ID]]",
+		Short: "Show a run's patch, or compare two",
 		Long: `Show a run's patch: coloured and paged at a terminal, and byte for byte in a pipe.
 For a run that is still going, it shows the work so far, and does not disturb the delegate.
+With two runs, it shows what would change in going from the first one's files to the second's.
 
-Land it with "locum apply", which is exact where "git apply" is not.`,
-		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last --tests\n  locum diff last > fix.patch",
-		Args:              cobra.MaximumNArgs(1),
+Land a patch with "locum apply", which is exact where "git apply" is not.`,
+		Example:           "  locum diff last\n  locum diff last --stat\n  locum diff last --tests\n  locum diff last > fix.patch\n  locum diff k3f9 x72m",
+		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: a.completeIDs,
-		RunE: a.withRun(runWithPatch, func(ctx context.Context, r record.Result) error {
-			if tests {
-				return a.showTestEdits(r)
-			}
-			return a.core.Ledger.UseWorkSoFar(ctx, r, func(r record.Result) error { return a.showPatch(r, stat) })
-		}),
+	}
+	showOne := a.withRun(runWithPatch, func(ctx context.Context, r record.Result) error {
+		switch {
+		case r.Lead != nil:
+			return ledger.HasPatch(r)
+		case tests:
+			return a.showTestEdits(r)
+		}
+		return a.core.Ledger.UseWorkSoFar(ctx, r, func(r record.Result) error { return a.showPatch(r, stat) })
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < 2:
+			return showOne(cmd, args)
+		case tests:
+			return usage.Errorf("--tests shows the test edits of one run: name only one")
+		}
+		return a.compare(cmd.Context(), args, stat)
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files and their counts of lines")
 	cmd.Flags().BoolVar(&tests, "tests", false, "show only the edits to tests and to how they are run")

@@ -1,24 +1,18 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/op/team"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
-
-// liveRows keeps the live table within a small terminal, where lines that scroll off could not be redrawn.
-const liveRows = 16
 
 func (a *app) teamCommand() *cobra.Command {
 	var flags runFlags
@@ -42,6 +36,9 @@ exceptions go to every run. --scope, --check, --apply and --branch are for the c
 			if err != nil {
 				return err
 			}
+			if flags.background {
+				return a.backgroundTeam(cmd.Context(), req)
+			}
 			return a.team(cmd.Context(), req)
 		},
 	}
@@ -50,7 +47,9 @@ exceptions go to every run. --scope, --check, --apply and --branch are for the c
 	f.BoolVar(&req.PlanOnly, "plan-only", false, "print the plan, and start no task")
 	f.BoolVar(&req.NoReview, "no-review", false, "do not have the combined patch reviewed")
 	f.BoolVar(&req.Fresh, "fresh", false, "use no plan and no result from earlier tries at this goal")
+	a.addDelegateFlags(cmd, &flags.req)
 	a.addWorkFlags(cmd, &flags)
+	cmd.MarkFlagsMutuallyExclusive("plan-only", "background")
 	return cmd
 }
 
@@ -58,7 +57,7 @@ exceptions go to every run. --scope, --check, --apply and --branch are for the c
 func (a *app) team(ctx context.Context, req team.Request) error {
 	r, err := a.startTeam(ctx, req)
 	rows := r.Rows()
-	signedOut := slices.IndexFunc(rows, func(row team.Row) bool { return row.Status == record.AuthRequired })
+	signedOut := slices.IndexFunc(rows, func(row crew.Row) bool { return row.Status == record.AuthRequired })
 	if signedOut >= 0 && a.askSignIn(ctx, rows[signedOut].Run.Engine) {
 		r, err = a.startTeam(ctx, req)
 	}
@@ -74,62 +73,38 @@ func (a *app) team(ctx context.Context, req team.Request) error {
 		a.note("locum: the plan is in %s", text.Name(r.Plan))
 		return a.printOutcome(r, text.Inert(r.PlanText), r.Error == nil)
 	}
-	wording := report.Team(r, a.style())
-	if r.Combined != nil && r.Combined.Run != nil && r.Status != team.Incomplete {
-		wording += a.next(*r.Combined.Run)
-	}
-	return a.printOutcome(r, wording, r.Error == nil)
+	return a.printGroup(report.TeamGroup(r))
 }
 
-// startTeam runs a team, and shows its progress as a live table where it can, and otherwise as lines.
+// startTeam runs a team to its end, and shows its progress.
 func (a *app) startTeam(ctx context.Context, req team.Request) (team.Result, error) {
 	if err := a.offerTrust(ctx); err != nil {
 		return team.Result{}, err
 	}
-	if a.quiet {
+	watch, stop := a.stepProgress("TASK")
+	defer stop()
+	if watch == nil {
 		return team.Run(ctx, a.core, req, nil)
 	}
-	style := term.StyleFor(a.Err)
-	if style == (term.Style{}) {
-		return team.Run(ctx, a.core, req, a.teamLines())
-	}
-	var latest atomic.Pointer[team.Result]
-	latest.Store(&team.Result{})
-	stop := term.Live(a.Err, func(spinner string) []string { return liveTable(latest.Load().Rows(), spinner, style) })
-	defer stop()
-	return team.Run(ctx, a.core, req, func(r team.Result) { latest.Store(&r) })
+	return team.Run(ctx, a.core, req, func(r team.Result) { watch(r.Rows()) })
 }
 
-// teamLines prints a plain line whenever a step's status changes.
-func (a *app) teamLines() func(team.Result) {
-	shown := map[string]record.Status{}
-	return func(r team.Result) {
-		for _, row := range r.Rows() {
-			// Every step begins by waiting, which is no news.
-			was := cmp.Or(shown[row.ID], team.Waiting)
-			if row.Status == was {
-				continue
-			}
-			shown[row.ID] = row.Status
-			line := fmt.Sprintf("locum: %s: %s: %s", row.ID, row.Status, report.StepDetail(row))
-			fmt.Fprintln(a.Err, strings.TrimSuffix(line, ": "))
-		}
+// backgroundTeam starts a team that goes on by itself, and prints how it stands.
+func (a *app) backgroundTeam(ctx context.Context, req team.Request) error {
+	if err := a.offerTrust(ctx); err != nil {
+		return err
 	}
+	lead, err := team.Start(ctx, a.core, req)
+	if err != nil {
+		return err
+	}
+	return a.groupVerdict(lead)
 }
 
-// liveTable shows, of too many rows, those that are running or have failed.
-func liveTable(rows []team.Row, spinner string, s term.Style) []string {
-	if len(rows) == 0 {
-		return nil
+func (a *app) superviseTeamCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    team.SuperviseCommand,
+		Hidden: true,
+		RunE:   func(cmd *cobra.Command, _ []string) error { return team.Supervise(cmd.Context(), a.core) },
 	}
-	total := len(rows)
-	if total > liveRows {
-		rows = slices.DeleteFunc(rows, func(row team.Row) bool { return row.Status == team.Waiting || row.Status.Passed() })
-		rows = rows[max(0, len(rows)-liveRows):]
-	}
-	lines := strings.Split(strings.TrimSuffix(report.TeamTable(rows, spinner, s), "\n"), "\n")
-	if total > len(rows) {
-		lines = append(lines, s.Dim(fmt.Sprintf("and %d more", total-len(rows))))
-	}
-	return lines
 }

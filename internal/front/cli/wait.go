@@ -62,16 +62,16 @@ The exit code is 0 if all passed, 3 if one is still going, and otherwise 1.`,
 // liveOrNamed returns the runs that the arguments name, or with all those of the project that are going, oldest first.
 func (a *app) liveOrNamed(ctx context.Context, all bool, refs []string) ([]record.Result, error) {
 	if !all {
-		return a.find(ctx, anyRun, refs)
+		return a.find(ctx, wholeRun, refs)
 	}
 	if len(refs) > 0 {
 		return nil, usage.Errorf("--all takes every run that is going: give either that or ids")
 	}
-	list, err := a.core.Ledger.List(ctx, ledger.ListOptions{Dir: a.dir, Limit: 1})
+	list, err := a.core.Ledger.List(ctx, ledger.ListOptions{Dir: a.dir, Limit: 1, Leads: true})
 	if err != nil {
 		return nil, err
 	}
-	live := lists.Filter(list.Runs, func(r record.Result) bool { return r.Status.Live() })
+	live := withoutMembers(lists.Filter(list.Runs, func(r record.Result) bool { return r.Status.Live() }))
 	if len(live) == 0 {
 		a.note("no run is going in this project")
 	}
@@ -211,6 +211,9 @@ func (a *app) cancel(ctx context.Context, r record.Result) error {
 		}
 	} else {
 		a.note("run %s was already over", r.ID)
+	}
+	if r.Lead != nil {
+		return a.showGroup(ctx, r)
 	}
 	return a.print(r.Whole(), report.Run(r, report.Options{Style: a.style(), Rows: 12})+a.next(r))
 }

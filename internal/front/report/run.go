@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/locum/locum/internal/front/term"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/wording"
@@ -55,7 +53,7 @@ func Run(r record.Result, o Options) string {
 		row("%s", s.Good("applied to your files")+reinstall(r.Reinstall))
 	}
 	if u := r.Usage; u != (record.Usage{}) {
-		row("%s", s.Dim(fmt.Sprintf("tokens: %s in, %s out, %s cached", humanize.Comma(u.InputTokens), humanize.Comma(u.OutputTokens), humanize.Comma(u.CacheReadTokens))))
+		row("%s", s.Dim(tokens(u)))
 	}
 	return b.String()
 }

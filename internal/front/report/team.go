@@ -7,29 +7,34 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/front/term"
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/op/team"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
 )
 
-// TeamTable is a row for each step of a team. A running one shows the spinner and its latest activity.
-func TeamTable(steps []team.Row, spinner string, s term.Style) string {
-	rows := [][]string{{s.Dim("TASK"), s.Dim("STATUS"), s.Dim("RUN"), s.Dim("ENGINE"), s.Dim("TIME"), s.Dim("DETAIL")}}
+// Steps is a row for each step of a race or a team, under a heading that says what they are.
+// A running one shows the spinner and its latest activity.
+func Steps(heading string, steps []crew.Row, spinner string, s term.Style) string {
+	rows := [][]string{headings(s, heading, "STATUS", "RUN", "ENGINE", "TIME", "DETAIL")}
 	for _, step := range steps {
-		row := []string{step.ID, stepStatus(step, s), "", "", "", StepDetail(step)}
+		var engine, took string
+		status := stepStatus(step, s)
 		if step.Status.Live() {
-			row[1], row[4] = s.Accent(spinner+" running"), term.Elapsed(time.Since(step.Began).Round(100*time.Millisecond))
-		} else if r := step.Run; r != nil {
-			row[2], row[3], row[4] = s.Accent(r.ID), r.Engine, term.Elapsed(Duration(*r))
+			status = s.Accent(spinner + " running")
+			took = term.Elapsed(time.Since(step.Began).Round(100 * time.Millisecond))
+		} else if step.Run != nil {
+			engine = step.Run.Engine
+			took = term.Elapsed(Duration(*step.Run))
 		}
-		rows = append(rows, row)
+		rows = append(rows, []string{text.Name(step.ID), status, s.Accent(step.RunID), engine, took, StepDetail(step)})
 	}
 	return Table(rows)
 }
 
-func stepStatus(step team.Row, s term.Style) string {
+func stepStatus(step crew.Row, s term.Style) string {
 	switch {
-	case step.Status == team.Waiting || step.Status == team.Skipped:
+	case step.Status == crew.Waiting || step.Status == crew.Skipped || step.Status == crew.Discarded:
 		return s.Dim("- " + string(step.Status))
 	case step.Status.BrokeNothing() && !step.Run.Applied.IsZero():
 		return s.Good("✓ applied")
@@ -40,7 +45,7 @@ func stepStatus(step team.Row, s term.Style) string {
 }
 
 // StepDetail says on one line what a step is doing, or what came of it.
-func StepDetail(step team.Row) string {
+func StepDetail(step crew.Row) string {
 	facts := []string{cmp.Or(step.Activity, step.Reason()), step.Note}
 	if step.Status.Passed() && len(step.Run.Files) > 0 {
 		facts[0] = text.Count(len(step.Run.Files), "file")
@@ -48,34 +53,45 @@ func StepDetail(step team.Row) string {
 	if step.Reused {
 		facts = append(facts, "kept from before")
 	}
-	return text.Line(strings.Join(slices.Compact(slices.DeleteFunc(facts, func(f string) bool { return f == "" })), "; "), 200)
+	facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+	return text.Line(strings.Join(slices.Compact(facts), "; "), 200)
 }
 
 // Team is the table of tasks, then each run that failed, then the combined run.
 func Team(r team.Result, s term.Style) string {
+	if r.Status.Live() {
+		return Steps("TASK", r.Rows(), "…", s) + "\n" + groupLine(record.Team, r.ID, r.Name, r.Status, r.Usage, nil, s) + "\n"
+	}
 	var parts []string
 	if len(r.Tasks) > 0 {
-		parts = append(parts, TeamTable(r.Tasks, "", s))
+		parts = append(parts, Steps("TASK", r.Tasks, "", s))
 	}
 	for _, step := range r.Rows() {
 		// The combined run tells of the tests that still fail.
 		failed := step.Reason() != "" && step.Status != record.Cancelled && step.Status != record.NoRegressions
-		if step.Run != nil && (failed || (r.Combined != nil && step.ID == r.Combined.ID)) {
+		isCombined := r.Combined != nil && step.ID == r.Combined.ID
+		if step.Run != nil && (failed || isCombined) {
 			parts = append(parts, s.Bold(step.ID)+" "+Run(*step.Run, Options{Style: s, Rows: 12}))
 		}
 	}
-	last := Warnings(r.Warnings, 12, s)
+	return strings.Join(append(parts, teamEnding(r, s)), "\n")
+}
+
+// teamEnding says what the steps' own reports do not: the team's warnings, its status, its plan and its tokens.
+func teamEnding(r team.Result, s term.Style) string {
+	lines := Warnings(r.Warnings, 12, s)
 	switch {
 	case r.Error != nil && (r.Combined == nil || r.Combined.Run == nil || r.Status == team.Incomplete):
-		last = append(last, s.Bad("✗ "+string(r.Status))+"  "+text.Line(*r.Error, 2000))
+		lines = append(lines, s.Bad("✗ "+string(r.Status))+"  "+text.Line(*r.Error, 2000))
 	case r.Combined == nil:
-		last = append(last, s.Good("✓ there is nothing to add to your files")+s.Dim(" (--fresh does every task again)"))
+		lines = append(lines, s.Good("✓ there is nothing to add to your files")+s.Dim(" (--fresh does every task again)"))
 	}
+	lines = append(lines, groupLine(record.Team, r.ID, r.Name, r.Status, r.Usage, nil, s))
 	if len(r.Tasks) > 0 {
-		last = append(last, s.Dim("plan: "+text.Name(r.Plan)))
+		lines = append(lines, s.Dim("plan: "+text.Name(r.Plan)))
 	}
-	if len(r.Tasks) > 0 && (r.Status == team.Incomplete || r.Status == record.Cancelled) {
-		last = append(last, "The same command again redoes only what is missing, or what you edit in the plan.")
+	if len(r.Tasks) > 0 && slices.Contains([]record.Status{team.Incomplete, record.Cancelled, record.Interrupted}, r.Status) {
+		lines = append(lines, "The same command again redoes only what is missing, or what you edit in the plan.")
 	}
-	return strings.Join(append(parts, strings.Join(last, "\n")+"\n"), "\n")
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/store/cache"
@@ -27,7 +26,8 @@ type Options struct {
 	Runs time.Duration
 }
 
-// Run deletes every idle workspace and cache, and returns what it freed. It never deletes an unapplied patch.
+// Run deletes every idle workspace and cache, and returns what it freed.
+// The only unapplied patches that it deletes are those that lost a race to one that was applied.
 func Run(ctx context.Context, runs *ledger.Ledger, o Options) ([]cache.Garbage, error) {
 	runs.RecoverAll(ctx)
 	if !o.DryRun {
@@ -62,15 +62,9 @@ func spentRuns(runs *ledger.Ledger, age time.Duration) ([]cache.Garbage, error) 
 		return nil, fmt.Errorf("list the runs: %w", err)
 	}
 	var spent []cache.Garbage
+	all := takeCensus(runs, ids, age)
 	for _, id := range ids {
-		r, err := runs.Stored(id)
-		if err != nil || r.Status.Live() {
-			continue
-		}
-		over := time.Since(r.Ended)
-		oldAndEmpty := age > 0 && over > age && (r.Patch == nil || !r.Applied.IsZero())
-		oldCheck := r.Hidden && r.Engine == record.NoEngine && over > checkLife
-		if oldAndEmpty || oldCheck {
+		if r, finished := all.runs[id]; finished && all.isSpent(r) {
 			spent = append(spent, cache.Garbage{Kind: "run", Name: id, Bytes: dirs.Size(r.Bundle), Remove: func() error { return runs.Remove(r) }})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/locum/locum/internal/config/role"
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
@@ -26,7 +27,7 @@ func (t *team) combine(ctx context.Context) {
 	case reason != "":
 		t.fail(status, reason)
 	default:
-		t.change(func() { t.result.Status = status })
+		t.crew.Change(func() { t.result.Status = status })
 	}
 }
 
@@ -35,10 +36,10 @@ func (t *team) runCombined(ctx context.Context, missing []string) (status record
 	if len(pendingRuns(t.accepted)) == 0 {
 		return record.Success, ""
 	}
-	row := &Row{ID: "(combine)"}
-	t.change(func() { t.result.Combined = row })
-	r, err := t.core.Run(ctx, t.combineRequest(missing), t.begin(row))
-	t.end(row, r, err)
+	row := &crew.Row{ID: "(combine)"}
+	t.crew.Change(func() { t.result.Combined = row })
+	// An error is in the row too.
+	r, _ := t.crew.Run(ctx, crew.Job{Row: row, Request: t.combineRequest(missing)})
 	// A branch or an apply that failed leaves the patch ready, with an error.
 	if r.Error != nil {
 		return row.Status, *r.Error
@@ -56,7 +57,7 @@ func (t *team) withholdRejected() {
 		var kept []*member
 		for _, m := range t.accepted {
 			if t.restsOn(m, rejected) {
-				t.change(func() { m.row.Note = "left out, since " + judge.task.ID + " found against the work" })
+				t.crew.Change(func() { m.row.Note = "left out, since " + judge.task.ID + " found against the work" })
 			} else {
 				kept = append(kept, m)
 			}

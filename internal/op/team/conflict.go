@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
@@ -81,7 +82,7 @@ func (t *team) sendBack(m *member, conflicts []string) {
 	clash := fmt.Sprintf("a conflict with %s in %s", text.List(with, 5), text.List(conflicts, 5))
 	m.clashed = m.row.Run
 	m.redos++
-	t.change(func() {
+	t.crew.Change(func() {
 		m.row.Conflicts = conflicts
 		m.row.Reused = false
 		// Each redo takes in one more task, so only files that keep changing get this far.
@@ -90,7 +91,7 @@ func (t *team) sendBack(m *member, conflicts []string) {
 			m.row.Note = "it still has " + clash
 			return
 		}
-		m.row.Status = Waiting
+		m.row.Status = crew.Waiting
 		m.row.Note = "redone after " + clash
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/locum/locum/internal/config/role"
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/scope"
 	"github.com/locum/locum/internal/util/text"
@@ -29,11 +30,10 @@ func (t *team) decompose(ctx context.Context) error {
 		return err
 	}
 
-	row := &Row{ID: "(plan)"}
-	t.change(func() { t.result.Planner = row })
+	row := &crew.Row{ID: "(plan)"}
+	t.crew.Change(func() { t.result.Planner = row })
 	for try := 1; ; try++ {
-		r, err := t.core.Run(ctx, request, t.begin(row))
-		t.end(row, r, err)
+		r, err := t.crew.Run(ctx, crew.Job{Row: row, Request: request})
 		if err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func (t *team) adopt(ctx context.Context, answer string) error {
 	t.plan = plan
 	if len(dropped) > 0 {
 		warning := "a decomposer sets only id, task, scope and after, so its plan was kept without: " + text.List(dropped, 10)
-		t.change(func() { t.result.Warnings = append(t.result.Warnings, warning) })
+		t.crew.Change(func() { t.result.Warnings = append(t.result.Warnings, warning) })
 	}
 	return nil
 }

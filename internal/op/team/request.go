@@ -19,6 +19,7 @@ import (
 func (t *team) request(d Delegate, usualRole string) record.Request {
 	request := t.Run
 	request.Task = ""
+	request.Name = ""
 	request.Scope = nil
 	request.Delivery = record.Delivery{}
 	// The checks are for the combined patch, and so is the user's consent to go without them.

@@ -1,28 +1,26 @@
 package team
 
 import (
+	"context"
 	"slices"
-	"time"
 
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/util/text"
+	"github.com/locum/locum/internal/run/ledger"
 )
 
 // Schema names the format of Result.
 const Schema = "locum.team.v1"
 
-// The statuses that a team and its tasks have beside those of runs.
-const (
-	Waiting record.Status = "waiting"
-	// Skipped is a task that needs one which did not pass.
-	Skipped record.Status = "skipped"
-	// Incomplete is a team with a task that did not pass.
-	Incomplete record.Status = "incomplete"
-)
+// Incomplete is the status of a team with a task that did not pass.
+const Incomplete record.Status = "incomplete"
 
 // Result is how a team stands: the output of --json.
 type Result struct {
 	Schema string `json:"schema"`
+	// ID and Name stand for the team in commands.
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name,omitempty"`
 	// Status is that of the combined run, unless the team is incomplete or ended before it had one.
 	Status record.Status `json:"status"`
 	Goal   string        `json:"goal"`
@@ -30,52 +28,60 @@ type Result struct {
 	Plan     string `json:"plan"`
 	PlanText string `json:"plan_text,omitempty"`
 	// Planner is the decomposer's run, if one was needed. Combined holds all the work that passed.
-	Planner  *Row     `json:"planner"`
-	Tasks    []Row    `json:"tasks"`
-	Combined *Row     `json:"combined"`
-	Warnings []string `json:"warnings"`
-	Error    *string  `json:"error"`
+	Planner  *crew.Row  `json:"planner"`
+	Tasks    []crew.Row `json:"tasks"`
+	Combined *crew.Row  `json:"combined"`
+	// Usage adds up the runs of this try at the goal, with redone tasks and the review.
+	Usage    record.Usage `json:"usage"`
+	Warnings []string     `json:"warnings"`
+	Error    *string      `json:"error"`
 }
 
-// Row is one step of a team: the planning, a task or the combining.
-type Row struct {
-	ID     string        `json:"id"`
-	Status record.Status `json:"status"`
-	// Run is the step's latest finished run.
-	Run *record.Result `json:"run"`
-	// Reused is true when that run is from an earlier try at the goal.
-	Reused bool `json:"reused,omitempty"`
-	// Note says what else became of the step, such as a conflict.
-	Note string `json:"note,omitempty"`
-	// Conflicts are the paths in which an earlier try clashed with other work.
-	Conflicts []string `json:"conflicts,omitempty"`
+func newResult() Result {
+	return Result{Schema: Schema, Status: record.Running, Tasks: []crew.Row{}, Warnings: []string{}}
+}
 
-	// Began and Activity describe a running step.
-	Began    time.Time `json:"-"`
-	Activity string    `json:"-"`
+// Load returns the team that lead leads, as it stands.
+func Load(ctx context.Context, runs *ledger.Ledger, lead record.Result) (Result, error) {
+	r := newResult()
+	if err := crew.Load(lead, &r); err != nil {
+		return r, err
+	}
+	r = r.withLead(lead)
+	switch {
+	case lead.Status.Live():
+		r.Status = lead.Status
+	case r.Status.Live():
+		// The team did not get to its own last word.
+		r.Status = lead.Status
+		r.Error = lead.Error
+	}
+	return r, crew.Refresh(ctx, runs, r.rows())
+}
+
+func (r Result) withLead(lead record.Result) Result {
+	r.ID = lead.ID
+	r.Name = lead.Name
+	r.Usage = lead.Usage
+	return r
 }
 
 // Rows returns every step, in order.
-func (r Result) Rows() []Row {
-	var rows []Row
-	if r.Planner != nil {
-		rows = append(rows, *r.Planner)
-	}
-	rows = append(rows, r.Tasks...)
-	if r.Combined != nil {
-		rows = append(rows, *r.Combined)
+func (r Result) Rows() []crew.Row {
+	var rows []crew.Row
+	for _, row := range r.rows() {
+		rows = append(rows, *row)
 	}
 	return rows
 }
 
-// change edits the result, and gives the watcher a copy that later changes leave alone.
-func (t *team) change(edit func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	edit()
-	if t.watch != nil {
-		t.watch(t.result.clone())
+func (r Result) rows() []*crew.Row {
+	rows := []*crew.Row{r.Planner}
+	for i := range r.Tasks {
+		rows = append(rows, &r.Tasks[i])
 	}
+	rows = append(rows, r.Combined)
+	return slices.DeleteFunc(rows, func(row *crew.Row) bool { return row == nil })
 }
 
 // clone returns a result with rows of its own.
@@ -90,50 +96,18 @@ func (r Result) clone() Result {
 	return r
 }
 
+// state is what the team saves for Load.
+func (t *team) state() any {
+	saved := t.result.clone()
+	for _, row := range saved.rows() {
+		row.Run = nil
+	}
+	return saved
+}
+
 func (t *team) fail(status record.Status, reason string) {
-	t.change(func() {
+	t.crew.Change(func() {
 		t.result.Status = status
 		t.result.Error = &reason
 	})
-}
-
-// begin marks a row as running, and returns the watcher that keeps it up to date.
-func (t *team) begin(row *Row) record.Watcher {
-	t.change(func() {
-		row.Status = record.Running
-		row.Began = time.Now()
-		row.Activity = ""
-		row.Reused = false
-	})
-	return func(e record.Event) {
-		if doing := text.Line(e.Activity(), 80); doing != "" {
-			t.change(func() { row.Activity = doing })
-		}
-	}
-}
-
-// end gives a row what came of its run. Without a run, err says why.
-func (t *team) end(row *Row, r record.Result, err error) {
-	t.change(func() {
-		row.Activity = ""
-		if err != nil {
-			row.Status = record.Error
-			row.Run = nil
-			row.Note = err.Error()
-			return
-		}
-		row.Status = r.Status
-		row.Run = new(r.Whole())
-	})
-}
-
-// Reason says why a step did not pass, or "".
-func (r Row) Reason() string {
-	switch {
-	case r.Status.Passed() || r.Status.Live() || r.Status == Waiting:
-		return ""
-	case r.Run != nil && r.Run.Error != nil:
-		return *r.Run.Error
-	}
-	return r.Note
 }

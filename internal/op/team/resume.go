@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/run/ledger"
 )
@@ -80,9 +81,10 @@ func (t *team) allFit(ctx context.Context, runs []ending) bool {
 }
 
 // reuse gives a row an earlier run that broke nothing or was applied.
-func (t *team) reuse(row *Row, r record.Result) {
-	t.change(func() {
+func (t *team) reuse(row *crew.Row, r record.Result) {
+	t.crew.Change(func() {
 		row.Run = &r
+		row.RunID = r.ID
 		row.Reused = true
 		row.Status = r.Status
 		// What the user applied counts as done, even if that took --force.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
@@ -12,7 +13,7 @@ import (
 // member is a task while the team works. Only the goroutine in work changes it, but for its row's activity.
 type member struct {
 	task  Task
-	row   *Row
+	row   *crew.Row
 	needs []*member
 	// clashed is the try that passed but did not fit with others' work, and redos counts such tries.
 	clashed *record.Result
@@ -34,57 +35,42 @@ func (m *member) foundAgainst() bool {
 type ending struct {
 	member *member
 	result record.Result
-	err    error
 }
 
 // work runs every task as soon as those that it needs are accepted, until no more can run.
 func (t *team) work(ctx context.Context) {
 	t.makeMembers()
 	t.resume(ctx)
-	ended := make(chan ending)
-	running := 0
 	for {
 		for _, m := range t.members {
-			if running < t.limit && ctx.Err() == nil && t.ready(m) {
-				t.start(ctx, m, ended)
-				running++
+			if t.crew.Running() < t.limit && ctx.Err() == nil && t.ready(m) {
+				t.crew.Start(ctx, crew.Job{Row: m.row, Request: t.nextRequest(m)})
 			}
 		}
-		if running == 0 {
+		ended := t.crew.Next()
+		if ended == nil {
 			break
 		}
-		e := <-ended
-		running--
-		t.end(e.member.row, e.result, e.err)
-		if e.member.row.Status.BrokeNothing() {
-			t.admit(ctx, e.member, len(t.rivals(e.member)) > 0)
+		m := t.members[slices.IndexFunc(t.members, func(m *member) bool { return m.row == ended })]
+		if ended.Status.BrokeNothing() {
+			t.admit(ctx, m, len(t.rivals(m)) > 0)
 		}
 	}
 	t.closeWaiting(ctx)
 }
 
-// start begins a member's next run, which sends its ending when it is over.
-func (t *team) start(ctx context.Context, m *member, ended chan<- ending) {
-	request := t.nextRequest(m)
-	watch := t.begin(m.row)
-	go func() {
-		r, err := t.core.Run(ctx, request, watch)
-		ended <- ending{member: m, result: r, err: err}
-	}()
-}
-
 // closeWaiting says of each member that is still waiting why it never started.
 func (t *team) closeWaiting(ctx context.Context) {
-	t.change(func() {
+	t.crew.Change(func() {
 		for _, m := range t.members {
-			if m.row.Status != Waiting {
+			if m.row.Status != crew.Waiting {
 				continue
 			}
 			if ctx.Err() != nil {
 				m.row.Status = record.Cancelled
 				m.row.Note = "it had not started"
 			} else {
-				m.row.Status = Skipped
+				m.row.Status = crew.Skipped
 				m.row.Note = "it needs " + text.List(ids(t.notAccepted(m.needs)), 5)
 			}
 		}
@@ -93,10 +79,10 @@ func (t *team) closeWaiting(ctx context.Context) {
 
 // makeMembers gives each task of the plan a member and a row.
 func (t *team) makeMembers() {
-	rows := make([]Row, len(t.plan.Tasks))
+	rows := make([]crew.Row, len(t.plan.Tasks))
 	byID := map[string]*member{}
 	for i, task := range t.plan.Tasks {
-		rows[i] = Row{ID: task.ID, Status: Waiting}
+		rows[i] = crew.Row{ID: task.ID, Status: crew.Waiting}
 		byID[task.ID] = &member{task: task, row: &rows[i]}
 		t.members = append(t.members, byID[task.ID])
 	}
@@ -105,7 +91,7 @@ func (t *team) makeMembers() {
 			m.needs = append(m.needs, byID[id])
 		}
 	}
-	t.change(func() { t.result.Tasks = rows })
+	t.crew.Change(func() { t.result.Tasks = rows })
 }
 
 // notAccepted returns those of the members whose work is not accepted.
@@ -115,7 +101,7 @@ func (t *team) notAccepted(members []*member) []*member {
 
 // ready reports whether a member can start now.
 func (t *team) ready(m *member) bool {
-	if m.row.Status != Waiting || len(t.notAccepted(m.needs)) > 0 {
+	if m.row.Status != crew.Waiting || len(t.notAccepted(m.needs)) > 0 {
 		return false
 	}
 	if m.clashed == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/locum/locum/internal/record"
@@ -25,16 +26,20 @@ func (l *Ledger) Get(ctx context.Context, dir, ref string) (record.Result, error
 }
 
 // GetPatch is Get for a caller that wants the run's patch. Here "last" is the newest run that has one, or is still making one.
-// If no run has, it is the newest run, and HasPatch says why that has none.
+// If no run has, it is the newest run, and HasPatch says why that has none. A race stands for its winner, and a team for its combined run.
 func (l *Ledger) GetPatch(ctx context.Context, dir, ref string) (record.Result, error) {
 	if !strings.EqualFold(ref, last) {
-		return l.Get(ctx, dir, ref)
+		r, err := l.Get(ctx, dir, ref)
+		if err != nil {
+			return r, err
+		}
+		return l.outcomeOf(ctx, r)
 	}
 	_, ids, err := l.recent(dir)
 	if err != nil {
 		return record.Result{}, err
 	}
-	for _, id := range ids {
+	for id := range ids {
 		r, err := l.Load(ctx, id)
 		if errors.Is(err, ErrNoRun) {
 			continue
@@ -68,7 +73,7 @@ func (l *Ledger) Resolve(dir, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, id := range ids {
+	for id := range ids {
 		if _, err := l.Store.Find(id); !errors.Is(err, ErrNoRun) {
 			return id, err
 		}
@@ -88,13 +93,22 @@ func (l *Ledger) findByNameOrID(dir, ref string) (string, error) {
 	return l.Store.Find(named)
 }
 
-// recent returns the root of dir's project, and the ids of its runs, newest first.
-func (l *Ledger) recent(dir string) (root string, ids []string, err error) {
+// recent returns the root of dir's project, and the ids that "last" can stand for there, newest first. An id may come twice.
+func (l *Ledger) recent(dir string) (root string, ids iter.Seq[string], err error) {
 	project, err := workspace.Find(dir)
 	if err != nil {
 		return "", nil, usage.Wrap(err)
 	}
-	ids, err = l.Store.Recent(project.Root)
+	newest, err := l.Store.Recent(project.Root)
+	ids = func(yield func(string) bool) {
+		for _, id := range newest {
+			for _, standIn := range l.inPlaceOf(id) {
+				if !yield(standIn) {
+					return
+				}
+			}
+		}
+	}
 	return project.Root, ids, err
 }
 

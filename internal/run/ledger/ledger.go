@@ -140,6 +140,8 @@ func HasPatch(r record.Result) error {
 	switch {
 	case r.Status.Live():
 		return fmt.Errorf("run %s is not over yet: \"locum wait %[1]s\" waits for it", r.ID)
+	case r.Lead != nil:
+		return fmt.Errorf("the %s %s ended without a patch of its own: \"locum show %[2]s\" lists its runs", r.Lead.Kind, r.ID)
 	case r.Patch == nil:
 		return fmt.Errorf("run %s ended as %s and has no patch", r.ID, r.Status)
 	}
@@ -155,8 +157,9 @@ func NotProof(r record.Result) error {
 }
 
 // Discard deletes a finished run and its patch, and returns its id. It also takes a run whose record is damaged.
+// The runs of a race or a team go with its lead, and "last" means what it does for GetWhole.
 func (l *Ledger) Discard(ctx context.Context, dir, ref string) (string, error) {
-	id, err := l.Resolve(dir, ref)
+	id, err := l.resolveWhole(dir, ref)
 	if err != nil {
 		return "", err
 	}
@@ -173,6 +176,12 @@ func (l *Ledger) Discard(ctx context.Context, dir, ref string) (string, error) {
 	}
 	if alive {
 		return "", fmt.Errorf("run %s is still going: stop it first with \"locum cancel %[1]s\"", id)
+	}
+	if err := l.stillRacing(r); err != nil {
+		return "", err
+	}
+	if err := l.discardMembers(ctx, r); err != nil {
+		return "", err
 	}
 	return id, errors.Join(l.Remove(r), l.Store.Forget(id))
 }

@@ -20,6 +20,8 @@ type ListOptions struct {
 	Limit int
 	// Keep, if set, filters the runs before Limit counts them.
 	Keep func(record.Result) bool
+	// Leads adds the lead of each race and team that has a listed run.
+	Leads bool
 }
 
 // Listing is what List found.
@@ -70,6 +72,9 @@ func (l *Ledger) List(ctx context.Context, o ListOptions) (Listing, error) {
 				finished++
 			}
 		}
+	}
+	if o.Leads {
+		list.Runs = l.withLeads(ctx, list.Runs)
 	}
 	return list, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/locum/locum/internal/repo/scope"
 	"github.com/locum/locum/internal/repo/workspace"
 	"github.com/locum/locum/internal/run/land"
+	"github.com/locum/locum/internal/run/ledger"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/usage"
@@ -24,6 +25,12 @@ func (p Planner) inherit(ctx context.Context, request record.Request) (record.Re
 	earlier, err := p.Ledger.Get(ctx, request.Dir, request.Continue)
 	if err != nil {
 		return request, nil, err
+	}
+	if earlier.Lead != nil {
+		earlier, err = p.outcomeOf(ctx, earlier)
+		if err != nil {
+			return request, nil, err
+		}
 	}
 	if earlier.IsProof() {
 		return request, nil, usage.Errorf("run %s proved your own changes, and has no delegate to continue: "+
@@ -47,11 +54,23 @@ func (p Planner) inherit(ctx context.Context, request record.Request) (record.Re
 	return continued(request, earlier, turns), &earlier, nil
 }
 
+// outcomeOf returns the run that is continued in place of a race or a team: its winner, or its combined run.
+func (p Planner) outcomeOf(ctx context.Context, lead record.Result) (record.Result, error) {
+	r, err := p.Ledger.GetPatch(ctx, lead.Dir, lead.ID)
+	if err == nil && r.Lead != nil {
+		err = usage.Wrap(ledger.HasPatch(r))
+	}
+	return r, err
+}
+
 // continued fills in what a request leaves open from the earlier turns, which are newest first. What it does say wins.
 func continued(request record.Request, earlier record.Result, turns []record.Request) record.Request {
 	old := turns[0]
 	request.Continue = earlier.ID
-	request.Delegate = inheritDelegate(request.Delegate, earlier, old)
+	request.Delegate = inheritDelegate(request.Delegate, earlier, afterHandovers(old, earlier))
+	if len(request.Fallback) == 0 {
+		request.Fallback = old.Fallback
+	}
 	request.On = lists.Union(old.On, request.On)
 	request.Instructions = cmp.Or(request.Instructions, old.Instructions)
 	if !request.Writable {
@@ -77,6 +96,15 @@ func continued(request record.Request, earlier record.Result, turns []record.Req
 	if earlier.Status != record.Timeout && earlier.Status != record.NoOutput {
 		request.Timeout = cmp.Or(request.Timeout, old.Timeout)
 		request.Silence = cmp.Or(request.Silence, old.Silence)
+	}
+	return request
+}
+
+// afterHandovers returns a run's request with the choices of the fallback that ended the run, if one did.
+func afterHandovers(request record.Request, r record.Result) record.Request {
+	if len(r.Handovers) > 0 {
+		engine, model := record.SplitEngine(r.Handovers[len(r.Handovers)-1].To)
+		request.Delegate = record.Delegate{Engine: engine, Model: model, Role: request.Role, AskPermission: request.AskPermission}
 	}
 	return request
 }

@@ -31,6 +31,8 @@ type Planner struct {
 type Plan struct {
 	Asked
 	Casting
+	// Fallbacks take the place of Casting, in order, when its engine lacks quota or a sign-in.
+	Fallbacks []Fallback
 	// Scope holds the request's globs, relative to the project's root.
 	Scope scope.Scope
 	// Checks say whose checks the patch gets. Without any, none are planned.
@@ -63,6 +65,10 @@ func (p Planner) Make(ctx context.Context, request record.Request) (Plan, error)
 	}
 	if asked.Delegates() {
 		plan.Casting, err = p.cast(asked, plan.Scope)
+		if err != nil {
+			return Plan{}, err
+		}
+		plan.Fallbacks, err = p.fallbacks(asked, plan.Scope, plan.Casting)
 		if err != nil {
 			return Plan{}, err
 		}

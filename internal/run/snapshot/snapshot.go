@@ -42,6 +42,8 @@ type Options struct {
 	Rewind workspace.Rewind
 	// Progress, if set, hears now and then how many files of a long copy are done.
 	Progress func(done, total int)
+	// Partner, if set, has the copy made again until it equals those of the other partners.
+	Partner *Partner
 }
 
 // Take copies the site's project. The caller ends its hold with Release or Abandon.
@@ -55,7 +57,7 @@ func Take(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options
 	if err != nil {
 		return nil, fmt.Errorf("make the workspace: %w", err)
 	}
-	err = c.mirror(ctx, runs, site, o)
+	err = c.mirrorUntilAgreed(ctx, runs, site, o)
 	if err == nil {
 		return c, nil
 	}
@@ -137,6 +139,22 @@ func acquire(ctx context.Context, home cache.Project, claim workspace.AcquireOpt
 		return nil, errors.Join(err, cacheLock.Close())
 	}
 	return &Copy{Slot: slot, home: home, cacheLock: cacheLock}, nil
+}
+
+func (c *Copy) mirrorUntilAgreed(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options) error {
+	for {
+		if err := c.mirror(ctx, runs, site, o); err != nil || o.Partner == nil {
+			return err
+		}
+		fingerprint, err := c.Fingerprint()
+		if err != nil {
+			return fmt.Errorf("identify the snapshot: %w", err)
+		}
+		again, err := o.Partner.agree(ctx, fingerprint)
+		if err != nil || !again {
+			return err
+		}
+	}
 }
 
 func (c *Copy) mirror(ctx context.Context, runs *ledger.Ledger, site confine.Site, o Options) error {

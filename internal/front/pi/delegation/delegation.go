@@ -75,6 +75,8 @@ func (a *Agy) Start(ctx context.Context, pi wire.Pi, o Order) (r record.Result, 
 		Limits:       record.Limits{Timeout: o.Timeout},
 		Continuation: record.Continuation{Writable: o.Mode != grammar.Plan},
 		Origin:       record.Origin{FromModel: !o.ByUser, Labels: map[string]string{desk.LabelMode: o.Mode}},
+		// These tools and commands promise agy, whatever the user's settings say.
+		Fallback: []string{record.NoEngine},
 	}
 	if o.ByUser {
 		req.Labels[desk.LabelByUser] = "true"

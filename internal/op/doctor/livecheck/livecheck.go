@@ -58,6 +58,8 @@ func Run(ctx context.Context, core *run.Core, q catalog.Question, about string, 
 		Checking: record.Checking{SkipChecks: true},
 		Limits:   record.Limits{Timeout: 5 * time.Minute},
 		Origin:   record.Origin{Hidden: true},
+		// Another engine's answer would say nothing about this one.
+		Fallback: []string{record.NoEngine},
 	}
 	r, err := core.Run(ctx, req, func(e record.Event) {
 		if kinds = append(kinds, e.Kind); watch != nil {
