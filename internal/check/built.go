@@ -61,8 +61,7 @@ func (f folder) holds(file string) bool { return f.dir == "." || strings.HasPref
 
 // dependsOnPackageOf reports whether a Node package names the one that holds file. Its build may have bundled that.
 func dependsOnPackageOf(f folder, file string) bool {
-	top := f
-	top.dir = "."
+	top := folder{root: f.root, dir: "."}
 	other, _ := nearest(top.in(path.Dir(file)), "package.json")
 	name, _ := other.nodePackage()["name"].(string)
 	pkg := f.nodePackage()

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // installedCopy is a package of the project's that an installer has copied, not linked, among the dependencies.
@@ -35,7 +36,7 @@ func (pl Plan) copies(p *patch.Patch) []installedCopy {
 				return
 			}
 			seen[f.dir] = true
-			found = append(append(found, nodeCopies(f, p)...), pl.pythonCopies(f, p)...)
+			found = slices.Concat(found, nodeCopies(f, p), pl.pythonCopies(f, p), goCopies(f, p))
 		}
 	}
 	for _, c := range pl.Checks {
@@ -77,6 +78,24 @@ func nodeCopies(f folder, p *patch.Patch) []installedCopy {
 				}
 				return []installedCopy{{changed, home, command}}
 			}
+		}
+	}
+	return nil
+}
+
+// localModule matches the line of vendor/modules.txt for a module that is replaced by a folder.
+var localModule = text.Pattern(`(?m)^# (\S+) .*=> (\.\S*)$`)
+
+// goCopies covers the project's own modules in the vendor folder of the module in f, unless p updates them there too.
+func goCopies(f folder, p *patch.Patch) []installedCopy {
+	for _, match := range localModule().FindAllStringSubmatch(f.peek("vendor/modules.txt"), -1) {
+		changed := changedIn(p, f.name(match[2]), func(inside string) bool {
+			vendored := path.Join("vendor", match[1], inside)
+			_, updated := p.Find(f.name(vendored))
+			return f.has(vendored) && !updated
+		})
+		if changed != "" {
+			return []installedCopy{{changed, f, "go mod vendor"}}
 		}
 	}
 	return nil

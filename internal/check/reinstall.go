@@ -2,6 +2,7 @@ package check
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,29 +44,44 @@ func readByInstall(f folder) func(file string) bool {
 	if !f.has("package.json") {
 		return func(string) bool { return false }
 	}
-	pkg := f.nodePackage()
-	started := newGuards()
-	var scripts string
-	for _, name := range installScripts {
-		started.follow(f, pkg.script(name))
-		scripts += pkg.script(name) + "\n"
-	}
-	for _, name := range started.scripts[f.name("package.json")] {
-		scripts += pkg.script(name) + "\n"
-	}
+	scripts := installCode(f)
 	declared := f.peek("package.json") + f.peek("pnpm-workspace.yaml")
-	hasScripts := strings.TrimSpace(scripts) != ""
 	return func(file string) bool {
+		name := path.Base(file)
 		switch {
-		case path.Base(file) == "package.json":
+		case name == "package.json" || isProse(file):
 			return false
 		case path.Ext(file) == ".patch":
-			return strings.Contains(declared, path.Base(file)) || strings.Contains(scripts, "--patch-dir") || (hasScripts && packagePatch().MatchString(file))
+			return strings.Contains(declared, name) || strings.Contains(scripts, "--patch-dir") || (scripts != "" && packagePatch().MatchString(file))
 		case path.Ext(file) == ".prisma":
 			return strings.Contains(declared, `"@prisma/client"`)
+		case stem(file) == "index":
+			name = strings.TrimPrefix(file, f.dir+"/")
 		}
-		return started.files[file]
+		return path.Ext(name) != "" && strings.Contains(scripts, name) && regexp.MustCompile(`(^|[^\w.-])`+regexp.QuoteMeta(name)+`\b`).MatchString(scripts)
 	}
+}
+
+// installCode returns the text of a package's install scripts, and of the scripts and files that they start.
+// A prepare script usually builds the package itself, which is no part of node_modules, so it counts only if it patches.
+func installCode(f folder) string {
+	pkg := f.nodePackage()
+	started := newGuards()
+	var code strings.Builder
+	for _, name := range installScripts {
+		if script := pkg.script(name); name != "prepare" || strings.Contains(script, "patch") {
+			started.follow(f, script)
+			code.WriteString(script + "\n")
+		}
+	}
+	for _, name := range started.scripts[f.name("package.json")] {
+		code.WriteString(pkg.script(name) + "\n")
+	}
+	top := folder{root: f.root, dir: "."}
+	for file := range started.files {
+		code.WriteString(file + "\n" + top.peek(file) + "\n")
+	}
+	return strings.TrimSpace(code.String())
 }
 
 // freshInstall installs a package's dependencies from nothing. Only npm ci does that by itself: the others would call

@@ -9,10 +9,11 @@ import (
 
 func TestMavenBorrowsArtifactsAndCopiesWhatItWritesOver(t *testing.T) {
 	f := newFixture(t)
-	f.write(filepath.Join(f.Workspace, "pom.xml"), "<parent><artifactId>lib</artifactId></parent><artifactId>app</artifactId>")
+	f.write(filepath.Join(f.Workspace, "pom.xml"), "<parent><groupId>g</groupId></parent><groupId>my.own</groupId>")
 	f.write(f.home+"/.m2/settings.xml", "<localRepository>${user.home}/jars</localRepository>")
 	kinds := map[string]string{
-		"g/lib/1/lib-1.jar": "link", "g/lib/maven-metadata-local.xml": "copy", "g/app/1/app-1.jar": "copy",
+		"g/lib/1/lib-1.jar": "link", "g/lib/maven-metadata-local.xml": "copy",
+		"my/own/app/1/app-1.jar": "copy", "my/own/app/maven-metadata-local.xml": "copy", "my/own/old/1/old-1.jar": "link",
 		"g/lib/1/_remote.repositories": "none", "g/lib/2/lib-2.jar.lastUpdated": "none",
 	}
 	for name := range kinds {

@@ -93,7 +93,7 @@ func (s *setup) lendArtifacts(theirs string) {
 		return
 	}
 	s.Reads = append(s.Reads, theirs)
-	own := s.ownArtifacts()
+	own := s.ownGroups()
 	names, stamp := artifactsIn(theirs, own)
 	if stamp == old {
 		return
@@ -103,7 +103,7 @@ func (s *setup) lendArtifacts(theirs string) {
 	s.dropDeadLinks(linked)
 	for _, name := range names {
 		l := linked
-		if isMavenMetadata(name) || slices.Contains(own, path.Base(path.Dir(path.Dir(name)))) {
+		if isMavenMetadata(name) || isInstalledIn(theirs, name, own) {
 			l = copied
 		}
 		_ = s.borrow(l, name) // What is not lent is downloaded again.
@@ -112,17 +112,27 @@ func (s *setup) lendArtifacts(theirs string) {
 }
 
 var (
-	artifactID = text.Pattern(`<artifactId>\s*([\w.-]+)`)
-	parentPOM  = text.Pattern(`(?s)<parent>.*?</parent>|<!--.*?-->`)
+	groupID = text.Pattern(`<groupId>\s*([\w.-]+)`)
+	// othersNames matches the parts of a POM that name other artifacts than its own.
+	othersNames = text.Pattern(`(?s)<parent>.*?</parent>|<!--.*?-->|<(dependenc|build|profiles|reporting).*`)
 )
 
-// ownArtifacts returns the names of the project's modules.
-func (s *setup) ownArtifacts() []string {
-	var names []string
-	for _, pom := range s.files["pom.xml"] {
-		names = append(names, firstGroup(artifactID().FindStringSubmatch(parentPOM().ReplaceAllString(string(s.read(pom)), ""))))
+// ownGroups returns the folders of a repository that the project's modules are installed in.
+func (s *setup) ownGroups() []string {
+	var folders []string
+	for _, name := range s.files["pom.xml"] {
+		pom := string(s.read(name))
+		// A module without a group has its parent's.
+		group := cmp.Or(firstGroup(groupID().FindStringSubmatch(othersNames().ReplaceAllString(pom, ""))), firstGroup(groupID().FindStringSubmatch(pom)))
+		folders = append(folders, strings.ReplaceAll(group, ".", "/")+"/")
 	}
-	return names
+	return folders
+}
+
+// isInstalledIn reports whether a file of a repository is in one of the folders, and was installed there and not downloaded.
+func isInstalledIn(repository, name string, folders []string) bool {
+	within := slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) })
+	return within && exists(filepath.Join(repository, path.Dir(path.Dir(name)), "maven-metadata-local.xml"))
 }
 
 // artifactsIn lists the files of a local repository that are worth lending, and digests that list.
