@@ -69,6 +69,14 @@ func pythonManifest(matters func(string) string) manifest {
 	return manifest{matters: matters, install: installPython, language: python}
 }
 
+// In returns the plan for another copy of the project, whose files it then reads.
+func (pl Plan) In(tree string) Plan {
+	if pl.top.root != "" {
+		pl.top.root = tree
+	}
+	return pl
+}
+
 // Setup returns the commands that install dependencies for p, and the changed files that make them needed:
 // manifests, lockfiles, what an install's scripts read, and sources that are installed as a copy.
 // The commands depend on the lockfiles in the tree that the plan was made from, which by now should be base + p.

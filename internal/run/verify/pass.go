@@ -144,7 +144,7 @@ func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Wor
 		}
 		result.trials = append(result.trials, trial)
 	}
-	result.stale = v.staleFiles(p.patch, built)
+	result.stale = v.staleFiles(c, p.patch, built)
 	return result, nil
 }
 

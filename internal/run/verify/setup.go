@@ -38,12 +38,13 @@ func (v *Verifier) setupFor(c *snapshot.Copy, p *patch.Patch) ([]check.Check, []
 	if p == nil {
 		return nil, nil, nil
 	}
-	steps, _ := v.Plan.Setup(p)
+	plan := v.Plan.In(c.Tree)
+	steps, _ := plan.Setup(p)
 	included, err := c.Included()
 	if err != nil {
 		return nil, nil, fmt.Errorf("list the included files: %w", err)
 	}
-	built := v.Plan.Built(p, included)
+	built := plan.Built(p, included)
 	for _, b := range built {
 		same := func(other check.Check) bool { return other.Command == b.Remake.Command && other.Dir == b.Remake.Dir }
 		if b.Remake.Command != "" && !slices.ContainsFunc(steps, same) {
@@ -54,11 +55,11 @@ func (v *Verifier) setupFor(c *snapshot.Copy, p *patch.Patch) ([]check.Check, []
 }
 
 // staleFiles returns the changed files of which the checks, now over, saw only an older install or build.
-func (v *Verifier) staleFiles(p *patch.Patch, built []check.Built) []verdict.Unchecked {
+func (v *Verifier) staleFiles(c *snapshot.Copy, p *patch.Patch, built []check.Built) []verdict.Unchecked {
 	if p == nil {
 		return nil
 	}
-	found := v.Plan.NotInstalled(p)
+	found := v.Plan.In(c.Tree).NotInstalled(p)
 	for _, b := range built {
 		found = append(found, b.Stale()...)
 	}
@@ -100,7 +101,7 @@ func (v *Verifier) runCheck(ctx context.Context, c *snapshot.Copy, s step, into 
 
 // fetchFor returns the step that downloads what a trial of s lacked, if it lacked anything.
 func (v *Verifier) fetchFor(s step, trial record.Trial) (step, bool) {
-	fetch, lacks := v.Plan.Fetch(s.Check, trial)
+	fetch, lacks := v.Plan.In(s.workspace.Tree).Fetch(s.Check, trial)
 	s.Check = fetch
 	s.setup = true
 	s.fetch = true
