@@ -29,6 +29,8 @@ type Box struct {
 	temp  string
 	rules rules
 	env   map[string]string
+	// userFolders are its parts of the folders that macOS keeps for the user.
+	userFolders []string
 	// pins are added for a command that has another home.
 	pins []string
 	// exceeded is the first cap that a command passed.
@@ -48,13 +50,9 @@ func New(e Enforcer, p Policy) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent := dirs.Real(absolute(os.TempDir()))
-	if dirs.Within(p.Project, parent) {
-		parent = dirs.Real("/tmp")
-	}
-	temp, err := os.MkdirTemp(parent, "locum-")
+	temp, err := makeTemp(e, p.Project)
 	if err != nil {
-		return nil, fmt.Errorf("make a temporary folder: %w", err)
+		return nil, err
 	}
 	b := &Box{enforcer: e, policy: p, temp: temp}
 	if err := b.openNetwork(); err != nil {
@@ -121,18 +119,17 @@ func (b *Box) furnish() error {
 		b.env[name] = b.Rewrite(value)
 	}
 	b.announceNetwork()
+	if err := b.offerSnaps(); err != nil {
+		return err
+	}
 	if p.Self {
 		if err := b.offerSelf(); err != nil {
 			return err
 		}
 	}
-	if b.rules.At("/tmp").Source != "" {
-		tmp = "/tmp"
+	if err := b.announceTemp(); err != nil {
+		return err
 	}
-	b.env["TMPDIR"] = tmp
-	// zsh, and Claude Code on macOS, ignore TMPDIR. A here-document that zsh cannot store empties the file that it was for.
-	b.env["TMPPREFIX"] = filepath.Join(tmp, "zsh")
-	b.env["CLAUDE_CODE_TMPDIR"] = tmp
 	b.env["PWD"] = b.Dir()
 	b.env[InsideVariable] = "1"
 	return nil
@@ -209,5 +206,9 @@ func (b *Box) Close() error {
 	if b.proxy != nil {
 		b.proxy.Close()
 	}
-	return dirs.Remove(b.temp)
+	failures := []error{dirs.Remove(b.temp)}
+	for _, folder := range b.userFolders {
+		failures = append(failures, dirs.Remove(folder))
+	}
+	return errors.Join(failures...)
 }

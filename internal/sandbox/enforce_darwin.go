@@ -14,9 +14,12 @@ var (
 	probes    = map[Enforcer]func() error{Seatbelt: sync.OnceValue(func() error { return seatbelt.Probe(seatbelt.Wrapper) })}
 )
 
+// userFolders are those that the system keeps for the user's temporary files.
+var userFolders = sync.OnceValue(seatbelt.UserFolders)
+
 // systemRules leave the socket through which the C library looks names up.
 func systemRules() []view.Rule {
-	return []view.Rule{{Path: "/private/var/run/mDNSResponder", Access: view.Connect}}
+	return []view.Rule{{Path: seatbelt.Resolver, Access: view.Connect}}
 }
 
 // prepare does the supervisor's part of confining job.

@@ -19,6 +19,9 @@ var (
 	probes    = map[Enforcer]func() error{Namespace: sync.OnceValue(probeNamespace), Landlock: landlock.Available}
 )
 
+// userFolders are those that the system keeps for the user's temporary files. Only macOS has any.
+var userFolders = func() []string { return nil }
+
 // systemRules leave the harmless devices, and the sockets through which the C library looks names up.
 func systemRules() []view.Rule {
 	rules := []view.Rule{{Path: "/dev"}}

@@ -53,6 +53,9 @@ func (b *Box) Explain(output string) []string {
 
 // explainLine also reports whether it had to look at the file system.
 func (b *Box) explainLine(line string) (hints []string, looked bool) {
+	if hint := b.explainSystem(line); hint != "" {
+		return []string{hint}, false
+	}
 	if refused := shows(line, refusedSigns); b.enforcer != Off && (refused || shows(line, missingSigns)) {
 		for _, path := range append(pathsIn(line), b.neighboursIn(line)...) {
 			hints, looked = append(hints, b.explainPath(path, refused, shows(line, "read-only file system|erofs|create|writ|mkdir|touch"))), true

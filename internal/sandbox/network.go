@@ -56,6 +56,10 @@ func (b *Box) announceNetwork() {
 	} else if len(b.policy.HostPorts) > 0 {
 		egress.SpareLoopback(b.env)
 	}
+	if b.private() && b.enforcer == Seatbelt {
+		// Java spells the loopback as an IPv6 address, which Seatbelt does not take for the loopback.
+		b.addJavaOption("-Djava.net.preferIPv4Stack=true")
+	}
 	if b.proxy != nil {
 		b.proxy.Announce(b.env)
 	}

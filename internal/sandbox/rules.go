@@ -32,7 +32,7 @@ type rules struct {
 // scratchDirs include the one that holds the sockets of the user's session.
 func scratchDirs() []string {
 	session := cmp.Or(os.Getenv("XDG_RUNTIME_DIR"), "/run/user/"+strconv.Itoa(os.Getuid()))
-	return []string{"/dev/shm", dirs.Real("/tmp"), dirs.Real("/var/tmp"), dirs.Real(absolute(session))}
+	return append([]string{"/dev/shm", dirs.Real("/tmp"), dirs.Real("/var/tmp"), dirs.Real(absolute(session))}, userFolders()...)
 }
 
 // newRules returns the view for p, whose box keeps its own files in temp.

@@ -65,6 +65,9 @@ func (g *guard) rules() []seccomp.Rule {
 		{Call: unix.SYS_PRCTL, When: when(0, unix.PR_SET_DUMPABLE), Action: seccomp.Skip},
 	}
 	rules = append(rules, attributeRules()...)
+	if g.view.Temp != "" {
+		rules = append(rules, unnamedFileRule())
+	}
 	if g.Signals {
 		rules = append(rules, signalRules()...)
 	}
@@ -83,6 +86,8 @@ func (g *guard) decide(c seccomp.Call) seccomp.Answer {
 		return signalByID(c)
 	case unix.SYS_PIDFD_SEND_SIGNAL:
 		return signalByDescriptor(c)
+	case unix.SYS_OPENAT:
+		return g.openUnnamedFile(c)
 	case unix.SYS_BIND:
 		return g.bind(c)
 	case unix.SYS_LISTEN:

@@ -7,25 +7,28 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/locum/locum/internal/sandbox/view"
 )
 
-// networkRules keep a private network to the loopback, and there from the ports that were busy when the process started.
+// Resolver is the socket through which the C library looks names up.
+const Resolver = "/private/var/run/mDNSResponder"
+
+// addNetwork keeps a private network to the loopback, and there from the ports that were busy when the process started.
 // Seatbelt cannot tell whose server holds a port, so that is the nearest that it comes to a loopback of one's own.
-func networkRules(v *view.View) string {
+func (p *profile) addNetwork(v *view.View) {
 	if !v.Loopback {
-		return ""
+		p.WriteString("(allow mach-lookup (global-name \"com.apple.dnssd.service\"))\n")
+		return
 	}
-	var rules strings.Builder
-	rules.WriteString("(deny network-outbound (remote ip \"*:*\"))\n(allow network-outbound (remote ip \"localhost:*\"))\n")
+	// The name in a lookup would carry data out. The proxy looks up those that are allowed, and localhost needs no lookup.
+	fmt.Fprintf(p, "(deny network-outbound (remote unix-socket (subpath %s)))\n", p.param(Resolver))
+	p.WriteString("(deny network-outbound (remote ip \"*:*\"))\n(allow network-outbound (remote ip \"localhost:*\"))\n")
 	for _, port := range v.BusyPorts {
 		if !slices.Contains(v.HostPorts, port) {
-			fmt.Fprintf(&rules, "(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
+			fmt.Fprintf(p, "(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
 		}
 	}
-	return rules.String()
 }
 
 // BusyPorts returns the TCP ports on which something listens now.

@@ -2,6 +2,7 @@ package seccomp
 
 import (
 	"errors"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -17,6 +18,7 @@ type Answer struct {
 	proceed bool
 	errno   unix.Errno
 	later   func() Answer
+	file    *os.File
 }
 
 // Proceed lets the kernel carry the call out, with all its usual checks.
@@ -85,6 +87,13 @@ func (l *Listener) deserted() bool {
 }
 
 func (l *Listener) send(id uint64, a Answer) {
+	if a.file != nil {
+		err := l.sendFile(id, a.file)
+		if err == nil {
+			return
+		}
+		a = Return(err)
+	}
 	r := response{id: id, errno: -int32(a.errno)}
 	if a.proceed {
 		r.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE

@@ -8,17 +8,11 @@ import (
 
 func (s *setup) java() {
 	s.dropJavaCredentials()
-	maven := s.uses("pom.xml")
-	gradle := s.uses("build.gradle build.gradle.kts settings.gradle settings.gradle.kts")
-	if maven {
+	if s.uses("pom.xml") {
 		s.maven()
 	}
-	if gradle {
+	if s.uses("build.gradle build.gradle.kts settings.gradle settings.gradle.kts") {
 		s.gradle()
-	}
-	// Java ignores TMPDIR, and where the workspace is not seen at the project's path, /tmp is not the box's own.
-	if (maven || gradle) && s.Project != "" && s.Root == s.Workspace {
-		s.addJavaOption("JAVA_TOOL_OPTIONS", `-Djava.io.tmpdir="`+s.scratch(".")+`"`)
 	}
 }
 

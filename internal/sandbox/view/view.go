@@ -42,6 +42,8 @@ type View struct {
 	HostPorts []int
 	// BusyPorts are those that other programs listen on, for an enforcer that can only close ports by number.
 	BusyPorts []int
+	// Temp, if set, is the folder for the unnamed files that programs ask for in a /tmp that is closed to them.
+	Temp string
 }
 
 // Set adds r, replacing any rule for the same path.
@@ -56,7 +58,7 @@ func (v *View) Set(r Rule) {
 
 // Clone returns a view that can change without changing v.
 func (v *View) Clone() *View {
-	return &View{Rules: slices.Clone(v.Rules), Loopback: v.Loopback, HostPorts: slices.Clone(v.HostPorts)}
+	return &View{Rules: slices.Clone(v.Rules), Loopback: v.Loopback, HostPorts: slices.Clone(v.HostPorts), Temp: v.Temp}
 }
 
 // At returns the rule that decides path.
@@ -79,9 +81,21 @@ func (v *View) Pinned() []string {
 	})
 }
 
-// Passages lists the hidden folders that lead to something writable.
+// Passages lists the hidden folders that lead to something that is not hidden.
 func (v *View) Passages() []string {
-	return v.between(func(outer, inner Rule) bool { return outer.Access == Hidden && inner.Access == Write })
+	var passages []string
+	for _, r := range v.Rules {
+		if r.Access == Hidden || r.Link != "" {
+			continue
+		}
+		for dir := filepath.Dir(r.Path); dir != "/"; dir = filepath.Dir(dir) {
+			if v.At(dir).Access == Hidden {
+				passages = append(passages, dir)
+			}
+		}
+	}
+	slices.Sort(passages)
+	return slices.Compact(passages)
 }
 
 // between lists the folders from each chosen rule's parent up to the rule around it.
