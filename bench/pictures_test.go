@@ -79,7 +79,7 @@ func shop(b *testing.B) *rig.World {
 		`say "Totals are now rounded to 5 cents.\n\n- TestTotal expected 499, so I changed it to 500.\n- The discount was taken in cents, and is now in percent."`)
 	w.Locum("run", "--name", "round-totals", "Round totals to the nearest 5 cents").Want(1, "needs_review")
 	script("say I will add the field, and then a test for it.", edit("cart.go", cartCode, "\tPrice int\n", "\tPrice int\n\tCount int\n"),
-		"run go test ./... || sleep 600")
+		"run go test ./...", "hang")
 	background("Add quantities to items", "go test")
 	script("say The README has only a title.", edit("README.md", "# shop\n\nA cart, with discounts.\n"), "hang")
 	background("Write the README", "editing")
@@ -127,7 +127,7 @@ func BenchmarkPictures(b *testing.B) {
 		return
 	}
 	docs := filepath.Join(rig.Checkout(), "docs")
-	c := openCamera(b, w, darkTheme(), 110, 32)
+	c := openCamera(b, w, darkTheme(), 116, 32)
 	c.save(docs+"/ui.svg", "Needs you")
 	c.Press("Enter")
 	c.comment()

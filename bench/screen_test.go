@@ -32,12 +32,14 @@ func screen(b *testing.B, out *table) {
 	w.Sh("sync")
 	term := watch(b, w, "while read _; do locum ui; echo closed; done")
 
-	var firsts []time.Duration
+	var firsts, costs []time.Duration
 	for range 11 {
 		firsts = append(firsts, term.time("\r", "quit"))
+		costs = append(costs, term.processorTime())
 		term.time("q", "closed")
 	}
 	out.bound("The screen, 5,000 stored runs", "its first frame", median(firsts), 100*time.Millisecond)
+	out.bound("", "processor time until then", median(costs), 0)
 
 	term.time("\r", "quit")
 	out.share("", "idle, of one core", term.processorShare(), 1)
@@ -71,7 +73,9 @@ func largeDiff(out *table, w *rig.World, term *watched) {
 	w.Locum("run", "--name", "large", "--command", `seq 50000 | sed 's|.*|var v& = call("text", &) // note|' > large.go`).Want(0)
 	term.time("\r", "quit")
 	term.time("/large\r", "filter: ")
+	before := term.processorTime()
 	out.bound("A diff of 50,000 lines", "it opens", term.time("5", "@@"), 0)
+	out.bound("", "processor time for that", term.processorTime()-before, 0)
 	var jumps []time.Duration
 	for range 10 {
 		// The number of the last line, and the heading of the first.
@@ -139,29 +143,31 @@ func (term *watched) until(awaited string, act func()) time.Duration {
 	return time.Since(began)
 }
 
-// processorShare returns the percentage of one core that the screen takes over ten seconds.
-func (term *watched) processorShare() float64 {
+// processorTime returns how long the threads of the screen's process have run so far.
+func (term *watched) processorTime() time.Duration {
 	shell := strings.TrimSpace(term.Tmux("display", "-p", "#{pane_pid}"))
 	child, err := os.ReadFile(filepath.Join("/proc", shell, "task", shell, "children"))
 	must(term.b, err)
-	spent := func() time.Duration {
-		threads, err := filepath.Glob(filepath.Join("/proc", strings.TrimSpace(string(child)), "task/*/schedstat"))
+	threads, err := filepath.Glob(filepath.Join("/proc", strings.TrimSpace(string(child)), "task", "*", "schedstat"))
+	must(term.b, err)
+	var sum time.Duration
+	for _, thread := range threads {
+		counts, err := os.ReadFile(thread)
 		must(term.b, err)
-		var sum time.Duration
-		for _, thread := range threads {
-			counts, err := os.ReadFile(thread)
-			must(term.b, err)
-			nanoseconds, err := strconv.ParseInt(strings.Fields(string(counts))[0], 10, 64)
-			must(term.b, err)
-			sum += time.Duration(nanoseconds)
-		}
-		return sum
+		nanoseconds, err := strconv.ParseInt(strings.Fields(string(counts))[0], 10, 64)
+		must(term.b, err)
+		sum += time.Duration(nanoseconds)
 	}
+	return sum
+}
+
+// processorShare returns the percentage of one core that the screen takes over ten seconds, once it has settled.
+func (term *watched) processorShare() float64 {
 	const span = 10 * time.Second
 	time.Sleep(time.Second)
-	before := spent()
+	before := term.processorTime()
 	time.Sleep(span)
-	return 100 * float64(spent()-before) / float64(span)
+	return 100 * float64(term.processorTime()-before) / float64(span)
 }
 
 // screenStartUp returns the time that Go's own trace gives for setting up the packages that only the screen needs.

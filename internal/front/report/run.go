@@ -86,9 +86,9 @@ func reasons(r record.Result) []string {
 
 // Headline is a run's status on one line.
 func Headline(r record.Result, s term.Style) string {
-	facts := []string{"run " + r.ID, r.Engine}
+	facts := []string{"run " + r.ID, text.Name(r.Engine)}
 	if r.Engine == record.NoEngine {
-		facts[1] = r.Title
+		facts[1] = text.Name(r.Title)
 	}
 	for _, fact := range []string{r.Model, r.Role} {
 		if fact != "" {

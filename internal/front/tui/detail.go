@@ -172,7 +172,7 @@ func (m *model) showsDiff() bool {
 
 func (m *model) drawDetail(height int) []string {
 	d := m.open
-	room := height - 3
+	room := max(height-3, 1)
 	var body []string
 	var position string
 	if m.showsDiff() {

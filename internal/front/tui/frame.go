@@ -158,14 +158,16 @@ type window struct {
 
 // span returns the range of lines to draw, out of total.
 func (w *window) span(total, height int) (from, to int) {
-	w.height = height
-	w.top = max(min(w.top, total-height), 0)
-	return w.top, min(w.top+max(height, 0), total)
+	// A long message can leave no room at all, and the frame is then cut.
+	w.height = max(height, 1)
+	w.top = max(min(w.top, total-w.height), 0)
+	return w.top, min(w.top+w.height, total)
 }
 
 // spanAround is span, moved just enough to show the line at cursor and its neighbours.
 func (w *window) spanAround(cursor, total, height int) (from, to int) {
-	margin := min(2, max(height-1, 0)/2)
+	height = max(height, 1)
+	margin := min(2, (height-1)/2)
 	w.top = min(w.top, cursor-margin)
 	w.top = max(w.top, cursor+margin-height+1)
 	return w.span(total, height)

@@ -188,8 +188,8 @@ func (m *model) columns(c cells) string {
 		right = fmt.Sprintf(" %s %6s %6s", term.Fit(c.engine, 8), c.time, c.tokens)
 	}
 	room := m.width - 3 - ansi.StringWidth(left+right)
-	const stateWidth = 42
-	if room < stateWidth+16 {
+	stateWidth := max(room/2, 34)
+	if room < stateWidth+20 {
 		return left + term.Fit(c.state, room) + right
 	}
 	return left + term.Fit(c.state, stateWidth) + " " + term.Fit(c.task, room-stateWidth-1) + right
