@@ -10,6 +10,25 @@ import (
 	"github.com/locum/locum/internal/sandbox"
 )
 
+// oldVitest has the shape of vitest 1 and 2, whose core module keeps its class to itself.
+var oldVitest = files{
+	"old/package.json": `{"type": "module"}`,
+	"old/cli.js": `import { c } from "./vitest/dist/chunks/cli-api.a.js";
+		process.env.VITEST = "true";
+		const vitest = c();
+		await import("./vitest/dist/chunks/cli-api.a.js");
+		setImmediate(() => vitest.report("onFinished"));`,
+	"old/vitest/dist/chunks/cli-api.a.js": `class Vitest {
+			state = {
+				getFiles: () => [{ filepath: process.cwd() + "/a.test.js", tasks: [{ type: "test", name: "a", result: { state: "pass" } }] }],
+				getUnhandledErrors: () => [],
+			};
+			report() {}
+		}
+		function createVitest() { process.on("unhandledRejection", () => {}); return new Vitest(); }
+		export { createVitest as c };`,
+}
+
 func TestVitest(t *testing.T) {
 	t.Parallel()
 	project := files{"a.test.ts": `interface Unused {
@@ -43,6 +62,7 @@ func TestVitest(t *testing.T) {
 			},
 				"stopped_early  @b.test.ts:1 stray", "pass b.test.ts::b",
 				"stopped_early a.test.ts @a.test.ts:1 in hook", "skip a.test.ts::a")),
+			"a version that does not export its class": jsSample("node old/cli.js", oldVitest, "pass a.test.js::a"),
 			"a crash": unsteady(jsSample("", files{"a.test.js": `test("a", () => process.kill(process.pid, "SIGKILL"))`},
 				"stopped_early  @ Worker", "stopped_early a.test.js @ did not finish")),
 		},

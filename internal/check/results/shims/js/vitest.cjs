@@ -27,14 +27,56 @@ async function watch(coreURL) {
 	if (process.argv[2] === "list") {
 		return;
 	}
-	report.start("vitest", onExit);
-	report.hideFromChildren();
 	// The module is already loaded, so this is done long before vitest has read its settings.
-	for (const exported of Object.values(await import(coreURL))) {
-		if (exported?.name === "Vitest") {
-			listen(exported.prototype);
+	const exported = Object.values(await import(coreURL));
+	/** @param {string} name */
+	const named = (name) => exported.find((value) => value?.name === name);
+	const core = named("Vitest") ?? variableOf(named("createVitest"), "Vitest");
+	// A version that cannot be listened to is judged by its exit code.
+	if (core?.prototype?.report) {
+		report.start("vitest", onExit);
+		report.hideFromChildren();
+		listen(core.prototype);
+	}
+}
+
+/**
+ * Returns a variable that a function uses and that its module does not export, as versions before 3 do with their class.
+ * The inspector answers at once within this process, and opens no port.
+ * @param {unknown} user
+ * @param {string} name
+ */
+function variableOf(user, name) {
+	if (!user || !process.features.inspector) {
+		return undefined;
+	}
+	const session = new (require("node:inspector").Session)();
+	session.connect();
+	/** @type {(method: string, params: object) => any} */
+	const ask = (method, params) => {
+		let answer;
+		session.post(method, params, (_error, result) => {
+			answer = result;
+		});
+		return answer;
+	};
+	// The inspector can only start from a global.
+	/** @type {{user: unknown, found?: any}} */
+	const exchange = { user };
+	Reflect.set(globalThis, "locumExchange", exchange);
+	const { objectId } = ask("Runtime.evaluate", { expression: "locumExchange.user" }).result;
+	for (const property of ask("Runtime.getProperties", { objectId }).internalProperties) {
+		if (property.name === "[[Scopes]]") {
+			ask("Runtime.callFunctionOn", {
+				objectId: property.value.objectId,
+				functionDeclaration: "function (name) { locumExchange.found = this[0].object[name]; }",
+				arguments: [{ value: name }],
+			});
 		}
 	}
+	Reflect.deleteProperty(globalThis, "locumExchange");
+	session.disconnect();
+	return exchange.found;
 }
 
 /** @param {Vitest} prototype */
