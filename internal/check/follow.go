@@ -3,6 +3,7 @@ package check
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
 // Unchecked is a changed file whose check cannot run.
@@ -47,6 +48,22 @@ func (pl Plan) For(files []string) Plan {
 		}
 		for _, c := range p.Checks {
 			if r.wants(p, c) && !pl.covers(c) {
+				pl.add(c)
+			}
+		}
+	}
+	return pl
+}
+
+// Below returns the plan with the checks of every project in and below dir, but for examples and benchmarks.
+func (pl Plan) Below(dir string) Plan {
+	for _, p := range pl.Projects {
+		if !isWithin(p.Dir, dir) || showcase().MatchString(strings.TrimPrefix(p.Dir, dir+"/")) {
+			continue
+		}
+		pl.note(p.Notes...)
+		for _, c := range p.Checks {
+			if !pl.covers(c) {
 				pl.add(c)
 			}
 		}

@@ -13,6 +13,9 @@ import (
 	"github.com/locum/locum/internal/record"
 )
 
+// maxSavingRounds stops tests that ask for something else each time, such as a random port.
+const maxSavingRounds = 4
+
 func (a *app) initCommand() *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{
@@ -20,8 +23,8 @@ func (a *app) initCommand() *cobra.Command {
 		Short: "Try this project's checks, and save what they need",
 		Long: `Try this project's checks, confined as in a run, and say what they lack.
 
-It offers to save the variables, hosts and paths that they need, for this project alone,
-in your own settings. It changes nothing in the project.`,
+It offers to save the variables, hosts, paths and ignored files that they need, for this
+project alone, in your own settings. It changes nothing in the project.`,
 		Example: "  locum init\n  locum init --yes --json",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.setUp(cmd.Context(), yes) },
@@ -38,14 +41,16 @@ func (a *app) setUp(ctx context.Context, yes bool) error {
 	if err != nil {
 		return err
 	}
-	if len(tried.Needs) > 0 {
+	// Tests that get what they lacked go further, and may then lack something else.
+	for round := 0; tried.HasNewNeeds(); round++ {
 		a.narrate(report.Offer(tried))
-		if yes || a.agreesToSave(ctx) {
-			tried, err = a.saveAndTry(ctx, tried)
+		if round == maxSavingRounds || (!yes && !a.agreesToSave(ctx)) {
+			break
 		}
-	}
-	if err != nil {
-		return err
+		tried, err = a.saveAndTry(ctx, tried)
+		if err != nil {
+			return err
+		}
 	}
 	return a.printOutcome(tried, report.Readiness(tried), tried.Ready)
 }
@@ -80,9 +85,6 @@ func (a *app) saveAndTry(ctx context.Context, earlier setup.Report) (setup.Repor
 		return tried, err
 	}
 	a.narrate("\nSaved. With those settings:\n" + report.Tried(tried, a.style()))
-	if len(tried.Needs) > 0 {
-		a.narrate(report.Offer(tried))
-	}
 	return tried, nil
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/check"
@@ -31,9 +32,13 @@ func Tried(r setup.Report, style term.Style) string {
 	}
 	nouns := map[record.ReasonKind]string{
 		record.VariableWithheld: "variable", record.HostWithheld: "server", record.NetworkWithheld: "server", record.PathWithheld: "path",
+		setup.IgnoredFile: "ignored file",
 	}
 	for _, need := range r.Needs {
 		fmt.Fprintf(&out, "%s They lacked the %s %s.\n", style.Warn("!"), nouns[need.Kind], text.Name(need.Name))
+	}
+	for _, install := range r.Installs {
+		fmt.Fprintf(&out, "%s They lacked the %s %s, which is not installed.\n", style.Warn("!"), install.Kind, text.Name(install.Name))
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintf(&out, "%s %s\n", style.Warn("!"), text.Line(note, 400))
@@ -59,11 +64,18 @@ func triedCheck(c setup.Check, style term.Style) string {
 		outcome = "ran out of time"
 	case c.Tests != nil:
 		outcome = fmt.Sprintf("%d passed, %d failed, %d skipped", c.Tests.Passed, c.Tests.Failed, c.Tests.Skipped)
-	case c.Gate && !c.Passed:
+	}
+	if c.Gate && !c.Passed {
 		outcome += ", so runs leave this gate out"
+	}
+	if c.Passed && !c.Ready {
+		mark = style.Warn("!")
 	}
 	label := check.Check{Command: c.Command, Dir: c.Dir}.Label()
 	line := fmt.Sprintf("%s %s: %s\n", mark, text.Line(label, 200), outcome)
+	if len(c.Failing) > 0 {
+		line += "  Failing: " + text.List(c.Failing, 5) + "\n"
+	}
 	if !c.Passed {
 		line += style.Dim("  Its output is in "+text.Name(c.Log)) + "\n"
 	}
@@ -87,8 +99,34 @@ func Readiness(r setup.Report) string {
 		return "Ready: a patch that keeps these checks passing is verified.\n"
 	case len(r.Checks) == 0:
 		return "No check was found, so no patch can be verified. Name yours under `checks` in .locum/config.yaml.\n"
-	case len(r.Needs) > 0:
+	case r.HasNewNeeds():
 		return "Not ready. Save those settings with \"locum init --yes\", or dismiss what the tests can do without in `checks.without`.\n"
 	}
-	return "Not ready: no patch is verified until tests run and pass. List those that are known to fail in `checks.known_failures`.\n"
+	return notReady(r) + nextStep(r)
+}
+
+// notReady says which patches cannot be verified.
+func notReady(r setup.Report) string {
+	var unready []string
+	othersWork := false
+	for _, c := range r.Checks {
+		if !c.Ready {
+			unready = append(unready, check.Check{Command: c.Command, Dir: c.Dir}.Label())
+		}
+		othersWork = othersWork || (c.Ready && !c.Gate)
+	}
+	if othersWork {
+		return "Not ready: a patch is not verified if it calls for " + text.List(unready, 5) + ". "
+	}
+	return "Not ready: no patch is verified until tests run and pass. "
+}
+
+func nextStep(r setup.Report) string {
+	switch {
+	case len(r.Installs) > 0 || slices.ContainsFunc(r.Checks, func(c setup.Check) bool { return !c.Ready && c.Lacks != "" }):
+		return "Install what is missing, and run \"locum init\" again.\n"
+	case slices.ContainsFunc(r.Checks, func(c setup.Check) bool { return !c.Ready && len(c.Failing) > 0 }):
+		return "List the tests that are known to fail in `checks.known_failures`.\n"
+	}
+	return "If these are not the right checks, name yours under `checks` in .locum/config.yaml.\n"
 }

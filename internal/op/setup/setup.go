@@ -21,6 +21,9 @@ import (
 	"github.com/locum/locum/internal/util/usage"
 )
 
+// IgnoredFile is the kind of need that names an ignored file or folder of the project, which workspaces leave out.
+const IgnoredFile record.ReasonKind = "ignored_file"
+
 // Report says how a project's checks fared on its files as they are.
 type Report struct {
 	Schema  string  `json:"schema"`
@@ -30,13 +33,15 @@ type Report struct {
 	Variables []string `json:"variables"`
 	// Needs are what the checks lacked and a setting can supply, but for what checks.without dismisses.
 	Needs []record.Need `json:"needs"`
+	// Installs are what they lacked and only the user can install.
+	Installs []Install `json:"installs"`
 	// Notes say what is not installed or was passed over, and Hints what else a failure seems to call for.
 	Notes []string `json:"notes"`
 	Hints []string `json:"hints"`
 	// Saved are the needs that have been written into File, the user's own settings.
 	Saved []record.Need `json:"saved"`
 	File  string        `json:"file"`
-	// Ready is true when a harmless patch could be verified.
+	// Ready is true when a harmless patch could be verified, whichever of the checks it called for.
 	Ready bool `json:"ready"`
 }
 
@@ -49,6 +54,10 @@ type Check struct {
 	Lacks string `json:"lacks,omitempty"`
 	// Tests is nil if it gave no per-test results.
 	Tests *Counts `json:"tests"`
+	// Failing names the tests that failed.
+	Failing []string `json:"failing,omitempty"`
+	// Ready is false if it would keep a harmless patch from being verified.
+	Ready bool `json:"ready"`
 }
 
 // Counts are numbers of tests.
@@ -66,7 +75,7 @@ type Options struct {
 	Watch    record.Watcher
 }
 
-// Try runs the checks of the project that holds a folder, confined and in a copy.
+// Try runs the checks of the project that holds a folder and of those below it, confined and in a copy.
 func Try(ctx context.Context, core *run.Core, o Options) (report Report, err error) {
 	if confine.Inside() {
 		return report, usage.Errorf("a delegate cannot set a project up: only the user can")
@@ -85,16 +94,18 @@ func Try(ctx context.Context, core *run.Core, o Options) (report Report, err err
 	}
 	defer func() { err = errors.Join(err, base.Release()) }()
 
-	plan, err := choose(site, base.Tree)
+	own, err := verify.Choose(site, base.Tree, verify.Source{Dir: site.Dir()})
 	if err != nil {
 		return report, err
 	}
+	plan := own.Below(site.Project.Sub)
 	if o.OnChosen != nil {
 		o.OnChosen(plan.Checks)
 	}
 	report = Report{
 		Schema: "locum.init.v1", Project: site.Project.Root, File: core.Paths.UserFile(), Notes: append([]string{}, plan.Notes...),
 		Checks: []Check{}, Variables: []string{}, Needs: []record.Need{}, Hints: []string{}, Saved: []record.Need{},
+		Installs: []Install{},
 	}
 	if len(plan.Checks) == 0 {
 		return report, nil
@@ -102,13 +113,13 @@ func Try(ctx context.Context, core *run.Core, o Options) (report Report, err err
 
 	logs := filepath.Join(core.Ledger.Cache.Project(site.Project.Root).Caches(), "init")
 	verifier, err := verify.New(verify.Setup{
-		Ledger: core.Ledger, Site: site, Copy: base, Plan: plan, ExpectsPatch: true,
+		Ledger: core.Ledger, Site: site, Copy: base, Plan: own, ExpectsPatch: true,
 		Bundle: logs, Timeout: time.Duration(site.Settings.Checks.Timeout), Emit: o.Watch,
 	})
 	if err != nil {
 		return report, err
 	}
-	tried, hints, err := verifier.TryBase(ctx)
+	tried, hints, err := verifier.TryBase(ctx, plan)
 	if err != nil {
 		return report, fmt.Errorf("try the checks: %w", err)
 	}
@@ -118,38 +129,55 @@ func Try(ctx context.Context, core *run.Core, o Options) (report Report, err err
 	return report, nil
 }
 
-// choose returns the checks that every patch made here gets. In a folder that has none, it takes those of the projects below.
-func choose(site confine.Site, tree string) (check.Plan, error) {
-	plan, err := verify.Choose(site, tree, verify.Source{Dir: site.Dir()})
-	if err != nil || len(plan.Checks) > 0 {
-		return plan, err
-	}
-	for _, project := range plan.Projects {
-		plan = plan.With(check.Plan{Checks: project.Checks, Notes: project.Notes})
-	}
-	return plan, nil
-}
-
 // add notes how the checks fared. The judge is asked about a patch that changes no outcome.
 func (r *Report) add(plan check.Plan, tried []verify.Tried, settings config.Checks) {
-	var passes verdict.Passes
+	policy := verdict.Policy{KnownFailures: settings.KnownFailures, Without: settings.Without}
+	var all []verdict.Checked
 	for i, t := range tried {
 		c := plan.Checks[i]
-		r.Checks = append(r.Checks, Check{Check: t.Trial.Check, Dir: c.Dir, Gate: c.Gate, Lacks: c.Lacks, Tests: count(t.Trial.Report)})
 		same := verdict.Trials{t.Trial}
-		passes.Checks = append(passes.Checks, verdict.Checked{
+		checked := verdict.Checked{
 			Base: same, Patched: same, StopsAtFailure: plan.StopsAtFailure(c), Gate: c.Gate, Lacks: c.Lacks, Wants: t.Wants,
+		}
+		all = append(all, checked)
+		r.Checks = append(r.Checks, Check{
+			Check: t.Trial.Check, Dir: c.Dir, Gate: c.Gate, Lacks: c.Lacks, Tests: count(t.Trial.Report),
+			Failing: failing(t.Trial.Report), Ready: c.Gate || verifies(policy, checked),
 		})
+		r.addLacks(t, policy)
 	}
-	policy := verdict.Policy{KnownFailures: settings.KnownFailures, Without: settings.Without}
-	r.Ready = verdict.Judge(policy, verdict.Evidence{Work: verdict.Work{Changed: true}, Passes: passes}).Verified
-	for _, t := range tried {
-		for _, want := range t.Wants {
-			if !policy.Dismisses(want.Need) && !slices.Contains(r.Needs, want.Need) {
-				r.Needs = append(r.Needs, want.Need)
-			}
+	r.Ready = verifies(policy, all...)
+}
+
+func verifies(policy verdict.Policy, checks ...verdict.Checked) bool {
+	evidence := verdict.Evidence{Work: verdict.Work{Changed: true}, Passes: verdict.Passes{Checks: checks}}
+	return verdict.Judge(policy, evidence).Verified
+}
+
+// addLacks notes what one check lacked, but for what the user has dismissed.
+func (r *Report) addLacks(t verify.Tried, policy verdict.Policy) {
+	var needs []record.Need
+	for _, want := range t.Wants {
+		needs = append(needs, want.Need)
+	}
+	for _, name := range t.Ignored {
+		needs = append(needs, record.Need{Kind: IgnoredFile, Name: name})
+	}
+	r.Needs = lists.Union(r.Needs, slices.DeleteFunc(needs, policy.Dismisses))
+	// A module that is among the ignored files is missed in the same words as one that is not installed.
+	if len(t.Ignored) == 0 {
+		r.Installs = lists.Union(r.Installs, installsIn(t.Complaints))
+	}
+}
+
+func failing(report record.TestReport) []string {
+	var names []string
+	for _, t := range report.Tests {
+		if t.Outcome == record.TestFailed {
+			names = append(names, t.ID())
 		}
 	}
+	return names
 }
 
 func count(report record.TestReport) *Counts {
@@ -173,12 +201,19 @@ func (r Report) Settings() []config.Addition {
 			addition.Key = "allow_hosts"
 		case record.PathWithheld:
 			addition.Key = "allow_read"
+		case IgnoredFile:
+			addition.Key = "include"
 		case record.NetworkWithheld:
 			addition = config.HostNetwork()
 		}
 		additions = lists.Union(additions, []config.Addition{addition})
 	}
 	return additions
+}
+
+// HasNewNeeds reports whether the checks lack something that has not been saved for them yet.
+func (r Report) HasNewNeeds() bool {
+	return slices.ContainsFunc(r.Needs, func(need record.Need) bool { return !slices.Contains(r.Saved, need) })
 }
 
 // SaveAndTry saves the settings that an earlier report calls for, and tries the checks with them.
@@ -188,6 +223,6 @@ func SaveAndTry(ctx context.Context, core *run.Core, o Options, earlier Report) 
 		return earlier, fmt.Errorf("save the settings: %w", err)
 	}
 	report, err := Try(ctx, core, o)
-	report.Saved = slices.Concat(earlier.Saved, earlier.Needs)
+	report.Saved = lists.Union(earlier.Saved, earlier.Needs)
 	return report, err
 }
