@@ -60,8 +60,12 @@ var samples = map[string]sample{
 		"tox.ini": "[testenv]\nskip_install = true\npassenv = OTHER\ncommands = python -m unittest discover -s tests\n",
 	}},
 	"bundler": {tools: []string{"bundle", "rspec"}, code: "lib/x.rb", files: files{
-		"Gemfile": "gem 'rspec'\n", ".gitignore": "Gemfile.lock\n", "lib/x.rb": "def two\n  return 2\nend\n",
+		"Gemfile": "gem 'rspec'\n", ".gitignore": "Gemfile.lock\n", "Gemfile.lock": "", "lib/x.rb": "def two\n  return 2\nend\n",
 		"spec/x_spec.rb": "require 'x'\nRSpec.describe('two') { it('is 2') { expect(two).to eq(2) } }\n",
+	}},
+	"rake": {tools: []string{"rake", "ruby"}, code: "lib/x.rb", whole: true, files: files{
+		"Gemfile": "gem 'not-installed'\n", "lib/x.rb": "def two\n  return 2\nend\n",
+		"Rakefile": "task 'spec' do\n  require './lib/x'\n  raise 'no' unless two == 2\nend\n",
 	}},
 	"phpunit":  {tools: []string{"phpunit", "php"}, code: "x.php", files: phpProject("{}")},
 	"composer": {tools: []string{"composer", "phpunit", "php"}, code: "x.php", whole: true, files: phpProject(`{"scripts": {"test": "phpunit --do-not-cache-result"}}`)},

@@ -71,6 +71,8 @@ type Given struct {
 	Setup string
 	// List, if set, spares detection from reading the tree's folders.
 	List Listing
+	// Original is the user's own folder, of which the tree is a copy. Its ignored files show which tools the user runs.
+	Original string
 }
 
 // Listing yields the names in a folder of the tree, and whether each is a folder. It is safe for concurrent use.
@@ -78,7 +80,7 @@ type Listing func(dir string) iter.Seq2[string, bool]
 
 // Resolve plans the checks for the tree at root, for someone who works in its folder sub. It runs none of the project's code.
 func Resolve(root, sub string, g Given) (Plan, error) {
-	return resolve(folder{root: root, dir: ".", lookPath: lookPath}, sub, g)
+	return resolve(folder{root: root, dir: ".", original: g.Original, lookPath: lookPath}, sub, g)
 }
 
 func resolve(top folder, sub string, g Given) (Plan, error) {

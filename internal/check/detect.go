@@ -60,7 +60,7 @@ var detectors = []detector{
 	{perLanguage, jvm, gradleFiles, detectGradle},
 	{perLanguage, cFamily, "CMakeLists.txt", detectCMake},
 	{perLanguage, cFamily, "meson.build", detectMeson},
-	{perLanguage, ruby, "Gemfile", detectBundler},
+	{perLanguage, ruby, rubyMarkers, detectRuby},
 	{perLanguage, php, "composer.json", detectComposer},
 	{perLanguage, dotNet, ".sln .slnx .csproj .fsproj .vbproj", detectDotNet},
 	{fallback, anyLanguage, ciMarker, detectFromCI},

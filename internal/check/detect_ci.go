@@ -66,10 +66,25 @@ func (f folder) usableCI() []ci.Command {
 	var usable []ci.Command
 	for _, c := range f.ci {
 		if c.Dir == f.dir && c.Decisive && !slices.Contains(c.Words, ci.Unknown) && !changesThings().MatchString(c.Line) {
-			usable = append(usable, c)
+			usable = append(usable, f.withOwnManager(c))
 		}
 	}
 	return usable
+}
+
+// withOwnManager spells a script that the CI starts with nr or node --run for the project's package manager.
+// The CI installs nr for itself, and only a recent Node has that flag.
+func (f folder) withOwnManager(c ci.Command) ci.Command {
+	for _, starter := range []string{"nr ", "node --run "} {
+		script, ok := strings.CutPrefix(c.Line, starter)
+		if !ok {
+			continue
+		}
+		_, manager, _ := nodeProject(f)
+		c.Line = manager + " run " + script
+		c.Words = slices.Concat([]string{manager, "run"}, c.Words[strings.Count(starter, " "):])
+	}
+	return c
 }
 
 // detectFromCI takes the CI's own test task or test script, for a project whose manifest names no tests.

@@ -1,11 +1,16 @@
 package check
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"path"
+	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // This file finds the checks of Deno, Ruby and PHP projects.
@@ -51,21 +56,52 @@ func detectDeno(f folder) (finding, error) {
 	return found(command, f.shown(denoFile(f))+" makes this a Deno project"), nil
 }
 
-func detectBundler(f folder) (finding, error) {
+// rubyMarkers are the files of a Ruby project that may have tests.
+const rubyMarkers = "Gemfile .rspec Rakefile rakefile Rakefile.rb"
+
+// rakeTests are the Rake tasks that run tests, with the ways to define each.
+var rakeTests = []struct {
+	name       string
+	definition func() *regexp.Regexp
+}{
+	{"test", text.Pattern(`(?m)TestTask\.(new|create)\b[ (]*($|[{)#]|do\b|[:"']test\b)|^\s*task[ (]+[:"']?test\b`)},
+	{"spec", text.Pattern(`(?m)TestTask\.(new|create)[ (]+[:"']spec\b|^\s*task[ (]+[:"']?spec\b`)},
+}
+
+func detectRuby(f folder) (finding, error) {
 	gemfile, err := f.read("Gemfile")
 	if err != nil {
 		return finding{}, err
 	}
-	rakefile := f.first("Rakefile", "rakefile", "Rakefile.rb")
-	switch {
-	case f.has(".rspec") || (f.hasFolder("spec") && strings.Contains(gemfile+f.peek("Gemfile.lock")+gemspec(f), "rspec")):
-		return found("bundle exec rspec", f.shown("Gemfile")+" belongs to a project that uses RSpec"), nil
-	case f.has("bin/rails") && f.hasFolder("test"):
-		return found("bundle exec rails test", f.shown("bin/rails")+" makes this a Rails project"), nil
-	case strings.Contains(f.peek(rakefile), "TestTask") || strings.Contains(f.peek(rakefile), "task :test"):
-		return found("bundle exec rake test", f.shown(rakefile)+" has a test task"), nil
+	if f.has(".rspec") {
+		return bundled(f, "rspec", f.shown(".rspec")+" configures RSpec"), nil
 	}
-	return finding{}, nil
+	if f.hasFolder("spec") && strings.Contains(gemfile+f.peek("Gemfile.lock")+gemspec(f), "rspec") {
+		return bundled(f, "rspec", f.shown("spec")+" belongs to a project that uses RSpec"), nil
+	}
+	if f.has("bin/rails") && f.hasFolder("test") {
+		return found("bundle exec rails test", f.shown("bin/rails")+" makes this a Rails project"), nil
+	}
+	rakefile := f.first("Rakefile", "rakefile", "Rakefile.rb")
+	tasks, err := f.read(rakefile)
+	for _, task := range rakeTests {
+		if task.definition().MatchString(tasks) {
+			return bundled(f, "rake "+task.name, f.shown(rakefile)+" has a "+task.name+" task"), nil
+		}
+	}
+	return finding{}, err
+}
+
+// bundled runs a Ruby program through Bundler, if the user does. Bundler leaves a lockfile wherever it has worked,
+// and without one it may well refuse to start, for want of a gem that the tests never load.
+func bundled(f folder, command, reason string) finding {
+	plain := found(command, reason)
+	home, hasGemfile := nearest(f, "Gemfile")
+	isInUse := home.has("Gemfile.lock") || home.userHas("Gemfile.lock")
+	if hasGemfile && (isInUse || !f.installed(plain.needs)) {
+		return found("bundle exec "+command, reason)
+	}
+	return plain
 }
 
 func gemspec(f folder) string {
@@ -98,13 +134,23 @@ func composerTests(f folder, manifest map[string]any) finding {
 	reason := f.shown(config) + " configures PHPUnit"
 	const options = " --do-not-cache-result --log-junit " + junitReport
 	tools := member(manifest, "require-dev")
-	switch {
-	case tools["pestphp/pest"] != nil:
-		return found("php vendor/bin/pest"+options, reason)
-	case tools["phpunit/phpunit"] != nil || f.has("vendor/bin/phpunit"):
-		return found("php vendor/bin/phpunit"+options, reason)
+	runner := "phpunit"
+	if tools["pestphp/pest"] != nil {
+		runner = "pest"
 	}
-	return found("phpunit"+options, reason)
+	programs, _ := member(manifest, "config")["bin-dir"].(string)
+	own := path.Join(cmp.Or(programs, "vendor/bin"), runner)
+	withOwn := found("php "+text.ShellWord(own)+options, reason)
+	if f.has(own) {
+		return withOwn
+	}
+	// Someone who has installed the project without its runner uses the one on PATH.
+	isDeclared := tools["phpunit/phpunit"] != nil || runner == "pest"
+	if !isDeclared || (f.has("vendor/autoload.php") && f.installed(runner)) {
+		return found(runner+options, reason)
+	}
+	withOwn.lacks = notInstalled(f, "composer.json", "composer install")
+	return withOwn
 }
 
 // needsComposerInstall reports whether a project has packages, or an autoloader, that only an install provides.

@@ -16,6 +16,11 @@ const (
 	workflow   = ".github/workflows/ci.yml"
 )
 
+const (
+	withPHPUnit    = `{"require-dev": {"phpunit/phpunit": "9"}}`
+	phpUnitOptions = " --do-not-cache-result --log-junit .locum-build/junit.xml"
+)
+
 // runs returns a workflow with a step for each script.
 func runs(scripts ...string) string {
 	return "on: [push]\njobs:\n  a:\n    steps:\n      - run: |\n          " + strings.Join(scripts, "\n      - run: |\n          ") + "\n"
@@ -78,17 +83,28 @@ func TestDetection(t *testing.T) {
 		"cmake":                    {files: tree{"CMakeLists.txt": cmakeLists, "Makefile": "test:\n"}, want: ctest("-DA_BUILD_TESTS=ON")},
 		"cmake, no tests":          {files: tree{"CMakeLists.txt": "project(a)\n", "Makefile": "test:\n"}, want: "make test"},
 		"meson":                    {files: tree{"meson.build": "project('a')\nsubdir('tests')\n"}, want: "meson setup .locum-build && meson test -C .locum-build --print-errorlogs"},
-		"rspec":                    {files: tree{"Gemfile": "gem 'rspec'\n", "spec/a_spec.rb": ""}, want: "bundle exec rspec"},
-		"rake":                     {files: tree{"Gemfile": "", "Rakefile": "Rake::TestTask.new\n"}, want: "bundle exec rake test"},
+		"rspec":                    {files: tree{"Gemfile": "gem 'rspec'\n", "Gemfile.lock": "", "spec/a_spec.rb": ""}, want: "bundle exec rspec"},
+		"bundler never ran":        {files: tree{"Gemfile": "gemspec\n", ".rspec": ""}, want: "rspec"},
+		"only bundler has rspec":   {files: tree{"Gemfile": "gemspec\n", ".rspec": ""}, missing: "rspec", want: "bundle exec rspec"},
+		"rake spec":                {files: tree{"Rakefile": "task default: :spec\ntask \"spec\" do\nend\n"}, want: "rake spec"},
+		"a named test task":        {files: tree{"Rakefile": "Rake::TestTask.new(:spec) do |t|\nend\n"}, want: "rake spec"},
+		"rake, no tests":           {files: tree{"Rakefile": "task :test_data\nRake::TestTask.new(:bench)\n"}},
+		"rake":                     {files: tree{"Gemfile": "", "Gemfile.lock": "", "Rakefile": "Rake::TestTask.new\n"}, want: "bundle exec rake test"},
 		"gems, no tests":           {files: tree{"Gemfile": "gem 'jekyll'\n"}},
 		"composer":                 {files: tree{"composer.json": `{"scripts": {"test": ["phpunit"]}}`}, want: "composer test"},
 		"no vendor":                {files: tree{"composer.json": `{"require-dev": {"phpunit/phpunit": "9"}}`, "phpunit.xml": ""}, want: "php vendor/bin/phpunit --do-not-cache-result --log-junit .locum-build/junit.xml", note: "composer install"},
-		"dotnet":                   {files: tree{"My App.sln": ""}, want: "dotnet test 'My App.sln'"},
-		"dotnet library":           {files: tree{"a.csproj": "<Project/>"}},
-		"deno task":                {files: tree{"deno.jsonc": "// A comment.\n{\"tasks\": {\"test\": \"deno test\",}}"}, want: "deno task test"},
-		"broken deno.json":         {files: tree{"deno.json": "{"}, note: "deno.json"},
-		"taskfile":                 {files: tree{"Taskfile.yml": "tasks:\n  test:\n    cmds: [./t]\n"}, want: "task --force test"},
-		"broken taskfile":          {files: tree{"Taskfile.yml": "tasks: [\n"}, note: "Taskfile.yml"},
+		"phpunit from PATH":        {files: tree{"composer.json": withPHPUnit, "phpunit.xml": "", "vendor/autoload.php": ""}, want: "phpunit" + phpUnitOptions},
+		"no phpunit anywhere": {
+			files: tree{"composer.json": withPHPUnit, "phpunit.xml": "", "vendor/autoload.php": ""}, missing: "phpunit",
+			want: "php vendor/bin/phpunit" + phpUnitOptions, note: "composer install",
+		},
+		"composer's own bin": {files: tree{"composer.json": `{"config": {"bin-dir": "tools"}}`, "phpunit.xml": "", "tools/phpunit": ""}, want: "php tools/phpunit" + phpUnitOptions},
+		"dotnet":             {files: tree{"My App.sln": ""}, want: "dotnet test 'My App.sln'"},
+		"dotnet library":     {files: tree{"a.csproj": "<Project/>"}},
+		"deno task":          {files: tree{"deno.jsonc": "// A comment.\n{\"tasks\": {\"test\": \"deno test\",}}"}, want: "deno task test"},
+		"broken deno.json":   {files: tree{"deno.json": "{"}, note: "deno.json"},
+		"taskfile":           {files: tree{"Taskfile.yml": "tasks:\n  test:\n    cmds: [./t]\n"}, want: "task --force test"},
+		"broken taskfile":    {files: tree{"Taskfile.yml": "tasks: [\n"}, note: "Taskfile.yml"},
 
 		"ci uses make, not cmake": {files: tree{"CMakeLists.txt": cmakeLists, "Makefile": "check:\n", workflow: runs("make check")}, want: "make check"},
 		"ci makes in a cmake build": {
@@ -101,6 +117,16 @@ func TestDetection(t *testing.T) {
 		"gates": {
 			files: tree{"go.mod": "", "package.json": scripts, workflow: runs("npm run typecheck && go vet ./...", `test -z "$(gofmt -l .)"`, "cargo fmt --all -- --check")},
 			want:  "go test ./...; npm run typecheck; go vet ./...; cargo fmt --all -- --check; ! gofmt -l . | grep .",
+		},
+		"gates behind another starter": {
+			files: tree{"package.json": scripts, "pnpm-lock.yaml": "", workflow: runs("nr lint", "nr typecheck", "node --run test:unit")},
+			want:  "pnpm run test:unit; pnpm run typecheck",
+		},
+		"gates of members": {
+			files: tree{"package.json": nodeTest, "p/package.json": scripts, workflow: runs(
+				"npm run typecheck -w p", "pnpm --filter=p typecheck", "yarn workspace p typecheck", "npm run check -w p", "npm -w lint",
+			)},
+			want: "npm test; npm run typecheck -w p; pnpm --filter=p typecheck; yarn workspace p typecheck",
 		},
 		"no gates": {
 			files: tree{"go.mod": "", "package.json": scripts, "Makefile": "lint: up\nup:\n\t./scripts/deploy.sh\n", workflow: runs(
@@ -150,6 +176,30 @@ func TestDetection(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAnIgnoredLockfileShowsThatBundlerIsInUse(t *testing.T) {
+	t.Parallel()
+	top := folder{
+		root: tree{"Gemfile": "", ".rspec": ""}.write(t, t.TempDir()), dir: ".", original: tree{"Gemfile.lock": ""}.write(t, t.TempDir()),
+		lookPath: func(program string) string { return program },
+	}
+	pl, err := resolve(top, ".", Given{})
+	must(t, err)
+	if got := show(pl.Checks); got != "bundle exec rspec" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestBelowTakesEachProjectOnce(t *testing.T) {
+	t.Parallel()
+	files := tree{
+		"package.json": `{"scripts": {"test": "pnpm --color -r --workspace-concurrency 1 run test"}}`, "pnpm-workspace.yaml": "",
+		"p/a/package.json": nodeTest, "api/go.mod": "", "examples/b/go.mod": "",
+	}
+	if got := show(plan(t, files, ".", Given{}).Below(".").Checks); got != "pnpm test; api: go test ./..." {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -23,6 +23,8 @@ const maxRead = 4 << 20
 type folder struct {
 	root string
 	dir  string // relative to root
+	// original is the user's own folder, of which the tree is a copy. It is empty if that is not known.
+	original string
 	// lookPath returns "" for a program that is not installed.
 	lookPath func(program string) string
 	// ci holds what the tree's CI runs, and packages the folders that have a package.json. Only detection fills them in.
@@ -77,6 +79,12 @@ func (f folder) shown(file string) string { return text.Name(f.name(file)) }
 func (f folder) has(file string) bool {
 	info, err := os.Stat(filepath.Join(f.root, f.name(file)))
 	return err == nil && info.Mode().IsRegular() && filepath.IsLocal(f.name(file))
+}
+
+// userHas reports whether the user's own folder has a file, which the tree lacks if it is ignored.
+func (f folder) userHas(file string) bool {
+	f.root = f.original
+	return f.original != "" && f.has(file)
 }
 
 func (f folder) hasFolder(dir string) bool {

@@ -91,7 +91,7 @@ func detectScript(f folder, name string) (finding, error) {
 	return result, nil
 }
 
-var everyPackageTest = text.Pattern(`^(npm|pnpm|yarn|turbo|lerna)( (run|-r|--recursive|-ws|--workspaces|workspaces|--if-present|--parallel|--stream|test))+$`)
+var everyPackageTest = text.Pattern(`^(npm|pnpm|yarn|turbo|lerna)( (run|-r|--recursive|-ws|--workspaces|workspaces|--if-present|--parallel|--stream|--color|--no-bail|--sequential|--(workspace-)?concurrency[ =]\d+|test))+$`)
 
 // testsEveryPackage reports whether a workspace's script does nothing but run the test script of each of its packages.
 func testsEveryPackage(script string) bool {

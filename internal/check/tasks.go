@@ -15,20 +15,47 @@ type task struct {
 
 // taskOf returns the task that a command starts, if the command does nothing else and the project defines that task.
 func taskOf(f folder, words []string) (task, bool) {
+	recipes, l := recipesOf(f, words[0])
+	if l == javaScript {
+		rest := withoutMembers(words)
+		if len(rest) < len(words) || slices.ContainsFunc(words, eachPackage().MatchString) {
+			recipes = workspaceScripts(f)
+		}
+		words = rest
+	}
 	names := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
 		return strings.HasPrefix(word, "-") || slices.Contains([]string{"run", "run-script", "task"}, word)
 	})
 	if len(names) != 1 {
 		return task{}, false
 	}
-	recipes, l := recipesOf(f, words[0])
-	if l == javaScript && slices.ContainsFunc(words, eachPackage().MatchString) {
-		recipes = workspaceScripts(f)
-	}
 	if recipes[names[0]] == nil {
 		return task{}, false
 	}
 	return task{name: names[0], language: l, body: bodyOf(recipes, names[0])}, true
+}
+
+// memberFlags are the words after which each package manager takes the members of a workspace to run a script in.
+var memberFlags = map[string][]string{
+	"npm":  {"-w", "--workspace", "--prefix"},
+	"pnpm": {"-F", "--filter", "-C", "--dir"},
+	"yarn": {"workspace", "--cwd"},
+	"bun":  {"-F", "--filter", "--cwd"},
+}
+
+// withoutMembers returns a package manager's command without the words that pick members of a workspace.
+func withoutMembers(words []string) []string {
+	var rest []string
+	for i := 0; i < len(words); i++ {
+		flag, _, hasValue := strings.Cut(words[i], "=")
+		switch {
+		case !slices.Contains(memberFlags[words[0]], flag):
+			rest = append(rest, words[i])
+		case !hasValue:
+			i++
+		}
+	}
+	return rest
 }
 
 // recipesOf returns the tasks that a program can start in f. What cannot be read has a note from its own detector.

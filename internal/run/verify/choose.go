@@ -59,6 +59,7 @@ func chooseFor(site confine.Site, tree string, list check.Listing, source Source
 		return check.Resolve(tree, ".", given)
 	}
 	given := check.Given{Commands: source.Commands, Reason: "you asked for it", ChosenBy: source.ChosenBy, Setup: configured.Setup, List: list}
+	given.Original = site.Project.Root
 	if source.ChosenBy == record.ByModel {
 		given.Reason = "a model's tool call named it"
 	}
