@@ -39,6 +39,12 @@ func TestTheSealHoldsAndNothingIsLeft(t *testing.T) {
 	})
 }
 
+func TestTheSealHoldsWithUbuntusLandlock(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Files: project, Enforcer: "landlock", Unprivileged: true, Env: map[string]string{"LOCUM_LANDLOCK_ABI": "4"}})
+	w.Locum("doctor", "--report").Want(0, "Landlock ABI: 4", "forbidden reads, writes and connections fail", "sockets and clean-up work")
+}
+
 func TestWhatTheUserOpenedIsAWarning(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Files: project})
@@ -76,21 +82,22 @@ func wrap(w *rig.World, name, lines string) {
 	if err := os.Rename(path, path+"-real"); err != nil {
 		w.T.Fatal(err)
 	}
-	w.Write(path, "#!/bin/sh\nreal="+rig.Quote(path+"-real")+"\n[ \"$1\" != --version ] || exec echo 9.9\n"+lines+"\n")
+	w.Write(path, "#!/bin/sh\nreal="+rig.Quote(path+"-real")+"\n[ \"$1\" != --version ] || exec \"$real\" --version\n"+lines+"\n")
 }
 
 func TestEachRealAgentStartsWithoutATurnAndAnUnknownFlagIsFound(t *testing.T) {
 	t.Parallel()
-	for _, host := range model.Hosts {
-		t.Run(host, func(t *testing.T) {
+	for _, installed := range append([]string{"opencode2"}, model.Hosts...) {
+		t.Run(installed, func(t *testing.T) {
 			t.Parallel()
+			host := strings.TrimSuffix(installed, "2")
 			w := rig.New(t, rig.Options{Files: project, Env: map[string]string{"LOCUM_ENGINE": host}})
 			server := model.Start(t, model.Steps(model.Say("This must never be asked for.")))
-			server.Setup(w, host)
+			server.Setup(w, installed)
 			w.Locum("doctor").Want(0, "✓ "+host)
 
 			wrap(w, host, `exec "$real" "$@" --a-retired-flag`)
-			w.Locum("doctor").Want(1, "✗ "+host, "9.9", "does not start")
+			w.Locum("doctor").Want(1, "✗ "+host, "does not start")
 			if n := len(server.Requests()); n > 0 {
 				t.Errorf("doctor made %d model requests", n)
 			}
