@@ -79,6 +79,9 @@ func runEight(t *testing.T, engine, enforcer string) {
 		wantStatus(t, last, record.Success)
 	}
 	u.wantSignedIn(last)
+	if refreshes, _ := u.account.state(); refreshes != 1 {
+		t.Errorf("the login was refreshed %d times", refreshes)
+	}
 }
 
 // With the whole network, nothing but the engine keeps the agent from spending the refresh token inside the run.

@@ -19,10 +19,12 @@ const (
 	// nowhere has a port on which nothing can listen. An error that names its path counts as a stale login.
 	nowhere = "http://127.0.0.1:0/oauth/token"
 
-	// refreshRequests ask Codex's app server to refresh the login. The answer to refreshID comes once that is saved.
+	// refreshRequests ask Codex's app server about the account. It refreshes a stale or refused login, and saves that,
+	// before it answers refreshID. Forcing a refresh would make its other requests fail and start one more, which its
+	// exit could cut short.
 	refreshRequests = `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"locum","version":"1"}}}
 {"method":"initialized"}
-{"id":2,"method":"account/read","params":{"refreshToken":true}}
+{"id":2,"method":"account/read","params":{"refreshToken":false}}
 `
 	refreshID = 2
 )
@@ -35,7 +37,9 @@ func (a agent) lendLogin(h *home.Home, o engine.Options, from string) {
 	h.Set(refreshVariable, nowhere)
 	h.Discard(name + ".lent") // Earlier versions kept a copy there.
 	saved := readAccount(from)
-	if saved.auth.Tokens == nil || !saved.mayUseLogin() {
+	// A file that shows no credential at all may be a login that Codex is just rewriting.
+	undecided := saved.auth.Tokens == nil && saved.auth.Key == "" && home.Exists(file)
+	if !undecided && (saved.auth.Tokens == nil || !saved.mayUseLogin()) {
 		h.Copy(file, name, home.Without("tokens"))
 		return
 	}
