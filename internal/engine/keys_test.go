@@ -63,6 +63,11 @@ func TestWhereAKeyMayGo(t *testing.T) {
 			has: has{".pi/agent/models.json": `{"providers":{"a/b":{"baseUrl":"https://own.test","apiKey":"${OWN}"}}}`, "OWN": "<key>"}},
 		"pi with a login and a key": {engine: pi.New(), keyGoesTo: "https://api.x.ai/v1", reaches: "chatgpt.com",
 			has: has{".pi/agent/auth.json": `{"openai-codex":{"type":"oauth"},"xai":{"type":"api_key","key":"<key>"}}`}},
+		"pi with OpenRouter": {engine: pi.New(), has: has{"OPENROUTER_API_KEY": "<key>"}, keyGoesTo: "https://openrouter.ai/api/v1"},
+		"pi with a model's own URL": {engine: pi.New(), keyGoesTo: "https://own.test", has: has{
+			".pi/agent/models.json": `{"providers":{"own":{"apiKey":"<key>","models":[{"id":"m","baseUrl":"https://own.test"}]}}}`,
+		}},
+		"opencode with Fireworks": {engine: acp.OpenCode(), has: has{"FIREWORKS_API_KEY": "<key>"}, keyGoesTo: "https://api.fireworks.ai/inference/v1"},
 		"pi with a local model": {engine: pi.New(), reaches: "http://localhost:11434/v1",
 			has: has{".pi/agent/models.json": `{"providers":{"local":{"baseUrl":"http://localhost:11434/v1","apiKey":"local"}}}`}},
 		"opencode with a variable": {engine: acp.OpenCode(), has: has{"ANTHROPIC_API_KEY": "<key>"}, keyGoesTo: "https://api.anthropic.com/v1"},

@@ -57,12 +57,21 @@ func asOpenCodeKnowsIt(id, baseURL string) (string, string) {
 		return id, cmp.Or(os.Getenv("ANTHROPIC_BASE_URL"), baseURL+"/v1")
 	case "openai":
 		return id, cmp.Or(os.Getenv("OPENAI_BASE_URL"), baseURL)
-	case "mistral":
+	case "mistral", "minimax":
 		return id, baseURL + "/v1"
 	case "together":
 		return "togetherai", baseURL
-	case "openrouter":
-		return id, "https://openrouter.ai/api/v1"
+	case "fireworks":
+		return "fireworks-ai", baseURL
+	case "kimi-coding":
+		return "kimi-for-coding", baseURL
+	case "minimax-cn":
+		return id, "https://api.minimax.cn/anthropic/v1"
+	case "zai":
+		return id, "https://api.z.ai/api/paas/v4"
+	case "vercel-ai-gateway":
+		// Its library's path changes with each version.
+		return "vercel", ""
 	default:
 		return id, baseURL
 	}

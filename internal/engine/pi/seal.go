@@ -2,6 +2,7 @@ package pi
 
 import (
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/locum/locum/internal/engine/home"
@@ -13,22 +14,37 @@ func seal(h *home.Home, from string) []home.Edit {
 	h.Quiet("pi.dev")
 	asBuiltIn := func(id, baseURL string) (string, string) { return id, baseURL }
 	var edits []home.Edit
-	for id, address := range readAccounts(from).Seal(h, asBuiltIn) {
+	accounts := readAccounts(from)
+	for id, address := range accounts.Seal(h, asBuiltIn) {
 		edits = append(edits, home.With(address, "providers", id, "baseUrl"))
+	}
+	for id, p := range readModels(from).Providers {
+		for i, model := range p.Models {
+			if address, ok := accounts.Get(id).MovedOthers[model.BaseURL]; ok {
+				edits = append(edits, home.With(address, "providers", id, "models", strconv.Itoa(i), "baseUrl"))
+			}
+		}
 	}
 	return edits
 }
 
+// modelsFile is the part of models.json that says where keys go.
+type modelsFile struct {
+	Providers map[string]struct {
+		BaseURL, APIKey string
+		Models          []struct{ BaseURL string }
+	}
+}
+
+func readModels(from string) modelsFile {
+	var models modelsFile
+	home.Peek(from+"/models.json", &models)
+	return models
+}
+
 func readAccounts(from string) provider.Accounts {
 	accounts := provider.Accounts{}
-	var models struct {
-		Providers map[string]struct {
-			BaseURL, APIKey string
-			Models          []struct{ BaseURL string }
-		}
-	}
-	home.Peek(from+"/models.json", &models)
-	for id, p := range models.Providers {
+	for id, p := range readModels(from).Providers {
 		account := accounts.Get(id)
 		account.BaseURL = p.BaseURL
 		addKey(account, p.APIKey)

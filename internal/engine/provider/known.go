@@ -28,10 +28,15 @@ const RefreshHosts = "platform.claude.com console.anthropic.com auth.openai.com 
 type builtIn struct {
 	// ids are the agents' names for it, and variables those that hold its key.
 	ids, variables string
-	// baseURL is empty if its models have several, so that no one setting moves them all. Then hosts names them.
+	// baseURL is Pi's. It is empty if the models have unlike ones, so that no one setting moves them all. Then hosts names them.
 	baseURL string
 	hosts   string
 }
+
+const (
+	qwenURL      = "https://token-plan.maas.qwencloudapi.com/compatible-mode/v1"
+	qwenChinaURL = "https://token-plan.maas.qianwenaiapi.com/compatible-mode/v1"
+)
 
 var builtIns = []builtIn{
 	{"anthropic", "ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN", AnthropicURL, AnthropicHosts},
@@ -48,18 +53,28 @@ var builtIns = []builtIn{
 	{"nvidia", "NVIDIA_API_KEY", "https://integrate.api.nvidia.com/v1", ""},
 	{"together togetherai", "TOGETHER_API_KEY", "https://api.together.ai/v1", "api.together.xyz"},
 	{"xai", "XAI_API_KEY", "https://api.x.ai/v1", ""},
-	{"fireworks fireworks-ai", "FIREWORKS_API_KEY", "", "api.fireworks.ai"},
+	{"fireworks fireworks-ai", "FIREWORKS_API_KEY", "https://api.fireworks.ai/inference/v1", ""},
+	{"kimi-coding kimi-for-coding", "KIMI_API_KEY", "https://api.kimi.com/coding/v1", ""},
+	{"minimax", "MINIMAX_API_KEY", "https://api.minimax.io/anthropic", ""},
+	{"minimax-cn", "MINIMAX_CN_API_KEY", "https://api.minimaxi.com/anthropic", ""},
+	{"moonshotai", "MOONSHOT_API_KEY", "https://api.moonshot.ai/v1", ""},
+	{"moonshotai-cn", "MOONSHOT_API_KEY", "https://api.moonshot.cn/v1", ""},
+	{"openrouter", "OPENROUTER_API_KEY", "https://openrouter.ai/api/v1", ""},
+	{"qwen-token-plan", "QWEN_TOKEN_PLAN_TEAM_API_KEY QWEN_TOKEN_PLAN_API_KEY", qwenURL, ""},
+	{"qwen-token-plan-individual", "QWEN_TOKEN_PLAN_INDIVIDUAL_API_KEY QWEN_TOKEN_PLAN_API_KEY", qwenURL, ""},
+	{"qwen-token-plan-cn", "QWEN_TOKEN_PLAN_TEAM_CN_API_KEY QWEN_TOKEN_PLAN_CN_API_KEY", qwenChinaURL, ""},
+	{"qwen-token-plan-individual-cn", "QWEN_TOKEN_PLAN_INDIVIDUAL_CN_API_KEY QWEN_TOKEN_PLAN_CN_API_KEY", qwenChinaURL, ""},
+	{"vercel-ai-gateway vercel", "AI_GATEWAY_API_KEY", "https://ai-gateway.vercel.sh", ""},
+	{"xiaomi", "XIAOMI_API_KEY", "https://api.xiaomimimo.com/v1", ""},
+	{"xiaomi-token-plan-ams", "XIAOMI_TOKEN_PLAN_AMS_API_KEY", "https://token-plan-ams.xiaomimimo.com/v1", ""},
+	{"xiaomi-token-plan-cn", "XIAOMI_TOKEN_PLAN_CN_API_KEY", "https://token-plan-cn.xiaomimimo.com/v1", ""},
+	{"xiaomi-token-plan-sgp", "XIAOMI_TOKEN_PLAN_SGP_API_KEY", "https://token-plan-sgp.xiaomimimo.com/v1", ""},
+	{"zai", "ZAI_API_KEY", "https://api.z.ai/api/coding/paas/v4", ""},
+	{"zai-coding-cn", "ZAI_CODING_CN_API_KEY", "https://open.bigmodel.cn/api/coding/paas/v4", ""},
+	{"zai-coding-plan", "", "https://api.z.ai/api/coding/paas/v4", ""},
 	{"github-copilot", "COPILOT_GITHUB_TOKEN", "", "*.githubcopilot.com api.github.com"},
-	{"kimi-coding kimi-for-coding", "KIMI_API_KEY", "", "api.kimi.com"},
-	{"minimax minimax-cn", "MINIMAX_API_KEY MINIMAX_CN_API_KEY", "", "api.minimax.io api.minimaxi.com"},
-	{"moonshotai moonshotai-cn", "MOONSHOT_API_KEY", "", "api.moonshot.ai api.moonshot.cn"},
 	{"opencode opencode-go", "OPENCODE_API_KEY", "", "opencode.ai"},
-	{"openrouter", "OPENROUTER_API_KEY", "", "openrouter.ai"},
-	{"qwen-token-plan qwen-token-plan-cn", "QWEN_TOKEN_PLAN_API_KEY", "", "token-plan.maas.qwencloudapi.com token-plan.maas.qianwenaiapi.com"},
 	{"radius", "RADIUS_API_KEY", "", "radius.pi.dev"},
-	{"vercel vercel-ai-gateway", "AI_GATEWAY_API_KEY", "", "ai-gateway.vercel.sh"},
-	{"xiaomi", "XIAOMI_API_KEY", "", "*.xiaomimimo.com"},
-	{"zai zai-coding-cn zai-coding-plan", "ZAI_API_KEY ZAI_CODING_CN_API_KEY", "", "api.z.ai open.bigmodel.cn"},
 }
 
 // allHosts returns the hosts of a provider's models and of its login.

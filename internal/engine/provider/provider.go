@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/util/hosts"
 )
 
 // Account is what the user's settings say about one provider.
@@ -16,6 +17,8 @@ type Account struct {
 	BaseURL string
 	// OtherURLs are those of single models, which the provider's setting does not move.
 	OtherURLs []string
+	// MovedOthers, which Seal fills, gives the URL that must take the place of each of those.
+	MovedOthers map[string]string
 	// Keys are the API keys that the settings hold or name.
 	Keys []string
 	// SignsItself is true when the agent has a credential that locum does not handle, such as a login or a command's output.
@@ -50,11 +53,11 @@ func (all Accounts) Seal(h *home.Home, usual func(id, baseURL string) (string, s
 	for _, id := range slices.Sorted(maps.Keys(all)) {
 		account := all[id]
 		baseURL := cmp.Or(account.BaseURL, defaults[id])
-		if !account.SignsItself && len(account.OtherURLs) == 0 {
-			if address, ok := h.Guard(baseURL, account.Keys...); ok {
+		if address, ok := account.guard(h, baseURL, findBuiltIn(id).ids != ""); ok {
+			if address != "" {
 				moved[id] = address
-				continue
 			}
+			continue
 		}
 		h.Reach(findBuiltIn(id).allHosts()...)
 		h.ReachServers(account.BaseURL)
@@ -62,4 +65,31 @@ func (all Accounts) Seal(h *home.Home, usual func(id, baseURL string) (string, s
 	}
 	h.Reach(CloudHosts(h.Getenv)...)
 	return moved
+}
+
+// guard puts the account's keys behind the gateway for all its URLs, and returns the one that stands for baseURL.
+// baseURL may be empty for a provider of the user's own, whose models each name a URL.
+func (a *Account) guard(h *home.Home, baseURL string, isBuiltIn bool) (string, bool) {
+	addresses := slices.Clone(a.OtherURLs)
+	if baseURL != "" || isBuiltIn || len(addresses) == 0 {
+		addresses = append(addresses, baseURL)
+	}
+	// Once one URL is moved the key is withheld, so all must be movable.
+	isNoURL := func(address string) bool {
+		_, ok := hosts.OfURL(address)
+		return !ok
+	}
+	if a.SignsItself || slices.ContainsFunc(addresses, isNoURL) {
+		return "", false
+	}
+	moved := map[string]string{}
+	for _, address := range addresses {
+		standIn, ok := h.Guard(address, a.Keys...)
+		if !ok {
+			return "", false
+		}
+		moved[address] = standIn
+	}
+	a.MovedOthers = moved
+	return moved[baseURL], true
 }

@@ -128,8 +128,8 @@ func (g *Gateway) addKey(r *http.Request, host string) (found bool) {
 	}
 	r.URL.Scheme = to.scheme
 	r.URL.Host = host
-	r.URL.Path = strings.TrimPrefix(r.URL.Path, "/"+host)
-	r.URL.RawPath = strings.TrimPrefix(r.URL.RawPath, "/"+host)
+	r.URL.Path = providerPath(r.URL.Path, host)
+	r.URL.RawPath = providerPath(r.URL.RawPath, host)
 
 	for _, name := range keyHeaders {
 		value := r.Header.Get(name)
@@ -146,4 +146,10 @@ func (g *Gateway) addKey(r *http.Request, host string) (found bool) {
 		found = true
 	}
 	return found
+}
+
+// providerPath returns a request's path as its provider knows it. Some providers serve both OpenAI's and Anthropic's
+// protocol under /v1. One base URL then has to do for both clients, of which Anthropic's adds a /v1 of its own.
+func providerPath(path, host string) string {
+	return strings.Replace(strings.TrimPrefix(path, "/"+host), "/v1/v1/messages", "/v1/messages", 1)
 }

@@ -36,6 +36,7 @@ func TestThePlaceholderBecomesTheKeyOnlyWhereAKeyGoes(t *testing.T) {
 	}{
 		{"/a%2Fb?x=1", []string{"Authorization", "Bearer " + placeholder}, "/v1/a%2Fb?x=1 Bearer " + key},
 		{"/m", []string{"X-Api-Key", placeholder, "X-Other", placeholder}, "/v1/m " + key + placeholder},
+		{"/v1/messages", []string{"X-Api-Key", placeholder}, "/v1/messages " + key},
 		{"/m?key=" + placeholder, nil, "/v1/m?key=" + key + " "},
 	} {
 		if _, got := get(t, http.DefaultClient, moved+c.path, c.headers...); got != c.want {
