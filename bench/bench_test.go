@@ -38,6 +38,7 @@ func BenchmarkLocum(b *testing.B) {
 	section("memory", memory)
 	section("latency", latencies)
 	section("screen", screen)
+	section("seal", seal)
 	section("doors", doors)
 	section("start", startUps)
 	section("provider", provider)

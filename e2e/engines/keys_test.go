@@ -32,14 +32,15 @@ func wantKeyOnlyAtTheModel(t *testing.T, engine string, o rig.Options) {
 }
 
 // TestEveryEngine has the keys in the agents' saved sign-ins, and runs as the user of the tests.
-// Here they are in variables and settings, and the user is unprivileged.
+// Here they are in variables and settings, and the user is unprivileged, with the Landlock of Ubuntu 24.04.
 func TestKeysStayOutside(t *testing.T) {
 	t.Parallel()
+	ubuntu := map[string]string{"LOCUM_LANDLOCK_ABI": "4"}
 	for _, engine := range model.Hosts {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
-				wantKeyOnlyAtTheModel(t, engine, rig.Options{Enforcer: enforcer, Files: project, Unprivileged: true})
+				wantKeyOnlyAtTheModel(t, engine, rig.Options{Enforcer: enforcer, Files: project, Unprivileged: true, Env: ubuntu})
 				// Claude Code's saved sign-in is a login, and no key.
 				if engine == "claude" {
 					wantKeyOnlyAtTheModel(t, engine, rig.Options{Enforcer: enforcer, Files: project})
