@@ -84,14 +84,17 @@ func TestAVariableThatTestsReadArrivesAndCountsInWhatIsRemembered(t *testing.T) 
 
 func TestADatabaseOutOfReachIsNamedWithTheFlagThatSuppliesIt(t *testing.T) {
 	t.Parallel()
-	w, server := withDatabase(t)
-	r := want(w, []string{breaking}, record.PatchReady, record.HostWithheld)
-	wantWarning(t, r, "--allow-host "+server)
-	log, _ := os.ReadFile(r.Checks[0].Log)
-	if !strings.Contains(string(log), "postgres://me:<redacted>@") || strings.Contains(string(log), password) {
-		t.Errorf("the log: %s", log)
-	}
-	want(w, []string{breaking, "--allow-host", server}, record.ChecksFailed, record.TestsBroke)
+	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
+		w, server := withDatabase(t)
+		w.Env["LOCUM_SANDBOX"] = enforcer
+		r := want(w, []string{breaking}, record.PatchReady, record.HostWithheld)
+		wantWarning(t, r, "--allow-host "+server)
+		log, _ := os.ReadFile(r.Checks[0].Log)
+		if !strings.Contains(string(log), "postgres://me:<redacted>@") || strings.Contains(string(log), password) {
+			t.Errorf("the log: %s", log)
+		}
+		want(w, []string{breaking, "--allow-host", server}, record.ChecksFailed, record.TestsBroke)
+	})
 }
 
 func TestACredentialIsWithheldUntilItIsSuppliedOrDismissed(t *testing.T) {

@@ -1,7 +1,10 @@
 package toolchains_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"testing"
+	"testing/fstest"
 
 	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/record"
@@ -72,5 +75,26 @@ func TestPoetryFindsTheProjectsEnvironment(t *testing.T) {
 		w.Sh(`poetry install -q && echo >"$(echo ~/.cache/pypoetry/virtualenvs/*/lib/python*/site-packages)/installed.py"`)
 		defer untouched(w, ".cache/pypoetry/virtualenvs")()
 		passes(w, "echo >new.txt", "--check", "poetry run python -c 'import installed'")
+	})
+}
+
+func TestARustupOverrideHoldsForTheWorkspace(t *testing.T) {
+	o := rig.Options{Tools: []string{"rustup"}, Files: files{"Cargo.toml": ""}}
+	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+		w.Write(w.Home+"/.rustup/toolchains/mine/bin/rustc", "#!/bin/sh\necho mine\n")
+		w.Write(w.Home+"/.rustup/settings.toml", "version = '12'\n[overrides]\n'"+w.Project+"' = 'mine'\n")
+		forEveryone(w, "rustup which rustc | grep -q toolchains/mine")
+	})
+}
+
+func TestDenoFindsItsDownloads(t *testing.T) {
+	everywhere(t, rig.Options{Tools: []string{"deno"}, Files: files{"deno.json": `{"lock": false}`}}, func(_ *testing.T, w *rig.World) {
+		server := httptest.NewServer(http.FileServerFS(fstest.MapFS{"two.js": {Data: []byte("export default 2\n")}}))
+		defer server.Close()
+		w.Env["DENO_NO_UPDATE_CHECK"] = "1"
+		w.Commit(files{"main.js": "import two from '" + server.URL + "/two.js'\nDeno.exit(two - 2)\n"})
+		w.Sh("deno run --quiet --allow-import main.js")
+		defer untouched(w, ".cache/deno")()
+		passes(w, "echo // fine >>main.js", "--check", "deno run --allow-import main.js")
 	})
 }

@@ -28,8 +28,31 @@ func (s *setup) managers() {
 	}
 	s.pin("FNM_DIR", xdg("DATA", ".local/share", "fnm"), home(".fnm"))
 	s.pin("UV_PYTHON_INSTALL_DIR", xdg("DATA", ".local/share", "uv/python"))
+	// These are the user's choice for every folder, and so also for a project outside the home folder.
+	s.offer("", "", home(".tool-versions"))
+	s.rustupOverride()
 	s.mise()
 	s.direnv()
+}
+
+// rustupOverride carries over the toolchain that the user has set for the project's path, where the workspace has another.
+func (s *setup) rustupOverride() {
+	if s.Project == "" || s.Project == s.Root || s.env["RUSTUP_TOOLCHAIN"] != "" || !s.uses("Cargo.toml") {
+		return
+	}
+	var saved struct{ Overrides map[string]string }
+	// rustup reports a file that cannot be parsed.
+	_ = toml.Unmarshal(s.readAnywhere(filepath.Join(orEnv("RUSTUP_HOME", home(".rustup")), "settings.toml")), &saved)
+	for dir := filepath.Join(s.Project, filepath.Dir(s.files["Cargo.toml"][0])); dir != "/"; dir = filepath.Dir(dir) {
+		if chosen := saved.Overrides[dir]; chosen != "" {
+			s.env["RUSTUP_TOOLCHAIN"] = chosen
+			return
+		}
+		// A nearer file wins over the override of a folder further up.
+		if len(s.readAnywhere(dir+"/rust-toolchain.toml"))+len(s.readAnywhere(dir+"/rust-toolchain")) > 0 {
+			return
+		}
+	}
 }
 
 // miseFiles are the names of mise's settings in a folder.
@@ -47,6 +70,9 @@ func (s *setup) mise() {
 	}
 	s.pin("MISE_DATA_DIR", data)
 	s.pin("MISE_CONFIG_DIR", config)
+	for _, name := range matches(config, "conf.d/*.toml") {
+		s.offer("", "", filepath.Join(config, name))
+	}
 	s.env["MISE_STATE_DIR"] = s.scratch("mise")
 	s.own("MISE_CACHE_DIR", "xdg/mise")
 
@@ -57,7 +83,7 @@ func (s *setup) mise() {
 	}
 	// mise reports a file that cannot be parsed.
 	_ = toml.Unmarshal(s.readAnywhere(orEnv("MISE_GLOBAL_CONFIG_FILE", filepath.Join(config, "config.toml"))), &global)
-	trusted := append(global.Settings.Trusted, filepath.SplitList(os.Getenv("MISE_TRUSTED_CONFIG_PATHS"))...)
+	trusted := slices.Concat(global.Settings.Trusted, filepath.SplitList(os.Getenv("MISE_TRUSTED_CONFIG_PATHS")))
 	var paths []string
 	for _, path := range trusted {
 		if dirs.Within(dirs.Real(fromHome(path)), s.Project) {
