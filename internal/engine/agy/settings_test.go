@@ -52,3 +52,10 @@ func TestAgysOwnSandboxIsOff(t *testing.T) {
 	equal(t, "a command's output", f.answer(f.open(), "fake: ask echo ran"), "ran")
 	equal(t, "the user's settings", f.world.Read(home+"/"+settingsFile), theirs)
 }
+
+func TestALoginMayFetchTheAccountsPicture(t *testing.T) {
+	isolate(t)
+	f := setUp(t, SignIn, "")
+	f.launcher()
+	contains(t, fmt.Sprint(f.needs.Hosts), "lh3.googleusercontent.com")
+}
