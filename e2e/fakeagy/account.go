@@ -51,7 +51,7 @@ func (o *options) signIn() {
 	}
 	if signedOut {
 		fmt.Fprintln(os.Stderr, "Error: authentication required. Run 'agy' to log in, then retry.")
-		o.refuse(1, "authentication failed or timed out")
+		o.refuse("authentication failed or timed out")
 	}
 	if string(saved) == "refreshed" {
 		return
@@ -59,7 +59,7 @@ func (o *options) signIn() {
 	switch o.scenario.value("refresh", "") {
 	case "write":
 		if writeFile(token, "refreshed") != nil {
-			o.refuse(1, "authentication failed or timed out")
+			o.refuse("authentication failed or timed out")
 		}
 	case "rename":
 		must(writeFile(token+".new", "refreshed"))
@@ -86,9 +86,9 @@ func (o *options) lacksFreeQuota() bool {
 }
 
 // refuse fails before any conversation begins.
-func (o *options) refuse(code int, message string) {
+func (o *options) refuse(message string) {
 	o.printResult(object{"conversation_id": "", "status": "ERROR", "response": "", "error": message, "num_turns": 0, "finished_reason": "error"})
-	die(code, "error: %s", message)
+	die(1, "error: %s", message)
 }
 
 // models returns the account's ids and labels.
@@ -133,7 +133,7 @@ func (o *options) checkModel() {
 		return ok && (tier == o.effort || (o.effort == "" && slices.Contains([]string{"low", "medium", "high"}, tier)))
 	})
 	if !known {
-		o.refuse(1, fmt.Sprintf("invalid model selection (--model %q --effort %q)", o.model, o.effort))
+		o.refuse(fmt.Sprintf("invalid model selection (--model %q --effort %q)", o.model, o.effort))
 	}
 }
 

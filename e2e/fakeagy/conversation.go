@@ -53,7 +53,7 @@ func (o *options) converse() {
 			warn(fmt.Sprintf("conversation %q not found", o.conversation))
 		}
 		if o.agent != "" && !slices.Contains(o.scenario.all("agent"), o.agent) {
-			o.refuse(1, fmt.Sprintf("agent %q not found", o.agent))
+			o.refuse(fmt.Sprintf("agent %q not found", o.agent))
 		}
 		a.ID = strings.ToLower(rand.Text())
 	}

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"os"
-	"runtime"
 
 	"github.com/joho/godotenv"
 
@@ -30,8 +29,8 @@ func geminiCanSignIn() bool {
 	dotEnv, _ := godotenv.Unmarshal(content)
 	isSet := func(name string) bool { return os.Getenv(name) != "" || dotEnv[name] != "" }
 
-	// What Gemini CLI saves goes into the keychain on macOS, where it cannot be seen from here.
-	maybeSaved := runtime.GOOS == "darwin" || exists(from+"/gemini-credentials.json")
+	// A key in the keychain does not count. Gemini CLI uses that only after a test write, which fails in a run.
+	maybeSaved := exists(from+"/gemini-credentials.json")
 	switch settings.Security.Auth.SelectedType {
 	case "":
 		return isSet("GEMINI_API_KEY") || isSet("GOOGLE_GENAI_USE_VERTEXAI") || isSet("GOOGLE_GENAI_USE_GCA")

@@ -3,7 +3,6 @@ package agents_test
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -62,7 +61,6 @@ func TestTheFirstReadyEngineIsChosen(t *testing.T) {
 	for name, c := range map[string]struct {
 		files, env values
 		ready      string
-		linuxOnly  bool
 	}{
 		"nobody is signed in":     {},
 		"Pi's login":              {files: values{".pi/agent/auth.json": `{"anthropic":{"type":"oauth"}}`}, ready: "pi"},
@@ -83,12 +81,10 @@ func TestTheFirstReadyEngineIsChosen(t *testing.T) {
 		"a key that Codex skips":  {env: values{"OPENAI_API_KEY": "k"}, ready: "pi"},
 		"Gemini's .env":           {files: values{".gemini/.env": "GEMINI_API_KEY=k\n"}, ready: "gemini"},
 		"Gemini's login":          {files: values{".gemini/settings.json": googleLogin, ".gemini/oauth_creds.json": "{}"}, ready: "gemini"},
-		"Gemini after a logout":   {files: values{".gemini/settings.json": googleLogin}, linuxOnly: true},
+		"Gemini after a logout":   {files: values{".gemini/settings.json": googleLogin}},
+		"Gemini's keychain":       {files: values{".gemini/settings.json": `{"security":{"auth":{"selectedType":"gemini-api-key"}}}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if c.linuxOnly && runtime.GOOS != "linux" {
-				t.Skip("the login may be in the keychain here")
-			}
 			machine(t, "agy pi claude codex gemini", c.files, c.env)
 			var ready []string
 			for _, e := range registry.Ready(config.Settings{}) {
