@@ -103,7 +103,7 @@ func splitFiles(patch string) [][]diffLine {
 		if names, found := strings.CutPrefix(line, "diff --git "); found {
 			whole := part{path: pathIn(names)}
 			file := &fileReader{part: whole, language: syntax.ForFile(whole.path)}
-			file.add(fileLine, whole.path, 0)
+			file.add(fileLine, whole.path)
 			files = append(files, file)
 		} else if len(files) > 0 {
 			files[len(files)-1].read(line)
@@ -159,7 +159,7 @@ func (f *fileReader) read(line string) {
 		f.oldNumber++
 		f.newNumber++
 	default:
-		f.add(noteLine, line, 0)
+		f.add(noteLine, line)
 	}
 }
 
@@ -172,9 +172,9 @@ func (f *fileReader) readHeader(line string) {
 	case "index", "---", "+++":
 	case "GIT":
 		f.binary = true
-		f.add(noteLine, "binary content", 0)
+		f.add(noteLine, "binary content")
 	default:
-		f.add(noteLine, line, 0)
+		f.add(noteLine, line)
 	}
 }
 
@@ -190,11 +190,12 @@ func (f *fileReader) beginHunk(header string) {
 	if !f.onlyWhole {
 		f.part.hunk = header
 	}
-	f.add(hunkLine, header, 0)
+	f.add(hunkLine, header)
 }
 
-func (f *fileReader) add(kind lineKind, text string, number int) {
-	f.lines = append(f.lines, diffLine{kind: kind, text: text, number: number, part: f.part})
+// add adds a line that is about the file, and not of it.
+func (f *fileReader) add(kind lineKind, text string) {
+	f.lines = append(f.lines, diffLine{kind: kind, text: text, part: f.part})
 }
 
 // addCode adds a line of the file that begins in a state, and returns the state after it.
