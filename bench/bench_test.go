@@ -35,6 +35,7 @@ func BenchmarkLocum(b *testing.B) {
 	section("patches", largePatches)
 	section("switch", branchSwitches)
 	section("parallel", parallelRuns)
+	section("race", races)
 	section("memory", memory)
 	section("latency", latencies)
 	section("screen", screen)

@@ -52,6 +52,7 @@ Only in your own file, where "projects" maps a project's path to settings for it
   allow_hosts               HOST[:PORT] that runs may reach, such as localhost:5432
   network                   private, or host to give runs all of your network
   sandbox                   namespace, landlock, seatbelt or off   LOCUM_SANDBOX
+  fallback                  engines that take over on quota or sign-in
   max_runs                  8 at once; more queue                  LOCUM_MAX_RUNS
   disk_limit                20GB of runs, workspaces and caches    LOCUM_DISK_LIMIT
   caps.memory               for one command: 80% of the machine's

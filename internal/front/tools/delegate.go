@@ -22,6 +22,8 @@ type DelegateArgs struct {
 	Continue string   `json:"continue"`
 	On       []string `json:"on"`
 	Branch   bool     `json:"branch"`
+	Race     []string `json:"race"`
+	Team     bool     `json:"team"`
 }
 
 // Request translates the arguments of a call in dir.
@@ -59,6 +61,8 @@ func (s Set) delegateTool() Tool {
 			"read_only": {"type": "boolean", "description": "A question: answer without a patch"},
 			"on": {"type": "array", "items": {"type": "string"}, "description": "Ids of runs whose patches to start from, or to judge"},
 			"branch": {"type": "boolean", "description": "Commit a patch that passes on a new git branch"},
+			"race": {"type": "array", "items": {"type": "string"}, "description": "2 to 16 of ENGINE or ENGINE:MODEL, repeats allowed: each does the task and tests pick the best. A turn each, so only if the user asks"},
+			"team": {"type": "boolean", "description": "Split a large task among parallel agents, for one reviewed patch. Many turns"},
 			"continue": {"type": "string", "description": "Id of a run to carry on, for one cumulative patch"}`, "task"),
 		OpenWorld: true,
 		Call: func(ctx context.Context, call Call) (Result, error) {
@@ -72,7 +76,7 @@ func (s Set) delegateTool() Tool {
 			}
 			ctx, cancel := context.WithTimeout(ctx, s.Patience)
 			defer cancel()
-			r, err := s.Core.Start(ctx, req)
+			r, err := s.Start(ctx, args, req)
 			if err != nil {
 				return Result{}, err
 			}
@@ -87,7 +91,7 @@ func (s Set) waitTool() Tool {
 		Description: "Wait up to 45 s for a run and return its verdict. While it is queued or running, call again.",
 		Schema:      IDSchema(),
 		ReadOnly:    true, Idempotent: true,
-		Call: byID(s.find, func(ctx context.Context, call Call, r record.Result) (Result, error) {
+		Call: byID(s.findWhole, func(ctx context.Context, call Call, r record.Result) (Result, error) {
 			return s.Await(ctx, r, s.Patience, call.Progress)
 		}),
 	}
@@ -99,10 +103,11 @@ func (s Set) cancelTool() Tool {
 		Description: "Stop a run. Its partial patch is kept, and it can be continued.",
 		Schema:      IDSchema(),
 		Idempotent:  true,
-		Call: byID(s.find, func(ctx context.Context, _ Call, r record.Result) (Result, error) {
+		Call: byID(s.findWhole, func(ctx context.Context, _ Call, r record.Result) (Result, error) {
 			ctx, cancel := context.WithTimeout(ctx, s.Patience)
 			defer cancel()
-			return unlessLive(s.Core.Ledger.Cancel(ctx, r.ID))
+			ended, err := s.Core.Ledger.Cancel(ctx, r.ID)
+			return s.unlessLive(ctx, ended, err)
 		}),
 	}
 }
@@ -110,12 +115,13 @@ func (s Set) cancelTool() Tool {
 // Await returns how a run stands when it ends, limit passes or ctx ends. None of these stops the run.
 func (s Set) Await(ctx context.Context, r record.Result, limit time.Duration, progress func(string)) (Result, error) {
 	if !r.Status.Live() {
-		return Summary(r), nil
+		return s.summarize(ctx, r)
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if progress == nil {
-		return unlessLive(s.Core.Ledger.Wait(ctx, r.ID, nil))
+		ended, err := s.Core.Ledger.Wait(ctx, r.ID, nil)
+		return s.unlessLive(ctx, ended, err)
 	}
 	var latest atomic.Value
 	latest.Store(cmp.Or(r.Activity, string(r.Status)))
@@ -131,7 +137,7 @@ func (s Set) Await(ctx context.Context, r record.Result, limit time.Duration, pr
 	})
 	cancel()
 	<-reported
-	return unlessLive(ended, err)
+	return s.unlessLive(ctx, ended, err)
 }
 
 // pulse reports each change of state, and repeats an unchanged one so that hosts know that the call is alive.
@@ -152,9 +158,9 @@ func pulse(ctx context.Context, state func() string, progress func(string)) {
 }
 
 // unlessLive drops the error of a wait that merely ran out.
-func unlessLive(r record.Result, err error) (Result, error) {
+func (s Set) unlessLive(ctx context.Context, r record.Result, err error) (Result, error) {
 	if err != nil && !r.Status.Live() {
 		return Result{}, err
 	}
-	return Summary(r), nil
+	return s.summarize(ctx, r)
 }

@@ -145,7 +145,7 @@ func (s Set) FindWork(ctx context.Context, dir, id string) (record.Result, error
 	if err != nil {
 		return r, err
 	}
-	if err := ledger.Here(dir, r); err != nil || r.Status.Live() {
+	if err := ledger.Here(dir, r); err != nil || (r.Status.Live() && r.Lead == nil) {
 		return r, err
 	}
 	return r, ledger.HasPatch(r)

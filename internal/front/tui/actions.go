@@ -183,7 +183,7 @@ func (m *model) askUndo() {
 
 func (m *model) askCancel() {
 	r := m.current()
-	m.confirm(r, "Cancel this run? Its partial patch is kept.", func() {
+	m.confirm(r, "Cancel "+whole(r)+"? Its partial patch is kept.", func() {
 		m.act("cancelling "+r.Called(), func(ctx context.Context) (string, error) {
 			ended, err := m.core.Ledger.Cancel(ctx, r.ID)
 			return text.Name(r.Called()) + " has ended: " + report.Status(ended, m.style), err
@@ -193,7 +193,7 @@ func (m *model) askCancel() {
 
 func (m *model) askDiscard() {
 	r := m.current()
-	m.confirm(r, "Delete this run and its patch for good?", func() {
+	m.confirm(r, "Delete "+whole(r)+" and its patch for good?", func() {
 		m.act("discarding "+r.Called(), func(ctx context.Context) (string, error) {
 			if _, err := m.core.Ledger.Discard(ctx, r.Project, r.ID); err != nil {
 				return "", err

@@ -57,7 +57,7 @@ func (m *model) openRun(r record.Result) {
 	switch {
 	case r.Status.Live():
 		m.switchView(activityView)
-	case r.Status == record.Success && r.Verdict == "":
+	case r.Status == record.Success && r.Verdict == "" && r.Lead == nil:
 		m.switchView(answerView)
 	default:
 		m.switchView(verdictView)

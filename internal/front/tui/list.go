@@ -23,7 +23,9 @@ type list struct {
 	ledger.Listing
 	// reviews gives for each run that has been listed the run that it judges, or "".
 	reviews map[string]string
-	filter  string
+	// groups has the words on each race and team that has been shown since the listing came, by the id of its lead.
+	groups map[string]string
+	filter string
 	// rows are the runs that pass the filter, in the order in which they are shown.
 	rows []row
 	// selected is the id of one of the rows, if there are any.
@@ -37,6 +39,7 @@ type list struct {
 
 func (l *list) set(listing ledger.Listing, reviewed func(record.Result) string) {
 	l.Listing = listing
+	l.groups = map[string]string{}
 	if l.reviews == nil {
 		l.reviews = map[string]string{}
 	}
@@ -159,7 +162,7 @@ func (m *model) listTitle() string {
 	}
 	var counts []string
 	// A long first section can push the live runs out of sight.
-	if live := len(lists.Filter(m.list.rows, func(r row) bool { return r.run.Status.Live() })); live > 0 {
+	if live := len(lists.Filter(m.list.rows, func(r row) bool { return r.run.Status.Live() && r.run.Lead == nil })); live > 0 {
 		counts = append(counts, fmt.Sprintf("%d working", live))
 	}
 	if len(m.list.rows) > 0 {
@@ -209,6 +212,9 @@ func (m *model) drawRow(row row) string {
 		time:    term.Elapsed(max(report.Duration(r), time.Second).Truncate(time.Second)),
 	}
 	c.time = strings.Replace(c.time, ".0s", "s", 1)
+	if r.Lead != nil {
+		c = m.leadCells(c, r)
+	}
 	if row.nested {
 		c.name = m.style.Dim("└ ") + c.name
 	}
@@ -248,5 +254,8 @@ func (m *model) summary(r record.Result, rows int) []string {
 	// Every place that shows this has the name above it.
 	r.Name = ""
 	task := m.quote(text.Line(r.Title, 200))
+	if r.Lead != nil {
+		return append(task, m.wrap(m.groupReport(r))...)
+	}
 	return append(task, m.wrap(report.Run(r, report.Options{Style: m.style, Rows: rows}))...)
 }

@@ -52,6 +52,10 @@ func arrange(runs []record.Result, reviews map[string]string, now time.Time) []r
 	var rows []row
 	for _, key := range keys {
 		group := groups[key]
+		if led := arrangeLed(group, now); led != nil {
+			rows = append(rows, led...)
+			continue
+		}
 		// The newest run that is not an answer about the others leads.
 		lead := max(slices.IndexFunc(group, func(r *record.Result) bool { return !r.AnswerOnly }), 0)
 		place := sectionOf(group, group[lead], now)
@@ -64,7 +68,7 @@ func arrange(runs []record.Result, reviews map[string]string, now time.Time) []r
 	return rows
 }
 
-// groupKey is the same for the turns of a conversation, for the runs of a team, and for a review and what it judges.
+// groupKey is the same for the turns of a conversation, for the runs of a race or a team, and for a review and what it judges.
 func groupKey(r *record.Result, byID map[string]*record.Result, reviews map[string]string) string {
 	if judged := byID[reviews[r.ID]]; judged != nil {
 		r = judged
@@ -75,7 +79,7 @@ func groupKey(r *record.Result, byID map[string]*record.Result, reviews map[stri
 	if key := team.Key(*r); key != "" {
 		return r.Project + "\x00" + key
 	}
-	return cmp.Or(r.Thread, r.ID)
+	return cmp.Or(r.Group, r.Thread, r.ID)
 }
 
 func sectionOf(group []*record.Result, lead *record.Result, now time.Time) section {

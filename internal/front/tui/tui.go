@@ -84,7 +84,7 @@ func Run(ctx context.Context, o Options) error {
 	defer m.workers.Wait()
 	defer cancel()
 
-	m.wanted = ledger.ListOptions{Dir: o.Dir, All: o.All, Limit: firstRuns}
+	m.wanted = ledger.ListOptions{Dir: o.Dir, All: o.All, Limit: firstRuns, Leads: true}
 	m.feed = m.core.Ledger.Feed(m.wanted)
 	first, err := m.feed.Next(ctx)
 	if err != nil {

@@ -19,7 +19,8 @@ import (
 const sourceLimit = 1 << 20
 
 var (
-	word = text.Pattern(`[\pL_$][\pL\pN_$]*`)
+	word    = text.Pattern(`[\pL_$][\pL\pN_$]*`)
+	comment = text.Pattern(`(?m)(?:^|\s)(?:#|//).*$|(?s:/\*.*?\*/|""".*?""")`)
 	// definition matches what gives a name to something that a test could reach. Local variables are left out.
 	definition = text.Pattern(`(?m)(?:\b(?:def|class|function\*?|module|enum)\s+(?:self\.)?|\b(?:self|this|exports)\.|` +
 		`^(?:export\s+)?(?:const|let|var)\s+|\battr_\w+\s+:)([\pL_$][\pL\pN_$]*)|^([\pL_$][\pL\pN_$]*)\s*(?::[^=\n]+)?=[^=]`)
@@ -27,15 +28,16 @@ var (
 	missingName = text.Pattern(`(?i)NameError|AttributeError|ImportError|ModuleNotFoundError|ReferenceError|NoMethodError|LoadError|` +
 		`has no attribute|does not have the attribute|is not defined|is not a (?:function|constructor)|undefined (?:method|local variable)|` +
 		`uninitialized constant|cannot find (?:module|package)|provide an export|unexpected keyword|unknown (?:keyword|flag|option|command)|` +
-		`unrecognized (?:argument|option)|no such (?:option|file)|provided but not defined|command not found`)
-	interpreted = []string{".py", ".rb", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
+		`unrecognized (?:argument|option)|no such (?:option|file)|provided but not defined|command not found|no module named`)
+	aboutNothing = text.Pattern(`'NoneType' object|for nil\b`)
+	interpreted  = []string{".py", ".rb", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
 )
 
 // names is what a candidate's patch says about the names that its tests can use.
 type names struct {
 	// known has every word in the code that it changes, and in the paths of that code.
 	known map[string]bool
-	// introduced has those that the same files lacked before, and defined those of them that name something in the code.
+	// introduced has those that the same files lacked before, outside comments, and defined those of them that name something in the code.
 	introduced, defined map[string]bool
 	// tests has the text of its test files, by their paths.
 	tests map[string]string
@@ -85,7 +87,7 @@ func readImage(p *patch.Patch, image *patch.Image, name string, into map[string]
 func findNames(before, after, tests map[string]string) names {
 	n := names{known: wordsOf(after), introduced: map[string]bool{}, defined: map[string]bool{}, tests: tests}
 	old := wordsOf(before)
-	for name := range n.known {
+	for name := range wordsOf(withoutComments(after)) {
 		if !old[name] {
 			n.introduced[name] = true
 		}
@@ -98,6 +100,14 @@ func findNames(before, after, tests map[string]string) names {
 		}
 	}
 	return n
+}
+
+func withoutComments(files map[string]string) map[string]string {
+	code := map[string]string{}
+	for name, source := range files {
+		code[name] = comment().ReplaceAllString(source, "")
+	}
+	return code
 }
 
 func wordsOf(files map[string]string) map[string]bool {
@@ -117,8 +127,10 @@ func (n names) neededBy(test record.Test, other names) bool {
 	}
 	if test.Cause != nil {
 		for line := range strings.Lines(test.Cause.Message) {
-			// The complaint's own words may be in the author's code too, as in a comment.
-			if rest := missingName().ReplaceAllString(line, " "); rest != line && usesOwn(rest, n.introduced) {
+			// The complaint's own words are taken out, since they may be in the author's code too.
+			rest := missingName().ReplaceAllString(line, " ")
+			// Code that returns nothing lacks no name, although the test's next step complains as if it did.
+			if rest != line && !aboutNothing().MatchString(line) && usesOwn(rest, n.introduced) {
 				return true
 			}
 		}

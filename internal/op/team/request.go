@@ -15,6 +15,9 @@ import (
 	"github.com/locum/locum/internal/util/usage"
 )
 
+// Roles returns those that a team's runs have, unless its plan names others.
+func Roles() []string { return []string{role.Decomposer, role.Worker, role.Reviewer} }
+
 // request returns what all of the team's delegates are given.
 func (t *team) request(d Delegate, usualRole string) record.Request {
 	request := t.Run
@@ -71,6 +74,8 @@ func (t *team) taskRequest(task Task) record.Request {
 func (t *team) placeholder() record.Request {
 	request := withoutEngine(t.Run)
 	request.Command = ":"
+	// The line is never run, so it is not a model's.
+	request.FromModel = false
 	return request
 }
 

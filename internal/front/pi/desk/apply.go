@@ -22,7 +22,9 @@ func offers(r record.Result) bool {
 // If Pi exits before the user has answered an offer, that stands for the session's next start.
 func (d *Desk) Conclude(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	if r.Status.Live() {
-		return Outcome{Run: r, wakes: pi.HasUI && d.owed(pi, r.ID)}
+		o := d.outcomeOf(ctx, pi, r)
+		o.wakes = pi.HasUI && d.owed(pi, r.ID)
+		return o
 	}
 	o := d.offer(ctx, pi, r)
 	if ctx.Err() == nil || wire.Aborted(ctx) {
@@ -34,7 +36,7 @@ func (d *Desk) Conclude(ctx context.Context, pi wire.Pi, r record.Result) Outcom
 // offer asks about an accept-edits patch that the session has not yet heard of, and only once.
 func (d *Desk) offer(ctx context.Context, pi wire.Pi, r record.Result) Outcome {
 	if !offers(r) {
-		return Outcome{Run: r}
+		return d.outcomeOf(ctx, pi, r)
 	}
 	d.asking.Lock()
 	defer d.asking.Unlock()

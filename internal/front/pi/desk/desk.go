@@ -89,24 +89,7 @@ func (d *Desk) owe(pi wire.Pi, id string) error {
 
 // Start begins a background run. Follow it with Attend.
 func (d *Desk) Start(ctx context.Context, pi wire.Pi, req record.Request) (record.Result, error) {
-	if err := ctx.Err(); err != nil {
-		return record.Result{}, err
-	}
-	if err := d.offerTrust(ctx, pi, req.Dir); err != nil {
-		return record.Result{}, err
-	}
-	if req.Labels == nil {
-		req.Labels = map[string]string{}
-	}
-	req.Labels[labelSession] = pi.Session
-	r, err := d.core.Start(ctx, req)
-	if err != nil {
-		return r, err
-	}
-	if err := d.owe(pi, r.ID); err != nil {
-		pi.Warn("the end of run " + r.ID + " will not be announced: " + err.Error())
-	}
-	return r, nil
+	return d.StartWith(ctx, pi, &req, func() (record.Result, error) { return d.core.Start(ctx, req) })
 }
 
 // Started reports whether this Pi session started r.

@@ -3,6 +3,7 @@ package desk
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/front/pi/wire"
@@ -31,6 +32,8 @@ type Outcome struct {
 	wakes bool
 	// closed is true when the user has settled what becomes of the patch, so that it is no longer on offer.
 	closed bool
+	// group is the race or the team that Run leads, or nil.
+	group *report.Group
 }
 
 // Failed reports whether a run ended badly. Finding nothing to change is an answer, and so is a patch that the user took.
@@ -53,6 +56,9 @@ func (o Outcome) Card(s term.Style) string {
 }
 
 func (o Outcome) verdict(s term.Style, answerLimit int) string {
+	if o.group != nil {
+		return tools.GroupText(*o.group, s)
+	}
 	r := o.Run
 	out := report.Run(r, report.Options{Style: s, Answer: answerLimit, Rows: rows})
 	if len(r.DeniedActions) > 0 {
@@ -72,13 +78,23 @@ func (o Outcome) verdict(s term.Style, answerLimit int) string {
 
 // Note words the outcome for the user.
 func (o Outcome) Note(s term.Style) string {
-	out := s.Accent(o.Run.Engine+" › ") + s.Dim(text.Line(o.Run.Title, 200)) + "\n\n" + o.verdict(s, 8000)
+	who := o.Run.Engine
+	if o.Run.Lead != nil {
+		who = string(o.Run.Lead.Kind)
+	}
+	out := s.Accent(who+" › ") + s.Dim(text.Line(o.Run.Title, 200)) + "\n\n" + o.verdict(s, 8000)
 	return out + o.commands(s)
 }
 
 // commands is the line that says what the user can type next in Pi, or "" if there is nothing to do.
 func (o Outcome) commands(s term.Style) string {
+	if o.group != nil && o.group.Outcome != nil {
+		return Outcome{Run: *o.group.Outcome}.commands(s)
+	}
 	next := report.Next(o.Run)
+	if o.group != nil {
+		next = slices.Clone(o.group.Next)
+	}
 	if o.closed || len(next) == 0 {
 		return ""
 	}
@@ -108,6 +124,8 @@ func (o Outcome) next() string {
 		return "It goes on in the background. You get a message when it ends, so do not poll."
 	case r.Status.Live():
 		return fmt.Sprintf("It goes on in the background. locum_wait with id %s waits for it.", r.ID)
+	case o.group != nil:
+		return o.afterGroup()
 	case r.Status == record.Success || !r.Applied.IsZero():
 		return ""
 	case o.closed:
@@ -145,6 +163,9 @@ func (o Outcome) Details() map[string]any {
 		"verify_cmd": text.Line(strings.Join(commands, " && "), 600), "usage": r.Usage, "duration_seconds": report.Duration(r).Seconds(),
 		"changed_files": bounded(r.ChangedPaths), "changed_count": len(r.ChangedPaths), "warnings": bounded(r.Warnings),
 		"subagents": bounded(r.Subagents), "denied_actions": bounded(r.DeniedActions), "tests": tools.SummarizeTests(r.Tests),
+	}
+	if r.Lead != nil {
+		details["lead"] = r.Lead
 	}
 	if mode := r.Labels[LabelMode]; mode != "" {
 		details["mode"] = mode

@@ -120,17 +120,20 @@ func (s set) one(ctx context.Context, call wire.Call, args tools.DelegateArgs, b
 	if err == nil && !call.Pi.Trusted {
 		err = s.untrusted(req)
 	}
+	if err == nil && !call.Pi.Trusted && args.Team {
+		err = s.untrustedTeam(req.Dir)
+	}
 	if err != nil {
 		return desk.Outcome{}, err
 	}
-	s.likePi(ctx, call.Pi, &req)
+	s.chooseLikePi(ctx, call.Pi, &args, &req)
 	limit := desk.Forever
 	if background {
 		limit = 0
 	} else if call.Pi.HasUI {
 		limit = s.Brief
 	}
-	r, err := s.desk.Start(ctx, call.Pi, req)
+	r, err := s.desk.StartWith(ctx, call.Pi, &req, func() (record.Result, error) { return s.Start(ctx, args, req) })
 	if err == nil {
 		r, err = s.desk.Attend(ctx, call.Pi, r, limit, call.Progress)
 	}
