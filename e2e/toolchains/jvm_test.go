@@ -106,7 +106,7 @@ func TestMaven(t *testing.T) {
 
 func gradleBuild(dependencies string) string {
 	return "plugins { id 'java' }\nassert System.getProperty('from.gradle') == 'yes' && mine == 'yes' && !hasProperty('token')\n" +
-		"dependencies { testImplementation 'junit:junit:4.x'\n" + dependencies + " }\n"
+		"dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar')\n" + dependencies + " }\n"
 }
 
 func TestGradle(t *testing.T) {
