@@ -48,7 +48,7 @@ func TestAKilledRunKeepsItsPatchAndItsConversation(t *testing.T) {
 		task := fmt.Sprintf("fake: write a.txt two ;; background sleep %s ;; run touch %s/edited ;; hang", marker, signals)
 		p := w.Start(w.Command("locum", append([]string{"run", task}, flags...)...))
 		rig.Eventually(t, "the edit", func() bool {
-			return w.Exists(signals+"/edited") && strings.Contains(list(w)[0].Activity, "run_command")
+			return w.Exists(signals+"/edited") && strings.Contains(list(w)[0].Activity, "$ touch ")
 		})
 		if err := p.Process.Kill(); err != nil {
 			t.Fatal(err)

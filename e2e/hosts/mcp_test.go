@@ -159,7 +159,7 @@ func TestARunOutlivesItsCallAndItsServer(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		for message := range c.progress {
-			if strings.Contains(message, "run_command") {
+			if strings.Contains(message, ": $ true") {
 				cancel()
 				return
 			}
