@@ -134,6 +134,7 @@ func (a *agent) turn(prompt string) {
 	must(writeFile(appFile("attempts"), encode(attempt)))
 	a.mu.Lock()
 	a.Turns++
+	a.save()
 	a.response, a.tokens = "", 100
 	a.mu.Unlock()
 	if a.timeout > 0 {
@@ -160,6 +161,14 @@ func (a *agent) turn(prompt string) {
 	a.end(stay, object{"status": "SUCCESS"})
 }
 
+// save replaces the conversation's file in one step, as a database would, since the process may end at any moment.
+// The caller holds the lock.
+func (a *agent) save() {
+	file := appFile("conversations/" + a.ID + ".db")
+	must(writeFile(file+".new", encode(a.conversation)))
+	must(os.Rename(file+".new", file))
+}
+
 // actions takes this turn's directives from the prompt, else from earlier prompts, else from the scenario.
 func (a *agent) actions(attempt int) script {
 	if given := promptScript(a.received); len(given) > 0 {
@@ -178,7 +187,7 @@ func (a *agent) nextStep() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.Steps++
-	must(writeFile(appFile("conversations/"+a.ID+".db"), encode(a.conversation)))
+	a.save()
 	return a.Steps - 1
 }
 
