@@ -98,7 +98,7 @@ func TestLoginThatExpiresInMidTurn(t *testing.T) {
 	eachEngine(t, model.Hosts, func(t *testing.T, engine string) {
 		var u *user
 		var expire sync.Once
-		u = newUser(t, engine, "", func(r model.Request) model.Reply {
+		u = newUser(t, engine, "", func(model.Request) model.Reply {
 			reply := model.Say("Done.")
 			expire.Do(func() {
 				u.expire()

@@ -15,16 +15,16 @@ const credentialVariables = `ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_
 // CheckAuth fails when neither the environment nor the user's files give Claude Code a way to sign in.
 func (agent) CheckAuth() error {
 	from := home.Real("CLAUDE_CONFIG_DIR", ".claude")
-	if hasSavedCredential(from) || hasConfiguredCredential(from) {
+	if hasSavedCredential() || hasConfiguredCredential(from) {
 		return nil
 	}
 	return failures.NoCredentials()
 }
 
-func hasSavedCredential(from string) bool {
+func hasSavedCredential() bool {
 	// The same file holds the logins of MCP servers, so that it exists says nothing.
 	var credentials struct{ ClaudeAiOauth any }
-	home.Peek(from+"/.credentials.json", &credentials)
+	home.Peek(loginFile(), &credentials)
 	var saved struct {
 		PrimaryAPIKey string
 		OAuthAccount  any
