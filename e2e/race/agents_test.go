@@ -32,7 +32,7 @@ func TestTheRightFixWinsAmongRealAgentsWhicheverFinishesFirst(t *testing.T) {
 				model.Start(t, model.Steps(model.Shell(parts[part]), done)).Setup(w, engine)
 			}
 			racing := w.Start(w.Command("locum", "race", "--json", "--apply", "make the test pass"))
-			awaitFinished(w, 1)
+			awaitFirstEnding(w)
 			close(release)
 			out := racing.Wait().Want(0, "which spends 3 turns")
 			r := raceOf(out, 0)

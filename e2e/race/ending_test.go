@@ -73,7 +73,7 @@ func TestFirstCancelsTheOthersOnceOneIsVerified(t *testing.T) {
 	racing := w.Start(w.Command("locum", raceArgs([]string{"--first", "--allow-read", gate}, slow, cheat, held)...))
 	// The cheat ends first, and is not verified.
 	awaitSlow()
-	awaitFinished(w, 1)
+	awaitFirstEnding(w)
 	w.Write(gate+"/open", "")
 	r := raceOf(racing.Wait(), 0)
 	wantRanking(t, r, "command#3 verdict", "command#2 verdict", "command#1 verdict")
@@ -86,10 +86,11 @@ func TestAHangingCandidateCanBeCancelledAlone(t *testing.T) {
 	slow, awaitSlow := hanging(w, "slow.txt")
 	started := raceOf(w.Locum(raceArgs([]string{"-b"}, slow, "echo new > a.txt")...), 0)
 	awaitSlow()
-	awaitFinished(w, 1)
+	awaitFirstEnding(w)
 	i := slices.IndexFunc(started.Candidates, func(c race.Candidate) bool { return c.Label == "command#1" })
 	w.Locum("discard", started.Candidates[1-i].ID).Want(1, "in a race that is still going")
 	w.Locum("apply", "last").Want(1, "is not over yet")
+	w.Locum("steer", "last", "hurry").Want(2, "is a race")
 	w.Locum("cancel", started.Candidates[i].ID).Want(0)
 	wantRanking(t, raceOf(w.Locum("wait", "--json", "last"), 0), "command#2 verdict", "command#1 verdict")
 }

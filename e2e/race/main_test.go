@@ -91,10 +91,10 @@ func listed(w *rig.World) []record.Result {
 	return runs
 }
 
-// awaitFinished waits until that many of the project's runs are over.
-func awaitFinished(w *rig.World, count int) {
-	rig.Eventually(w.T, "runs to end", func() bool {
-		return len(slices.DeleteFunc(listed(w), func(r record.Result) bool { return r.Status.Live() })) >= count
+// awaitFirstEnding waits until one of the project's runs is over.
+func awaitFirstEnding(w *rig.World) {
+	rig.Eventually(w.T, "a run to end", func() bool {
+		return slices.ContainsFunc(listed(w), func(r record.Result) bool { return !r.Status.Live() })
 	})
 }
 

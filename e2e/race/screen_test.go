@@ -11,7 +11,7 @@ func TestTheScreenShowsARaceAsOneThing(t *testing.T) {
 	slow, awaitSlow := hanging(w, "slow.txt")
 	r := raceOf(w.Locum(raceArgs([]string{"-b", "--no-review"}, slow, "echo new > a.txt")...), 0)
 	awaitSlow()
-	awaitFinished(w, 1)
+	awaitFirstEnding(w)
 	term := w.Terminal("locum ui")
 	if screen := term.WaitFor("race " + r.ID); strings.Count(screen, "└ ") != 2 || !strings.Contains(screen, "Working") {
 		t.Errorf("the race does not lead its two candidates:\n%s", screen)

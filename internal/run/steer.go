@@ -35,6 +35,8 @@ func (c *Core) Steer(r record.Result, d Direction) error {
 		return usage.Errorf("there is nothing to tell the delegate: say what it should do differently")
 	case len(words) > SteerLimit:
 		return usage.Errorf("a direction can have %d KiB: for more, cancel the run and continue it", SteerLimit>>10)
+	case r.Lead != nil:
+		return usage.Errorf("%s is a %s, and has no delegate of its own: steer one of the runs that \"locum show %[1]s\" lists", r.ID, r.Lead.Kind)
 	case r.Engine == record.NoEngine:
 		return usage.Errorf("run %s only checks a patch, and has no delegate to steer", r.ID)
 	case !r.Status.Live():

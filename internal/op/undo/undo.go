@@ -62,6 +62,10 @@ func find(ctx context.Context, runs *ledger.Ledger, dir, ref string) (root, id s
 		return project.Root, "", usage.Wrap(findErr)
 	}
 	r, err := runs.Get(ctx, dir, ref)
+	if err == nil && r.Lead != nil {
+		// A race or a team stands for the run that has its patch.
+		r, err = runs.GetPatch(ctx, dir, r.ID)
+	}
 	if err == nil {
 		return r.Project, r.ID, land.ProjectExists(r)
 	}
