@@ -107,3 +107,11 @@ func TestEachToolTellsHarmlessFromBreaking(t *testing.T) {
 		})
 	}
 }
+
+func TestTheWorkspacesRefsHaveTheHeaderThatDotNetDemands(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Tools: []string{"make"}, Files: files{
+		"Makefile": "test:\n\thead -n 1 .git/packed-refs | grep '^# pack-refs with:'\n\tgit rev-parse --verify HEAD\n",
+	}})
+	want(w, "echo a >a.txt", record.PatchReady, true)
+}

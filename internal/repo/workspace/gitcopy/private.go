@@ -16,6 +16,8 @@ import (
 const (
 	defaultBranch = "refs/heads/main"
 	unbornHead    = "ref: " + defaultBranch + "\n"
+	// packedRefsHeader claims no trait. git does without it, but the .NET SDK's own reader fails every build.
+	packedRefsHeader = "# pack-refs with: \n"
 )
 
 // describe works out the private .git's files. refs is what git show-ref --head printed.
@@ -32,7 +34,7 @@ func (r *Repo) describe(config settings, refs string) {
 		}
 	}
 	r.Files = map[string]string{
-		"HEAD": unbornHead, "config": config.private(), "packed-refs": history.String(), "refs/heads/": "",
+		"HEAD": unbornHead, "config": config.private(), "packed-refs": packedRefsHeader + history.String(), "refs/heads/": "",
 		"info/exclude": r.Excludes, "objects/info/alternates": filepath.Join(r.dir, "objects") + "\n",
 	}
 	if !r.Real() {
@@ -73,7 +75,7 @@ func (r *Repo) Found(ctx context.Context, entries []gitindex.Entry) error {
 	if err != nil {
 		return err
 	}
-	r.Files["packed-refs"] = commit + " " + defaultBranch + "\n"
+	r.Files["packed-refs"] = packedRefsHeader + commit + " " + defaultBranch + "\n"
 	r.Index = nil // git has added the cached trees
 	return r.LoadIndex()
 }
