@@ -107,6 +107,7 @@ func Prepare(env map[string]string, p Places) (Result, error) {
 	s.python()
 	s.rust()
 	s.java()
+	s.dotNet()
 	s.stripLogins()
 	return s.Result, nil
 }
