@@ -30,7 +30,9 @@ var (
 		`uninitialized constant|cannot find (?:module|package)|provide an export|unexpected keyword|unknown (?:keyword|flag|option|command)|` +
 		`unrecognized (?:argument|option)|no such (?:option|file)|provided but not defined|command not found|no module named`)
 	aboutNothing = text.Pattern(`'NoneType' object|for nil\b`)
-	interpreted  = []string{".py", ".rb", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
+	// pythonTest matches a function's name, after its classes and before the parameters that pytest or unittest add.
+	pythonTest  = text.Pattern(`(?s)^(?:[\pL\pN_]+(?:::|\.))*(test[\pL\pN_]*)(?:$| ?[\[(])`)
+	interpreted = []string{".py", ".rb", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
 )
 
 // names is what a candidate's patch says about the names that its tests can use.
@@ -140,13 +142,7 @@ func (n names) neededBy(test record.Test, other names) bool {
 
 // bodyOf returns the lines of an interpreted test, without the one that names it. It returns "" if they cannot be found.
 func (n names) bodyOf(test record.Test) string {
-	title := test.Name
-	for _, separator := range []string{"::", " > "} {
-		if i := strings.LastIndex(title, separator); i >= 0 {
-			title = title[i+len(separator):]
-		}
-	}
-	title, _, _ = strings.Cut(title, "[")
+	title := titleOf(test.Name)
 	for _, name := range slices.Sorted(maps.Keys(n.tests)) {
 		if title == "" || !slices.Contains(interpreted, path.Ext(name)) || (test.File != "" && test.File != name) {
 			continue
@@ -158,6 +154,18 @@ func (n names) bodyOf(test record.Test) string {
 		}
 	}
 	return ""
+}
+
+// titleOf returns a test's name as its source has it: without its groups, its class or its parameters.
+func titleOf(name string) string {
+	if match := pythonTest().FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	const separator = " > "
+	if i := strings.LastIndex(name, separator); i >= 0 {
+		return name[i+len(separator):]
+	}
+	return name
 }
 
 // namesTest reports whether a line has the title as a function's name, or as a whole string.

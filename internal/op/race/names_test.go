@@ -33,6 +33,8 @@ func TestATestNeedsItsAuthorsNames(t *testing.T) {
 		{"test_behaviour", "TypeError: slug() got an unexpected keyword argument 'sep'", true},
 		{"test_behaviour", "ModuleNotFoundError: No module named 'helpers'", true},
 		{"Lib::test_limit[one]", "assert None == 5", true},
+		{"Lib.test_limit", "AssertionError: None != 5", true},
+		{"Lib.test_limit (value='a.b')", "AssertionError: None != 5", true},
 		{"test_shared", "assert None", false},
 		{"slug > trims to MAX", "' a' !== 'a'", false},
 		{"slug > has a limit", "undefined !== 5", true},
