@@ -5,11 +5,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/locum/locum/internal/check"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/patch"
+	"github.com/locum/locum/internal/sandbox/toolchain"
 )
 
 // leastTestRun is the time of a test run below which there is too little to gain from hurrying.
@@ -49,6 +52,25 @@ func (v *Verifier) mayUseSpares() bool {
 	site := v.Site
 	sharesNothing := site.ChecksCanRunAside() && !site.ChecksReachServices() && len(site.Settings.AllowWrite) == 0
 	return sharesNothing && site.Settings.Checks.RunAhead() && v.base.tree != "" && !v.Recheck
+}
+
+// hasOneWarmCache reports whether a pass that runs beside another would have to compile the project's dependencies again.
+// Without mounts, each pass sees its caches at a path of its own.
+func (v *Verifier) hasOneWarmCache() bool {
+	compiles := func(c check.Check) bool { return toolchain.CompilesDependencies(filepath.Join(v.Copy.Tree, c.Dir)) }
+	return v.Site.Enforcer.Relocates() && slices.ContainsFunc(v.Plan.Checks, compiles)
+}
+
+// freeWarmCache ends the run's unfinished passes that are of no use to the patched one, if it needs their caches.
+// The base pass then runs after it.
+func (v *Verifier) freeWarmCache() {
+	if !v.hasOneWarmCache() {
+		return
+	}
+	if len(v.base.found) == 0 {
+		v.stopBase()
+	}
+	v.stopping.Wait()
 }
 
 // worthHurrying reports whether the base pass is known, and took long enough for a pass to be started early or narrowed.
@@ -122,6 +144,9 @@ func (e *early) runPatched(ctx context.Context, v *Verifier) (outcome, error) {
 
 // startTestEdits begins the passes that the test edits of q's patch may call for.
 func (e *early) startTestEdits(q *inquiry) {
+	if q.hasOneWarmCache() {
+		return
+	}
 	split := q.split
 	start := func(p pass) {
 		e.start(p.kind, q.Verifier, func(ctx context.Context, v *Verifier) (outcome, error) {

@@ -105,6 +105,7 @@ func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 	if !v.early.isFor(p) {
 		v.dropEarly()
 	}
+	v.freeWarmCache()
 	q := &inquiry{Verifier: v, run: v, patch: p}
 	err := q.gather(ctx, scratch)
 	// An early pass may still be reading the split.

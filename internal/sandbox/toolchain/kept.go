@@ -1,7 +1,9 @@
 package toolchain
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +13,14 @@ import (
 // The others can hold absolute paths into themselves, as links, scripts and build scripts' output do.
 func Movable(name string) bool {
 	return slices.Contains([]string{"cargo", "ccache", "corepack", "go", "go-build", "maven", "npm", "pip", "pnpm", "sccache", "yarn"}, name)
+}
+
+// CompilesDependencies reports whether the project in dir builds downloaded source, which it does again in caches at another path.
+func CompilesDependencies(dir string) bool {
+	return slices.ContainsFunc([]string{"go.sum", "Cargo.toml"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(dir, name))
+		return err == nil
+	})
 }
 
 // Lasts reports whether the content of a folder in the caches may be kept for later passes. What uv built from a
