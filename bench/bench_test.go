@@ -44,6 +44,7 @@ func BenchmarkLocum(b *testing.B) {
 	section("start", startUps)
 	section("provider", provider)
 	section("features", features)
+	section("commands", commands)
 	if path := os.Getenv("LOCUM_BENCH_CHART"); path != "" {
 		if err := os.WriteFile(path, []byte(all.chart()), 0o644); err != nil {
 			b.Fatal(err)

@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -22,29 +23,40 @@ func doors(b *testing.B, out *table) {
 		warm(w)
 		viaMCP, viaPi := mcpDoor(b, w), piDoor(b, w)
 		task, last := "fake: run "+edit, model.Args{"id": "last"}
-		for _, op := range []struct {
-			tool string
-			args model.Args
-			cli  []string
-		}{
-			{"delegate", model.Args{"task": task, "engine": "agy", "checks": []string{"true"}}, []string{"run", "--engine", "agy", "--check", "true", task}},
-			{"wait", last, []string{"wait", "last"}},
-			{"diff", last, []string{"diff", "last"}},
-			{"runs", model.Args{}, []string{"list"}},
-			{"apply", last, []string{"apply", "last"}},
+		for _, call := range []doorCall{
+			{tool: "delegate", args: model.Args{"task": task, "engine": "agy", "checks": []string{"true"}}, cli: []string{"run", "--engine", "agy", "--check", "true", task}},
+			{tool: "wait", args: last, cli: []string{"wait", "last"}},
+			{tool: "diff", args: last, cli: []string{"diff", "last"}},
+			{tool: "runs", args: model.Args{}, cli: []string{"list"}},
+			{tool: "apply", args: last, cli: []string{"apply", "last"}},
 		} {
-			undo := func() { w.Git("checkout", "-q", "edit.txt") }
-			var inPi []time.Duration
-			times := race(15,
-				contender{run: locum(w, op.cli...), after: undo},
-				contender{run: func() { viaMCP(op.tool, op.args) }, after: undo},
-				contender{run: func() { inPi = append(inPi, viaPi(op.tool, op.args)) }, after: undo})
-			out.rows = append(out.rows, row{
-				input, "`" + op.tool + "`", "CLI " + short(times[0]), "MCP " + short(times[1]) + ", Pi " + short(median(inPi)),
-				verdict(true, times[1]-times[0] < 10*time.Millisecond, "MCP adds < 10 ms"),
-			})
+			timings := throughDoors(w, viaMCP, viaPi, call)
+			timings.input = input
+			out.rows = append(out.rows, timings)
 			input = ""
 		}
+	}
+}
+
+// doorCall is one operation, as a tool call and as a command line. Without a label, its row is named after the tool.
+type doorCall struct {
+	tool, label string
+	args        model.Args
+	cli         []string
+}
+
+func throughDoors(w *rig.World, viaMCP func(string, model.Args), viaPi func(string, model.Args) time.Duration, call doorCall) row {
+	undo := func() { w.Git("checkout", "-q", "edit.txt") }
+	var inPi []time.Duration
+	times := race(15,
+		contender{run: locum(w, call.cli...), after: undo},
+		contender{run: func() { viaMCP(call.tool, call.args) }, after: undo},
+		contender{run: func() { inPi = append(inPi, viaPi(call.tool, call.args)) }, after: undo})
+	return row{
+		measure: cmp.Or(call.label, "`"+call.tool+"`"),
+		figure:  "CLI " + short(times[0]),
+		against: "MCP " + short(times[1]) + ", Pi " + short(median(inPi)),
+		target:  verdict(true, times[1]-times[0] < 10*time.Millisecond, "MCP adds < 10 ms"),
 	}
 }
 
