@@ -1,9 +1,11 @@
 package sandbox_test
 
 import (
-	"debug/elf"
-	"encoding/binary"
+	"fmt"
+	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -11,36 +13,59 @@ import (
 	"github.com/locum/locum/internal/sandbox"
 )
 
-// program32 returns a 32-bit executable that only exits with 0.
-func program32(t *testing.T) []byte {
+// program32 returns a 32-bit executable that makes the call which its arguments name.
+func program32(t *testing.T) string {
 	t.Helper()
-	const base, headerSize, segmentSize = 0x8048000, 52, 32
-	// The instructions are "mov eax, 1; xor ebx, ebx; int 0x80".
-	code := [...]byte{0xb8, 1, 0, 0, 0, 0x31, 0xdb, 0xcd, 0x80}
-	size := uint32(headerSize + segmentSize + len(code))
-	program, err := binary.Append(nil, binary.LittleEndian, struct {
-		Header  elf.Header32
-		Segment elf.Prog32
-		Code    [len(code)]byte
-	}{
-		elf.Header32{
-			Ident: [elf.EI_NIDENT]byte{0x7f, 'E', 'L', 'F', 1, 1, 1}, Type: uint16(elf.ET_EXEC), Machine: uint16(elf.EM_386), Version: 1,
-			Entry: base + headerSize + segmentSize, Phoff: headerSize, Ehsize: headerSize, Phentsize: segmentSize, Phnum: 1,
-		},
-		elf.Prog32{Type: uint32(elf.PT_LOAD), Vaddr: base, Filesz: size, Memsz: size, Flags: uint32(elf.PF_R | elf.PF_X), Align: 4096},
-		code,
-	})
-	must(t, err)
-	return program
-}
-
-func TestLandlockClosesThe32BitEntry(t *testing.T) {
-	w := newWorld(t, sandbox.Landlock)
-	w.write(w.Workspace+"/old", string(program32(t)))
-	if err := exec.CommandContext(t.Context(), w.Workspace+"/old").Run(); err != nil {
+	path := filepath.Join(t.TempDir(), "calls32")
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", path, "./testdata/calls32")
+	build.Env = append(os.Environ(), "GOARCH=386", "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if err := exec.CommandContext(t.Context(), path, "protocol", "0").Run(); err != nil {
 		t.Skip("this kernel runs no 32-bit program: ", err)
 	}
-	if out, code := w.run(w.box(), "ulimit -c 0; ./old"); code != 128+int(unix.SIGSYS) {
-		t.Errorf("exit %d with %q", code, out)
+	program, err := os.ReadFile(path)
+	must(t, err)
+	return string(program)
+}
+
+func TestLandlockGuards32BitPrograms(t *testing.T) {
+	program := program32(t)
+	// This version leaves the most to the guard.
+	t.Setenv("LOCUM_LANDLOCK_ABI", "4")
+	w := newWorld(t, sandbox.Landlock)
+	w.Loopback = true
+	w.write(w.Workspace+"/calls32", program)
+
+	server, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	must(t, err)
+	defer server.Close()
+	port := fmt.Sprint(server.Addr().(*net.TCPAddr).Port)
+	for _, dir := range []string{w.home, w.Workspace} {
+		socket, err := net.ListenUnixgram("unixgram", &net.UnixAddr{Name: dir + "/socket"})
+		must(t, err)
+		t.Cleanup(func() { socket.Close() })
+	}
+
+	b := w.box()
+	for call, want := range map[string]string{
+		"chmod file":                               "done",
+		"chmod " + w.Project + "/file":             "permission denied",
+		"chown " + w.Project + "/file":             "permission denied",
+		"times " + w.Project + "/file":             "permission denied",
+		"signal $$":                                "done",
+		fmt.Sprint("signal ", os.Getpid()):         "operation not permitted",
+		"connect " + port:                          "connection refused",
+		"connect-directly " + port:                 "connection refused",
+		"serve " + port:                            "done",
+		"sendto socket":                            "done",
+		"sendto " + w.home + "/socket":             "permission denied",
+		"sendmsg socket":                           "done",
+		"sendmsg " + w.home + "/socket":            "permission denied",
+		fmt.Sprint("protocol ", unix.IPPROTO_UDP):  "done",
+		fmt.Sprint("protocol ", unix.IPPROTO_ICMP): "protocol not supported",
+	} {
+		w.prints(b, "./calls32 "+call, want)
 	}
 }

@@ -55,9 +55,12 @@ var changes = map[uint32]change{
 // setExtendedFlags is the ioctl FS_IOC_FSSETXATTR. Like FS_IOC_SETFLAGS, it is what chattr uses.
 const setExtendedFlags = 0x401c5820
 
+// setFlags32 is FS_IOC_SETFLAGS as a 32-bit program spells it.
+const setFlags32 = 0x40046602
+
 func attributeRules() []seccomp.Rule {
 	rules := ask(slices.Concat(slices.Sorted(maps.Keys(changes)), slices.Sorted(maps.Keys(olderChanges)))...)
-	for _, request := range []uint32{unix.FS_IOC_SETFLAGS, setExtendedFlags} {
+	for _, request := range []uint32{unix.FS_IOC_SETFLAGS, setFlags32, setExtendedFlags} {
 		rules = append(rules, seccomp.Rule{Call: unix.SYS_IOCTL, When: when(1, request), Action: seccomp.Ask})
 	}
 	return rules

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// messageSize is that of the kernel's mmsghdr, which starts with a msghdr.
-	messageSize = 64
+	// messageWords is the size, in pointers, of the kernel's mmsghdr, which starts with a msghdr.
+	messageWords = 8
 	// maxMessages is the most that the kernel sends in one call.
 	maxMessages = 1024
 )
@@ -69,17 +69,32 @@ func (g *guard) connect(c seccomp.Call) seccomp.Answer {
 // maySend returns nil if each message of a sendmsg or sendmmsg has no address, or one that is in reach.
 func (g *guard) maySend(c seccomp.Call, messages uint32) error {
 	for i := range uint64(min(messages, maxMessages)) {
-		// A message starts with a pointer to its address, and that address's size.
-		header, err := c.Read(c.Args[1]+i*messageSize, 12)
+		pointer, size, err := messageAddress(c, i)
 		if err != nil {
 			return err
 		}
-		size := int32(binary.NativeEndian.Uint32(header[8:]))
-		if err := g.mayReach(c, binary.NativeEndian.Uint64(header), int(size)); err != nil {
+		if err := g.mayReach(c, pointer, size); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// messageAddress returns the start of one of a call's messages: a pointer to its address, and that address's size.
+func messageAddress(c seccomp.Call, index uint64) (pointer uint64, size int, err error) {
+	pointerSize := 8
+	if c.Is32Bit {
+		pointerSize = 4
+	}
+	header, err := c.Read(c.Args[1]+index*messageWords*uint64(pointerSize), pointerSize+4)
+	if err != nil {
+		return 0, 0, err
+	}
+	size = int(int32(binary.NativeEndian.Uint32(header[pointerSize:])))
+	if c.Is32Bit {
+		return uint64(binary.NativeEndian.Uint32(header)), size, nil
+	}
+	return binary.NativeEndian.Uint64(header), size, nil
 }
 
 // mayReach is mayReachAddress for an address in the caller's memory.

@@ -12,6 +12,8 @@ type Call struct {
 	// Thread is the caller's id, as the listener's process sees it.
 	Thread int
 	Args   [6]uint64
+	// Is32Bit says that pointers in the caller's memory have 32 bits. Number is the native one even then.
+	Is32Bit bool
 }
 
 // Int returns an argument that C declares as int.

@@ -48,6 +48,7 @@ const (
 	load      = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
 	ifEqual   = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
 	ifAtLeast = unix.BPF_JMP | unix.BPF_JGE | unix.BPF_K
+	jump      = unix.BPF_JMP | unix.BPF_JA
 	finish    = unix.BPF_RET | unix.BPF_K
 
 	// These are offsets in the kernel's seccomp_data.
@@ -61,13 +62,16 @@ const (
 
 // Install filters the calling thread and all that it starts. The thread must have no_new_privs set.
 // The first rule that fits a call decides it, and a call that none fits is allowed.
-// Other architectures number their calls differently, so their entry points are closed.
+// The rules hold for i386 programs too. Other entry points number their calls differently, and are closed.
 func Install(rules []Rule) (*Listener, error) {
 	architecture, known := architectures[runtime.GOARCH]
 	if !known {
 		return nil, fmt.Errorf("there is no system call filter for %s", runtime.GOARCH)
 	}
-	steps := compile(architecture, rules)
+	steps, err := compile(architecture, rules)
+	if err != nil {
+		return nil, err
+	}
 	program := unix.SockFprog{Len: uint16(len(steps)), Filter: &steps[0]}
 	// With the second flag, a signal cannot interrupt a call once the listener has received it.
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
@@ -78,14 +82,33 @@ func Install(rules []Rule) (*Listener, error) {
 	if errno != 0 {
 		return nil, os.NewSyscallError("seccomp", errno)
 	}
-	return &Listener{fd: int(fd)}, nil
+	return &Listener{fd: int(fd), rules: rules}, nil
 }
 
-func compile(architecture uint32, rules []Rule) []unix.SockFilter {
-	steps := []unix.SockFilter{
-		{Code: load, K: architectureAt},
+func compile(architecture uint32, rules []Rule) ([]unix.SockFilter, error) {
+	steps := []unix.SockFilter{{Code: load, K: architectureAt}}
+	steps = append(steps, compileEntry(architecture, rules)...)
+	if entry32 != nil {
+		renumbered, err := entry32.renumber(rules)
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, compileEntry(entry32.architecture, renumbered)...)
+	}
+	return append(steps, unix.SockFilter{Code: finish, K: unix.SECCOMP_RET_KILL_PROCESS}), nil
+}
+
+// compileEntry decides every call of one architecture, and is passed over for any other.
+func compileEntry(architecture uint32, rules []Rule) []unix.SockFilter {
+	steps := compileRules(rules)
+	return append([]unix.SockFilter{
 		{Code: ifEqual, K: architecture, Jt: 1},
-		{Code: finish, K: unix.SECCOMP_RET_KILL_PROCESS},
+		{Code: jump, K: uint32(len(steps))},
+	}, steps...)
+}
+
+func compileRules(rules []Rule) []unix.SockFilter {
+	steps := []unix.SockFilter{
 		{Code: load, K: numberAt},
 		{Code: ifAtLeast, K: firstX32Call, Jf: 1},
 		{Code: finish, K: uint32(Refuse(unix.ENOSYS))},

@@ -10,7 +10,8 @@ import (
 
 // Listener receives the calls that a filter asks about. Once it is gone, they fail with ENOSYS.
 type Listener struct {
-	fd int
+	fd    int
+	rules []Rule
 }
 
 // Answer is the decision about one call.
@@ -40,13 +41,13 @@ func Later(decide func() Answer) Answer { return Answer{later: decide} }
 
 // notification is the kernel's seccomp_notif.
 type notification struct {
-	id     uint64
-	thread uint32
-	_      uint32
-	number uint32
-	_      uint32
-	_      uint64
-	args   [6]uint64
+	id           uint64
+	thread       uint32
+	_            uint32
+	number       uint32
+	architecture uint32
+	_            uint64
+	args         [6]uint64
 }
 
 // response is the kernel's seccomp_notif_resp.
@@ -70,13 +71,21 @@ func (l *Listener) Serve(decide func(Call) Answer) {
 			}
 			continue // A signal came, or the caller has died.
 		}
-		answer := decide(Call{Number: n.number, Thread: int(n.thread), Args: n.args})
+		answer := l.answer(n, decide)
 		if answer.later != nil {
 			go func() { l.send(n.id, answer.later()) }()
 		} else {
 			l.send(n.id, answer)
 		}
 	}
+}
+
+func (l *Listener) answer(n notification, decide func(Call) Answer) Answer {
+	c := Call{Number: n.number, Thread: int(n.thread), Args: n.args}
+	if entry32 != nil && n.architecture == entry32.architecture {
+		return entry32.answer(c, l.rules, decide)
+	}
+	return decide(c)
 }
 
 // deserted reports whether no call can come any more.
