@@ -73,6 +73,7 @@ func TestCredentialsAreHiddenUnlessNamed(t *testing.T) {
 			".ssh/id_ed25519", ".aws/credentials", ".config/gh/hosts.yml", ".config/gcloud/adc.json", ".netrc", ".npmrc",
 			".git-credentials", ".cargo/credentials.toml", ".gemini/oauth", ".claude/.credentials.json", ".claude.json",
 			".codex/auth.json", ".pi/agent/auth.json", ".local/share/opencode/auth.json", "dotfiles/kube/config", "elsewhere/auth.json",
+			".config/opencode/opencode.json", ".config/mise/age.txt", "moved/claude/.credentials.json", "moved/db", "moved/db-wal",
 		}
 		for _, name := range secrets {
 			w.write(filepath.Join(w.home, name), "_authToken=secret")
@@ -80,6 +81,8 @@ func TestCredentialsAreHiddenUnlessNamed(t *testing.T) {
 		must(t, os.Symlink("dotfiles/kube", w.home+"/.kube"))
 		must(t, os.Symlink(".bashrc", w.home+"/.profile"))
 		t.Setenv("CODEX_HOME", w.home+"/elsewhere")
+		t.Setenv("CLAUDE_SECURESTORAGE_CONFIG_DIR", w.home+"/moved/claude")
+		t.Setenv("OPENCODE_DB", w.home+"/moved/db")
 		w.Read = []string{w.home}
 		b := w.box()
 		for _, name := range append(secrets, ".kube/config") {

@@ -21,12 +21,12 @@ const (
 		.gemini .claude .claude.json .claude.json.backup .codex .pi`
 	secretsInConfig = `
 		gh hub glab-cli gcloud doctl op rclone sops github-copilot git/credentials containers/auth.json pnpm/auth.ini
-		composer/auth.json pypoetry/auth.toml google-chrome chromium BraveSoftware`
+		composer/auth.json pypoetry/auth.toml google-chrome chromium BraveSoftware opencode mise/age.txt`
 	secretsInData    = "opencode keyrings kwalletd uv/credentials python_keyring"
 	secretsVariables = `
 		CLAUDE_CONFIG_DIR CODEX_HOME PI_CODING_AGENT_DIR GH_CONFIG_DIR CLOUDSDK_CONFIG GOOGLE_APPLICATION_CREDENTIALS
 		AWS_SHARED_CREDENTIALS_FILE AZURE_CONFIG_DIR KUBECONFIG DOCKER_CONFIG GNUPGHOME NETRC XAUTHORITY
-		SSH_AUTH_SOCK DOCKER_HOST`
+		SSH_AUTH_SOCK DOCKER_HOST CLAUDE_SECURESTORAGE_CONFIG_DIR OPENCODE_CONFIG OPENCODE_DB`
 	// The sockets are named because one mounted into a container is in no list that the kernel gives.
 	secretsInSystem = `
 		/run/secrets /run/credentials /run/dbus /run/docker.sock /run/docker /run/containerd /run/podman /run/host-services`
@@ -53,6 +53,9 @@ func secretPaths() []string {
 	add(os.Getenv("XDG_DATA_HOME"), secretsInData)
 	add(os.Getenv("CARGO_HOME"), "credentials credentials.toml")
 	add(os.Getenv("GEMINI_CLI_HOME"), ".gemini")
+	add(os.Getenv("MISE_CONFIG_DIR"), "age.txt")
+	// SQLite keeps a database's newest rows beside it.
+	paths = append(paths, os.Getenv("OPENCODE_DB")+"-wal")
 	for name := range strings.FieldsSeq(secretsVariables) {
 		paths = append(paths, filepath.SplitList(strings.TrimPrefix(os.Getenv(name), "unix://"))...)
 	}

@@ -21,7 +21,7 @@ func (s *setup) addJavaOption(variable, option string) {
 }
 
 // javaCredential matches a system property that holds a credential, with its value.
-var javaCredential = text.Pattern(`(?i)(^|\s)-D[\w.-]*(password|passphrase|secret|token|key)=("[^"]*"|'[^']*'|\S*)`)
+var javaCredential = text.Pattern(`(?i)(^|\s)-D[\w.-]*(password|passwd|passphrase|[._-]pass|(?-i:Pass)|pwd|secret|token|key)=("[^"]*"|'[^']*'|\S*)`)
 
 // dropJavaCredentials takes such properties out of the user's options for Java, which every process inherits.
 func (s *setup) dropJavaCredentials() {

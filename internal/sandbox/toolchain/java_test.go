@@ -73,9 +73,9 @@ func TestGradleBorrowsTheUsersDownloadsButNotTheirLocks(t *testing.T) {
 }
 
 func TestJavaOptionsLoseOnlyTheirCredentials(t *testing.T) {
-	s := setup{env: map[string]string{"MAVEN_OPTS": `-Xmx1g -Dhttp.proxyPassword="a b" -Djavax.net.ssl.keyStore=/k -Dnpm.token=c`}}
+	s := setup{env: map[string]string{"MAVEN_OPTS": `-Xmx1g -Dhttp.proxyPassword="a b" -Djavax.net.ssl.keyStore=/k -Dnpm.token=c -Dnexus.pass=d -DrepoPass=e -Dbypass=1`}}
 	s.dropJavaCredentials()
-	if got := s.env["MAVEN_OPTS"]; got != "-Xmx1g -Djavax.net.ssl.keyStore=/k" {
+	if got := s.env["MAVEN_OPTS"]; got != "-Xmx1g -Djavax.net.ssl.keyStore=/k -Dbypass=1" {
 		t.Errorf("MAVEN_OPTS is %q", got)
 	}
 }

@@ -4,7 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
+
+// keyPrefixes are the starts, in lower case, that vendors give their keys. Such a value is a credential under any name.
+var keyPrefixes = strings.Fields(`ghp_ gho_ github_pat_ glpat- sk-ant- sk-proj- sk_live_ rk_live_ xoxb- xoxp- aizasy age-secret-key-`)
+
+// shortCredential matches a name whose last word is a short one for a credential, as in DB_PASS, gpr.key and nexusPwd.
+var shortCredential = text.Pattern(`(?:^|[._ ])(?i:pass|pwd|pw|pat|key)$|[a-z0-9](?:Pass|Pwd|Pw|PAT|Key)$`)
 
 // StripLogins takes the user and password out of every URL in s. A user alone goes too, because it is often a token,
 // unless the URL is ssh's.
@@ -31,7 +39,7 @@ func Scrub(settings string) (clean string, variables []string) {
 	var out strings.Builder
 	// removed is the first line of the setting that is being left out, and continues says that it has not ended.
 	var removed string
-	var continues, inKey bool
+	var continues, inKey, inString bool
 	for line := range strings.Lines(settings) {
 		trimmed := strings.TrimSpace(line)
 		stripped := StripLogins(line)
@@ -49,9 +57,15 @@ func Scrub(settings string) (clean string, variables []string) {
 			variables = append(variables, Referenced(line)...)
 		}
 		inKey = (inKey || strings.Contains(line, "-----BEGIN")) && !strings.Contains(line, "-----END")
-		continues = inKey || strings.HasSuffix(trimmed, `\`)
+		inString = removed != "" && inString != hasOddTripleQuotes(line)
+		continues = inKey || inString || strings.HasSuffix(trimmed, `\`)
 	}
 	return out.String(), variables
+}
+
+// hasOddTripleQuotes reports whether a line opens or closes a string of several lines, as TOML, Groovy and Kotlin have them.
+func hasOddTripleQuotes(line string) bool {
+	return (strings.Count(line, `"""`)+strings.Count(line, `'''`))%2 == 1
 }
 
 // belongsUnder reports whether line goes on with the value that first has left open, as YAML and INI allow.
@@ -67,18 +81,24 @@ func holdsCredential(line string) bool {
 	if line == "" || line[0] == '[' {
 		return false
 	}
-	if mentions(line, "private key", "authorization:", "bearer ", "token=", "password=", "secret=", "key=", "ghp_", "github_pat_", "glpat-") {
+	if mentions(line, "private key", "authorization:", "bearer ", "token=", "password=", "secret=", "key=") || mentions(line, keyPrefixes...) {
 		return true
 	}
 	name, _, assigned := strings.Cut(line, "=")
 	if !assigned {
-		name, _, _ = strings.Cut(line, ": ")
+		name, _, assigned = strings.Cut(line, ": ")
 	}
 	// npm writes a registry before the name of its setting.
 	name = strings.TrimSpace(name[strings.LastIndex(name, "/:")+1:])
 	name = strings.ReplaceAll(name, "-", "_")
-	isProvider := mentions(name, "credential_provider")
-	return !isProvider && (IsName(name) || mentions(name, "authident", "keyfile", "smtppass", "extraheader", "cookie") || name == "pass" || name == "key")
+	// Cargo's provider names a program, and git's signingKey says which key to use.
+	if mentions(name, "credential_provider") || strings.EqualFold(name, "signingKey") {
+		return false
+	}
+	if assigned && shortCredential().MatchString(name) {
+		return true
+	}
+	return IsName(name) || mentions(name, "authident", "keyfile", "smtppass", "extraheader", "cookie")
 }
 
 // Referenced returns the variables that text refers to as ${NAME}.

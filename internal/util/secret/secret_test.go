@@ -70,6 +70,19 @@ func TestScrub(t *testing.T) {
 	}
 }
 
+func TestScrubKnowsTheHabitsOfBuildTools(t *testing.T) {
+	const harmless = "proxy_bypass=a\ncompass = b\nsigningKey = 1A\n# Tests that pass\nrun = '''\nmake\n'''\n"
+	for _, credential := range []string{
+		"nexusPass=abc", "artifactory_pwd=abc", "gpr.key = abc", "GITHUB_PAT=abc", "export DB_PASS=abc", "pass: abc",
+		`allprojects { ext.repoPwd = "abc" }`, `STRIPE = "sk_live_abc"`, "maps=AIzaSyabc",
+		"API_TOKEN = \"\"\"\nabc\n\"\"\"", "password = '''abc\ndef'''", `password = """abc"""`,
+	} {
+		if got, _ := Scrub(harmless + credential + "\n" + harmless); got != harmless+harmless {
+			t.Errorf("with %q, got %q", credential, got)
+		}
+	}
+}
+
 func FuzzScrub(f *testing.F) {
 	f.Add("token =\n  ${A}\nurl=a://b:c@d\n")
 	f.Fuzz(func(t *testing.T, settings string) {
