@@ -73,6 +73,12 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		"opencode with a variable": {engine: acp.OpenCode(), has: has{"ANTHROPIC_API_KEY": "<key>"}, keyGoesTo: "https://api.anthropic.com/v1"},
 		"opencode with settings in a variable": {engine: acp.OpenCode(), keyGoesTo: "https://own.test",
 			has: has{"OPENCODE_CONFIG_CONTENT": `{"provider":{"own":{"options":{"baseURL":"https://own.test","apiKey":"<key>"}}}}`}},
+		"opencode with a key in a file": {engine: acp.OpenCode(), keyGoesTo: "https://api.x.ai/v1", has: has{
+			".config/opencode/opencode.json": `{"provider":{"xai":{"options":{"apiKey":"{file:~/.keys/xai}"}}}}`, ".keys/xai": "<key>\n",
+		}},
+		"opencode with a key beside its settings": {engine: acp.OpenCode(), keyGoesTo: "https://api.x.ai/v1", has: has{
+			".config/opencode/opencode.json": `{"provider":{"xai":{"options":{"apiKey":"{file:./xai}"}}}}`, ".config/opencode/xai": "<key>",
+		}},
 		"agy with a key": {engine: agy.New(agy.Config{Auth: agy.APIKey}), has: has{"GEMINI_API_KEY": "<key>"},
 			keyGoesTo: "https://generativelanguage.googleapis.com"},
 	} {
@@ -131,7 +137,7 @@ func (c keyCase) setUpUser(t *testing.T) {
 	}
 }
 
-// givenTo returns the text of the agent's files, and of all the variables that it could be given.
+// givenTo returns the text of the agent's files, of those that it may read, and of all the variables that it could be given.
 func givenTo(t *testing.T, needs engine.Needs, state string) string {
 	var variables strings.Builder
 	for _, entry := range os.Environ() {
@@ -145,6 +151,10 @@ func givenTo(t *testing.T, needs engine.Needs, state string) string {
 	given := variables.String()
 	if needs.Conceal != nil {
 		given = needs.Conceal(given)
+	}
+	for _, path := range needs.Read {
+		content, _ := os.ReadFile(path) // A folder, or a file that the user lacks, gives nothing.
+		given += string(content) + "\n"
 	}
 	err := filepath.WalkDir(state, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {

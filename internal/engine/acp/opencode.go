@@ -9,14 +9,15 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
 	"github.com/locum/locum/internal/engine/fault"
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/util/launch"
+	"github.com/locum/locum/internal/util/text"
 )
 
 const loopback = "127.0.0.1"
@@ -61,7 +62,7 @@ func seedOpenCode(h *home.Home) {
 
 	passNamed := h.PassNamed(`\{env:(\w+)\}`)
 	copyConfig := func(from, name string) {
-		h.Copy(from, name, home.Without(openCodeLeftOut...), passNamed, anchorFiles(filepath.Dir(from)), readFiles(h))
+		h.Copy(from, name, home.Without(openCodeLeftOut...), passNamed, lendFiles(h, filepath.Dir(from)))
 	}
 	config := realOpenCodeConfig()
 	for _, name := range openCodeFiles {
@@ -75,27 +76,42 @@ func seedOpenCode(h *home.Home) {
 	h.Share(config, openCodeConfig, "AGENTS.md", "agent", "agents", "skill", "skills")
 }
 
-// anchorFiles is the edit that keeps each relative {file:NAME} pointing into dir.
-func anchorFiles(dir string) home.Edit {
-	const opening = "{file:"
-	return func(content string) (string, error) {
-		return regexp.MustCompile(`\{file:[^/~{}]`).ReplaceAllStringFunc(content, func(match string) string {
-			return opening + dir + "/" + match[len(opening):]
-		}), nil
-	}
+var (
+	// fileReference matches a {file:PATH} that starts at the root or the home folder, and relativeReference the start of any other.
+	fileReference     = text.Pattern(`\{file:~?/[^{}]+\}`)
+	relativeReference = text.Pattern(`\{file:[^/~{}]`)
+)
+
+const referenceStart = "{file:"
+
+// anchorFiles keeps each relative {file:PATH} in content pointing into dir.
+func anchorFiles(dir, content string) string {
+	return relativeReference().ReplaceAllStringFunc(content, func(match string) string {
+		return referenceStart + dir + "/" + match[len(referenceStart):]
+	})
 }
 
-// readFiles is an edit that changes nothing. It lets OpenCode read each {file:NAME} that the user's settings name.
-func readFiles(h *home.Home) home.Edit {
+// referredFile returns the path in a match of fileReference.
+func referredFile(reference string) string {
+	path := reference[len(referenceStart) : len(reference)-1]
+	if inHome, ok := strings.CutPrefix(path, "~"); ok {
+		return home.Real("", inHome)
+	}
+	return path
+}
+
+// lendFiles is the edit that lets OpenCode read each {file:PATH} that the user's settings in dir name.
+// A file that holds a key which is behind the gateway stays hidden, and the placeholder stands in the settings instead.
+func lendFiles(h *home.Home, dir string) home.Edit {
 	return func(content string) (string, error) {
-		for _, match := range regexp.MustCompile(`\{file:(~?)(/[^{}]+)\}`).FindAllStringSubmatch(content, -1) {
-			path := match[2]
-			if match[1] != "" {
-				path = home.Real("", path)
+		return fileReference().ReplaceAllStringFunc(anchorFiles(dir, content), func(reference string) string {
+			path := referredFile(reference)
+			if placeholder, ok := h.Placeholder(keyIn(path)); ok {
+				return placeholder
 			}
 			h.Read(path)
-		}
-		return content, nil
+			return reference
+		}), nil
 	}
 }
 

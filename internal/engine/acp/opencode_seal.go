@@ -3,10 +3,12 @@ package acp
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/engine/provider"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // openCodeFiles are the user's settings files, the weakest first.
@@ -99,11 +101,11 @@ func readOpenCodeAccounts() provider.Accounts {
 	for _, file := range append(files, home.Real("OPENCODE_CONFIG", "")) {
 		var settings openCodeProviders
 		home.Peek(file, &settings)
-		settings.addTo(accounts)
+		settings.addTo(accounts, filepath.Dir(file))
 	}
 	var settings openCodeProviders
 	home.PeekText(os.Getenv("OPENCODE_CONFIG_CONTENT"), &settings)
-	settings.addTo(accounts)
+	settings.addTo(accounts, "")
 
 	var logins map[string]struct{ Type, Key string }
 	home.Peek(realOpenCodeLogin(), &logins)
@@ -118,24 +120,28 @@ func readOpenCodeAccounts() provider.Accounts {
 	return accounts
 }
 
-func (s openCodeProviders) addTo(accounts provider.Accounts) {
+// addTo adds the providers of the settings file in dir, which is empty for settings that are in no file.
+func (s openCodeProviders) addTo(accounts provider.Accounts, dir string) {
 	for id, p := range s.Provider {
-		p.addTo(accounts.Get(id))
+		p.addTo(accounts.Get(id), dir)
 	}
 	for id, p := range s.Providers {
-		p.addTo(accounts.Get(id))
+		p.addTo(accounts.Get(id), dir)
 	}
 }
 
-func (p openCodeProvider) addTo(account *provider.Account) {
+func (p openCodeProvider) addTo(account *provider.Account, dir string) {
 	baseURL := cmp.Or(p.Settings.BaseURL, p.Options.BaseURL)
 	account.BaseURL = cmp.Or(fromVariable(baseURL), account.BaseURL, p.API)
 	for _, name := range p.Env {
 		account.Keys = append(account.Keys, os.Getenv(name))
 	}
 	key := fromVariable(cmp.Or(p.Settings.APIKey, p.Options.APIKey))
+	if dir != "" {
+		key = fromFile(key, dir)
+	}
 	if strings.Contains(key, "{") {
-		// OpenCode puts this key together itself, as from {file:PATH}.
+		// OpenCode puts this key together itself, from several parts.
 		account.SignsItself = true
 	}
 	account.Keys = append(account.Keys, key)
@@ -147,4 +153,22 @@ func fromVariable(setting string) string {
 		return os.Getenv(strings.TrimSuffix(name, "}"))
 	}
 	return setting
+}
+
+// fromFile returns the key that a setting of the form {file:PATH} stands for, and any other setting as it is.
+func fromFile(setting, dir string) string {
+	anchored := anchorFiles(dir, setting)
+	if fileReference().FindString(anchored) != anchored || anchored == "" {
+		return setting
+	}
+	return cmp.Or(keyIn(referredFile(anchored)), setting)
+}
+
+// maxKeyFile is the size of the largest file that is taken for a key, in bytes.
+const maxKeyFile = 16 << 10
+
+// keyIn returns the content of a file as OpenCode uses it, or "". OpenCode itself reports a file that cannot be read.
+func keyIn(path string) string {
+	content, _ := text.ReadFile(path, maxKeyFile)
+	return strings.TrimSpace(content)
 }

@@ -72,6 +72,12 @@ func (h *Home) Withhold(keys ...string) {
 	}
 }
 
+// Placeholder returns what the agent gets in place of a key, if that has been withheld.
+func (h *Home) Placeholder(key string) (placeholder string, ok bool) {
+	placeholder, ok = h.placeholders[key]
+	return placeholder, ok
+}
+
 // concealer replaces the keys that are known by now. The longest comes first, since it may contain a shorter one.
 func (h *Home) concealer() *strings.Replacer {
 	var pairs []string

@@ -47,7 +47,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	from := home.Real("PI_CODING_AGENT_DIR", ".pi/agent")
 	h := home.For(o)
 	h.Pass(drive.ProviderEnv()...)
-	h.Pass("PI_OFFLINE", "PI_PACKAGE_DIR", "PI_CACHE_RETENTION", "PI_TELEMETRY")
+	h.Pass("ANTHROPIC_OAUTH_TOKEN", "PI_OFFLINE", "PI_PACKAGE_DIR", "PI_CACHE_RETENTION", "PI_TELEMETRY")
 	moves := seal(h, from)
 	a.lendLogin(h, o, from)
 	if len(moves) == 0 {

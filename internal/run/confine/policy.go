@@ -146,7 +146,7 @@ func withAccess(p sandbox.Policy, a config.Access) sandbox.Policy {
 
 func (s Site) withAgent(p sandbox.Policy, a Agent) sandbox.Policy {
 	p = withAccess(p, s.Settings.Engines[a.Engine].Access)
-	p.Env = append(p.Env, a.Needs.Env...)
+	p.Env = append(p.Env, agentVariables(a)...)
 	p.Read = append(p.Read, a.Needs.Read...)
 	p.Write = append(p.Write, a.Needs.Write...)
 	p.Write = append(p.Write, a.State)
