@@ -2,10 +2,8 @@ package egress
 
 import (
 	"context"
-	"io"
 	"net"
 	"strconv"
-	"sync"
 )
 
 // Relay joins each connection that l accepts to one that dial makes. When ctx ends, it closes them all, and l.
@@ -60,24 +58,3 @@ func join(ctx context.Context, a, b net.Conn) {
 	pour(b, a)
 	<-done
 }
-
-// copyAtOnce writes each piece as soon as it has read it.
-func copyAtOnce(to io.Writer, from io.Reader) error {
-	buffer := copyBuffers.Get()
-	defer copyBuffers.Put(buffer)
-	// The wrappers keep io from splicing, which measures slower on the loopback than a large buffer.
-	_, err := io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, buffer)
-	return err
-}
-
-// copyBuffers are larger than the usual ones, because each piece of a download wakes its reader.
-var copyBuffers = &bufferPool{sync.Pool{New: func() any { return new([copyBufferSize]byte) }}}
-
-const copyBufferSize = 128 << 10
-
-// bufferPool implements httputil.BufferPool.
-type bufferPool struct{ pool sync.Pool }
-
-func (b *bufferPool) Get() []byte { return b.pool.Get().(*[copyBufferSize]byte)[:] }
-
-func (b *bufferPool) Put(buffer []byte) { b.pool.Put((*[copyBufferSize]byte)(buffer)) }
