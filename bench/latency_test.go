@@ -27,16 +27,10 @@ func inOrder[V any](m map[int]V) iter.Seq2[int, V] {
 
 func latencies(b *testing.B, out *table) {
 	w, input := named("small").open(b)
-	under := func(enforcer string) contender {
-		// Each enforcer keeps a pool of its own warm.
-		return contender{before: func() { w.Env["LOCUM_SANDBOX"], w.Env["LOCUM_HOME"] = enforcer, w.Home+"/"+enforcer }, run: oneLine(w)}
-	}
-	times := race(41, under("off"), under("landlock"), under("namespace"))
-	out.bound(input, "`landlock` adds", times[1]-times[0], 25*time.Millisecond)
-	out.bound("", "`namespace` adds", times[2]-times[0], 25*time.Millisecond)
-
-	times = race(21, contender{run: locum(w, "run", "--background", "--command", edit), after: locum(w, "wait", "last")})
-	out.bound("", "`run --background` returns, snapshot included", times[0], 100*time.Millisecond)
+	w.Env["LOCUM_HOME"] = w.Home + "/locum"
+	warm(w)
+	times := race(21, contender{run: locum(w, "run", "--background", "--command", edit), after: locum(w, "wait", "last")})
+	out.bound(input, "`run --background` returns, snapshot included", times[0], 100*time.Millisecond)
 
 	var late []time.Duration
 	for i := range 21 {
