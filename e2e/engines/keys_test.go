@@ -49,3 +49,20 @@ func TestKeysStayOutside(t *testing.T) {
 		})
 	}
 }
+
+func TestOpenCodesKeyFileStaysOutside(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Files: project})
+	server := model.Start(t, model.Steps(model.Shell("cat "+w.Home+"/.keys/mock; echo looked"), model.Say("Looked.")))
+	server.Setup(w, "opencode")
+	w.Write(w.Home+"/.keys/mock", model.Key+"\n")
+	settings := w.Home + "/.config/opencode/opencode.json"
+	w.Write(settings, strings.Replace(w.Read(settings), model.Key, "{file:~/.keys/mock}", 1))
+
+	want(t, w.Result("run", "--engine", "opencode", "read the key"), record.NoChanges)
+	requests := server.Requests()
+	last := requests[len(requests)-1]
+	if last.Key != model.Key || !strings.Contains(last.Result(), "looked") || strings.Contains(last.Result(), model.Key) {
+		t.Errorf("the model got the key %q, and the delegate read %q", last.Key, last.Result())
+	}
+}
