@@ -20,6 +20,11 @@ func TestEveryEngineCanBeSteered(t *testing.T) {
 			id := d.Result("run", "--background", "--check", "grep steered a.txt", "begin").ID
 			rig.Eventually(t, "the delegate's command", func() bool { return len(rig.Survivors(t, marker)) > 0 })
 			rig.Eventually(t, "its log", func() bool { return strings.Contains(d.Locum("logs", id).Stdout, "sleep "+marker) })
+			if engine == "pi" || engine == "claude" || engine == "agy" {
+				if live := d.Result("show", id); live.Usage.InputTokens == 0 {
+					t.Errorf("the live run shows no tokens: %+v", live)
+				}
+			}
 
 			d.will(turn{shell: "cat first.txt && echo steered > a.txt", answer: "Turned round."})
 			d.Locum("steer", id, "go the other way").Want(0, "Steered begin")

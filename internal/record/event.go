@@ -106,6 +106,8 @@ type Event struct {
 	Again bool `json:"again,omitempty"`
 	// InReview marks an event that comes from the review of this run's patch.
 	InReview bool `json:"in_review,omitempty"`
+	// Usage is what the agent's turn has used so far, if the agent has said. It goes into the live result, not into the log.
+	Usage Usage `json:"-"`
 }
 
 // Watcher hears a run's events, one at a time. It must not block.

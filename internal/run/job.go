@@ -25,6 +25,7 @@ type job struct {
 	plan       plan.Plan
 	story      story
 	supervisor *supervisor
+	tally      tally
 
 	// These are nil until start has made them. A run that combines patches or proves changes has no delegate.
 	copy     *snapshot.Copy

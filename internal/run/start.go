@@ -43,7 +43,7 @@ func (j *job) readyDelegate() (err error) {
 	options.State = j.core.Ledger.Store.State(header.Thread, header.Engine)
 	setup := turn.Setup{
 		Agents: j.core.Agents, Site: j.plan.Site, Engine: j.plan.Engine, Bundle: header.Bundle,
-		Timeout: j.plan.Limits.Timeout, Silence: j.plan.Limits.Silence, Emit: j.supervisor.emit,
+		Timeout: j.plan.Limits.Timeout, Silence: j.plan.Limits.Silence, Emit: j.hearDelegate,
 		Rescue: func(temp string) error { return j.copy.Rescue(temp) },
 	}
 	j.delegate, err = turn.New(setup, options, j.plan.Request.Images)

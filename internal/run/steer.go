@@ -102,6 +102,7 @@ func (j *job) steerable(ctx context.Context, brief prompt.Brief) (turn.Result, e
 		}
 	}()
 	brief.Steers = j.story.steers
+	j.tally = tally{before: j.result()}
 	result, err := j.delegate.Take(turnCtx, j.copy.Workspace(), brief)
 	stop(nil)
 	<-watched

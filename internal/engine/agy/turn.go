@@ -38,7 +38,7 @@ func newTurn(conversation, model string, emit func(record.Event)) *turn {
 }
 
 func (t *turn) event(kind record.EventKind, what, path string) {
-	t.emit(record.Event{Time: time.Now(), Kind: kind, Text: what, Path: path})
+	t.emit(record.Event{Time: time.Now(), Kind: kind, Text: what, Path: path, Usage: t.outcome.Usage})
 }
 
 func (t *turn) warn(warning string) {
@@ -145,6 +145,7 @@ func (t *turn) tool(s *step) {
 		Text:    text.Line(cmp.Or(p.ToolName, s.Tool), 80),
 		Path:    cmp.Or(p.Path, p.AbsolutePath),
 		Command: p.CommandLine,
+		Usage:   t.outcome.Usage,
 	})
 }
 

@@ -37,8 +37,15 @@ type Turn struct {
 // Emit reports one event.
 func (t *Turn) Emit(kind record.EventKind, s string) {
 	if s != "" {
-		t.emit(record.Event{Time: time.Now(), Kind: kind, Text: s})
+		t.report(record.Event{Kind: kind, Text: s})
 	}
+}
+
+// report passes an event on, with the time and the tokens so far.
+func (t *Turn) report(e record.Event) {
+	e.Time = time.Now()
+	e.Usage = t.Usage
+	t.emit(e)
 }
 
 // Began records the conversation's id.
@@ -73,14 +80,14 @@ func (t *Turn) Call(tool, path string) {
 	if path != "" {
 		kind = record.Edit
 	}
-	t.emit(record.Event{Time: time.Now(), Kind: kind, Text: tool, Path: path})
+	t.report(record.Event{Kind: kind, Text: tool, Path: path})
 }
 
 // Use reports the start of a tool call that runs a command or reads a path. Either may be empty.
 func (t *Turn) Use(tool, command, path string) {
 	t.Worked = true
 	t.ended = true
-	t.emit(record.Event{Time: time.Now(), Kind: record.Tool, Text: tool, Command: command, Path: path})
+	t.report(record.Event{Kind: record.Tool, Text: tool, Command: command, Path: path})
 }
 
 // Spawn reports the start of one of the agent's own children.
