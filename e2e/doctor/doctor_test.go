@@ -150,13 +150,14 @@ func TestTheReportIsRedacted(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Files: project, Env: map[string]string{
 		"ANTHROPIC_API_KEY": "dummy-key-of-the-user", "OWN_TOKEN": "dummy-token-of-the-user", "LOCUM_CHECK": "./billing-tests",
+		"USER": "my-login",
 	}})
 	w.Write(w.Project+"/.locum/config.yaml", "repair: 1\n")
-	w.Write(w.Home+"/.config/locum/config.yaml", "env: [OWN_TOKEN]\n")
-	w.Write(w.Bin+"/claude", "#!/bin/sh\necho \"no luck for someone@example.com with $OWN_TOKEN in $HOME\" >&2\nexit 1\n")
-	w.Locum("doctor").Want(1, "billing-tests", w.Project, w.Home)
+	w.Write(w.Home+"/.config/locum/config.yaml", "env: [OWN_TOKEN]\nengines: {inhouse: {acp: [/opt/inhouse/agent]}}\n")
+	w.Write(w.Bin+"/claude", "#!/bin/sh\necho \"no luck for someone@example.com with $OWN_TOKEN in $HOME and /mnt/c/Users/my-login/bin\" >&2\nexit 1\n")
+	w.Locum("doctor").Want(1, "billing-tests", w.Project, w.Home, "inhouse", "my-login", "locum config set engine NAME")
 	for _, flags := range [][]string{{"doctor", "--report"}, {"doctor", "--report", "--json"}} {
 		out := w.Locum(flags...).Want(1, "kernel: ", "forbidden reads", "does not start", "no luck")
-		lacks(t, out, "billing-tests", w.Project, w.Home, "of-the-user", "someone@")
+		lacks(t, out, "billing-tests", w.Project, w.Home, "of-the-user", "someone@", "inhouse", "my-login")
 	}
 }

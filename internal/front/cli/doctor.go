@@ -68,7 +68,7 @@ func (a *app) doctor(ctx context.Context, o doctorOptions) error {
 		wording += "\nA redacted capture is in " + text.Name(turn.Capture) + ". Read it before you share it.\n"
 	}
 	if o.report {
-		account := doctor.Redact(a.Version, a.core.Paths, a.dir, found)
+		account := doctor.Redact(a.Version, a.core, a.dir, found)
 		summary = map[string]any{"system": account.System, "items": account.Items}
 		wording = accountText(account)
 		defer a.note("Keys, your home folder and your project's names are left out. Read it before you share it.")
@@ -83,7 +83,7 @@ func accountText(account doctor.Account) string {
 }
 
 func (a *app) liveCheck(ctx context.Context, q catalog.Question, found []doctor.Diagnosis) (livecheck.Report, error) {
-	about := accountText(doctor.Redact(a.Version, a.core.Paths, a.dir, found))
+	about := accountText(doctor.Redact(a.Version, a.core, a.dir, found))
 	watch, stop := a.progress()
 	defer stop()
 	q.Dir = a.dir

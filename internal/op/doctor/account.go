@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/locum/locum/internal/config"
 	"github.com/locum/locum/internal/repo/workspace"
+	"github.com/locum/locum/internal/run"
 	"github.com/locum/locum/internal/util/dirs"
 	"github.com/locum/locum/internal/util/secret"
 	"github.com/locum/locum/internal/util/text"
@@ -25,7 +25,10 @@ type Account struct {
 }
 
 // Redact makes an account of what was found in dir. Of the lines that quote the project, it keeps only the state.
-func Redact(version string, paths config.Paths, dir string, found []Diagnosis) Account {
+func Redact(version string, core *run.Core, dir string, found []Diagnosis) Account {
+	paths := core.Paths
+	// Settings that do not load define no engine that doctor could have tried.
+	settings, _ := core.Settings(dir)
 	// Outside a project there is no root to hide.
 	project, _ := workspace.Find(dir)
 	clean := func(s string) string {
@@ -38,6 +41,10 @@ func Redact(version string, paths config.Paths, dir string, found []Diagnosis) A
 		if home, err := os.UserHomeDir(); err == nil && home != "/" {
 			s = text.MovePath(s, dirs.Real(home), "~")
 		}
+		// Nix, WSL and some version managers keep programs under the user's name, outside the home folder.
+		if user := os.Getenv("USER"); user != "" {
+			s = strings.ReplaceAll(s, "/"+user+"/", "/<user>/")
+		}
 		return secret.Anonymize(s, os.Environ())
 	}
 
@@ -46,7 +53,11 @@ func Redact(version string, paths config.Paths, dir string, found []Diagnosis) A
 		account.System = append(account.System, text.Line(clean(line), 300))
 	}
 	for _, d := range found {
-		if quotesUser(d) {
+		isOwnEngine := len(settings.Engines[d.Name].ACP) > 0
+		if isOwnEngine {
+			d.Name = "own engine"
+		}
+		if isOwnEngine || quotesUser(d) {
 			d.Detail = "(left out)"
 			d.Remedy = ""
 		}

@@ -65,6 +65,9 @@ func examineEngine(ctx context.Context, core *run.Core, site confine.Site, e eng
 	if isDefault {
 		found.Detail += " (the default)"
 	}
+	if isDefault && found.State == Broken {
+		found.Remedy += `; or choose another agent with "locum config set engine NAME"`
+	}
 	return found
 }
 
