@@ -77,3 +77,24 @@ func TestWaitForAnyLeavesTheOthersGoing(t *testing.T) {
 	w.Locum("list", "--status", "timeout").Want(0, "No run has that status")
 	w.Locum("list", "--status", "done").Want(2, "not a status")
 }
+
+func TestWaitingForAllNamesEvenOneRun(t *testing.T) {
+	w := newWorld(t)
+	going(w, "lonely work")
+	w.Terminal("locum wait --all").WaitFor("lonely-work")
+}
+
+func TestFlagsThatExcludeEachOtherAreBadUsage(t *testing.T) {
+	w := newWorld(t)
+	for _, line := range []string{
+		"wait --all --any", "diff --stat --tests", "logs --follow --raw", "trust --yes --revoke", "config unset engine --local --project",
+	} {
+		var failure struct {
+			ExitCode int `json:"exit_code"`
+		}
+		w.Locum(strings.Fields(line+" --json")...).Want(2, "cannot go together", "--help").JSON(&failure)
+		if failure.ExitCode != 2 {
+			t.Errorf("the JSON of %q has the exit code %d", line, failure.ExitCode)
+		}
+	}
+}

@@ -203,6 +203,10 @@ For diff, check, apply and --on, "last" is the newest run that has a patch.`,
 
 // prepare comes before every command. No command that a person gives sees a project with an apply half done.
 func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	// Cobra would check this only after the arguments count as parsed, and so not as bad usage.
+	if err := cmd.ValidateFlagGroups(); err != nil {
+		return fmt.Errorf("some of these flags cannot go together: %w", err)
+	}
 	if err := a.open(); err != nil {
 		return err
 	}

@@ -126,8 +126,6 @@ func (f *scopeFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.local, "local", false, "for this project alone, in your own file")
 	cmd.Flags().BoolVar(&f.project, "project", false, "in the project's .locum/config.yaml, which you share")
 	cmd.MarkFlagsMutuallyExclusive("local", "project")
-	// Cobra would check this only after the arguments count as parsed.
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error { return usage.Wrap(cmd.ValidateFlagGroups()) }
 }
 
 func (f *scopeFlags) request(dir, key string) settings.Request {

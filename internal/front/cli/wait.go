@@ -44,7 +44,7 @@ The exit code is 0 if all passed, 3 if one is still going, and otherwise 1.`,
 			switch {
 			case first:
 				return a.printVerdicts(a.asTheyEnd(ctx, runs, 1))
-			case len(runs) == 1 || (a.json && !all):
+			case !all && (len(runs) == 1 || a.json):
 				// A script that names its runs gets them back in that order.
 				return a.printVerdicts(a.inTurn(ctx, runs))
 			default:
