@@ -128,6 +128,22 @@ func TestBranchLeavesTheFilesAlone(t *testing.T) {
 	wantText(w, "a\n")
 }
 
+func TestTheRowOfARaceShowsAndAppliesItsWinner(t *testing.T) {
+	w := newWorld(t)
+	w.Locum("race", "--no-review", "--check", "grep won a.txt", "--command", "echo lost > a.txt", "--command", "echo won > a.txt", "try").Want(0)
+	term := openScreen(w)
+	term.Press("g", "5")
+	inOrder(t, term.WaitFor("+won"), "race ", "✓ won by", "· race")
+	term.Press("a")
+	term.WaitFor("[y/N]")
+	term.Press("y")
+	term.WaitFor("u undo")
+	wantText(w, "won\n")
+	term.Press("u", "y")
+	term.WaitFor("✓ undid")
+	wantText(w, "a\n")
+}
+
 func TestCommentsGoBackInOneTurn(t *testing.T) {
 	w := newWorld(t)
 	first := finished(w, "change the letter", "echo b > a.txt")

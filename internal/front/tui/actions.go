@@ -85,7 +85,7 @@ func (m *model) picked() (picks []record.Pick, what string) {
 }
 
 func (m *model) askApply() {
-	r := m.current()
+	r := m.outcomeOf(m.current())
 	picks, what := m.picked()
 	question := "Apply " + what + " to your files?"
 	if r.Status == record.NeedsReview {
@@ -97,7 +97,7 @@ func (m *model) askApply() {
 }
 
 func (m *model) askBranch() {
-	r := m.current()
+	r := m.outcomeOf(m.current())
 	picks, what := m.picked()
 	m.confirm(r, "Commit "+what+" on a new branch? Your files stay as they are.", func() {
 		m.land(r, apply.Request{Part: picks, Branch: &apply.Branch{}})
@@ -169,7 +169,7 @@ func (m *model) showProgress(e record.Event) {
 }
 
 func (m *model) askUndo() {
-	r := m.current()
+	r := m.outcomeOf(m.current())
 	m.confirm(r, "Take this run's last apply out of your files?", func() {
 		m.act("undoing "+r.Called(), func(ctx context.Context) (string, error) {
 			undone, err := undo.Run(ctx, m.core.Ledger, r.Project, r.ID)

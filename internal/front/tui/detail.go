@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/locum/locum/internal/front/report"
 	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/util/text"
@@ -33,6 +35,8 @@ const (
 	manyRows = 3000
 	// logBytes bounds what is shown of one check's output.
 	logBytes = 256 << 10
+	// barWidth is that of the margin and the bar before quoted text.
+	barWidth = 3
 )
 
 // detail is the state of the views of one run.
@@ -102,9 +106,9 @@ func (m *model) loadView() {
 			d.window.top = far
 		}
 	case answerView:
-		d.lines = m.orElse(m.quote(strings.TrimSpace(d.run.Answer)), "The delegate gave no answer.")
+		d.lines = m.orElse(m.quote(strings.TrimSpace(m.outcomeOf(d.run).Answer)), "The delegate gave no answer.")
 	case testsView:
-		d.lines = m.orElse(m.tests(d.run), "No check ran.")
+		d.lines = m.orElse(m.tests(m.outcomeOf(d.run)), "No check ran.")
 	default:
 		m.loadDiff()
 		d.lines = m.note(d.whyNoDiff())
@@ -160,9 +164,22 @@ func (m *model) checkOutput(c record.Check) []string {
 	}
 	var lines []string
 	for line := range strings.Lines(text.Clip(string(log), logBytes)) {
-		lines = append(lines, m.quote(text.StripEscapes(line))...)
+		lines = append(lines, m.quote(fitBanner(text.StripEscapes(line), m.width-barWidth))...)
 	}
 	return lines
+}
+
+// fitBanner shortens the filler of a line such as "==== FAILURES ====", so that it fits a width.
+// Test runners draw those for 80 columns, and the bar before them takes a few.
+func fitBanner(line string, width int) string {
+	banner := strings.TrimRight(line, "\r\n")
+	for _, filler := range []string{"===", "___", "---"} {
+		for ansi.StringWidth(banner) > width && len(banner) < 2*width && strings.HasPrefix(banner, filler) && strings.HasSuffix(banner, filler) {
+			banner = banner[1 : len(banner)-1]
+			line = banner + "\n"
+		}
+	}
+	return line
 }
 
 // showsDiff reports whether the keys move in a diff.
@@ -189,7 +206,11 @@ func (m *model) drawDetail(height int) []string {
 		}
 	}
 
-	title := " " + m.style.Bold(text.Name(d.run.Called())) + "  " + m.state(d.run)
+	about := cells{name: text.Name(d.run.Called()), state: m.state(d.run), engine: text.Name(d.run.Engine)}
+	if d.run.Lead != nil {
+		about = m.leadCells(about, d.run)
+	}
+	title := " " + m.style.Bold(about.name) + "  " + about.state
 	tabs := ""
 	for v := range viewCount {
 		tab := fmt.Sprintf("%d %s", v+1, v)
@@ -203,7 +224,7 @@ func (m *model) drawDetail(height int) []string {
 		}
 	}
 	head := []string{
-		m.spread(title, m.style.Dim(d.run.ID+" · "+text.Name(d.run.Engine))),
+		m.spread(title, m.style.Dim(d.run.ID+" · "+about.engine)),
 		m.spread(tabs, m.style.Dim(position)),
 		m.rule(m.diffPlace()),
 	}

@@ -24,7 +24,7 @@ func (m *model) loadDiff() {
 	case d.diffIsFinal:
 	case !r.Status.Live():
 		d.diffIsFinal = true
-		loaded, err := readDiff(r)
+		loaded, err := readDiff(m.outcomeOf(r))
 		m.setDiff(d, loaded, err)
 	case !d.peeking && time.Now().After(d.nextPeek):
 		d.peeking = true

@@ -71,3 +71,15 @@ func TestEveryFrameFitsItsWindowAndIsInert(t *testing.T) {
 		})
 	})
 }
+
+func TestOnlyABannerIsShortenedToFit(t *testing.T) {
+	for line, want := range map[string]string{
+		"======= FAILURES =======\n":  "===== FAILURES =====\n",
+		"=== FAILURES ===\n":          "=== FAILURES ===\n",
+		"--- FAIL: TestSomethingLong": "--- FAIL: TestSomethingLong",
+	} {
+		if got := fitBanner(line, 20); got != want {
+			t.Errorf("%q became %q, want %q", line, got, want)
+		}
+	}
+}

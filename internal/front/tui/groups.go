@@ -63,6 +63,17 @@ func (m *model) leadCells(c cells, lead record.Result) cells {
 	return c
 }
 
+// outcomeOf returns the run that has r's patch: the winner of a race, the combined run of a team, and otherwise r itself.
+func (m *model) outcomeOf(r record.Result) record.Result {
+	if r.Lead == nil || r.Status.Live() {
+		return r
+	}
+	if outcome, found := m.list.find(r.Lead.Outcome); found {
+		return outcome
+	}
+	return r
+}
+
 // groupReport words the race or the team that lead leads. It is read once for each listing.
 func (m *model) groupReport(lead record.Result) string {
 	if words, known := m.list.groups[lead.ID]; known {

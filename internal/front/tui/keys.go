@@ -91,7 +91,7 @@ func (m *model) diffKeys() []binding {
 	step := map[string]int{"]": 1, "[": -1, "}": 1, "{": -1, "right": 1, "l": 1, "left": -1, "h": -1}
 	const sideways = 20
 	return []binding{
-		{keys: "space", short: "pick", help: "pick the hunk or the file", usable: inFile && canApply(r), do: func(string) { d.toggle() }},
+		{keys: "space", short: "pick", help: "pick the hunk or the file", usable: inFile && canApply(m.outcomeOf(r)), do: func(string) { d.toggle() }},
 		{keys: "c", short: "comment", help: "comment on the line", usable: inFile && hasDelegate(r), do: plain(m.askComment)},
 		{keys: "] [", label: "] [", help: "next hunk, or the one before", usable: here, do: func(key string) { d.jump(hunkLine, step[key]) }},
 		{keys: "} {", label: "} {", help: "next file, or the one before", usable: here, do: func(key string) { d.jump(fileLine, step[key]) }},
@@ -103,6 +103,7 @@ func (m *model) actionKeys() []binding {
 	r := m.current()
 	live := r.Status.Live()
 	over := r.ID != "" && !live
+	outcome := m.outcomeOf(r)
 	// The last line says so when a key would send comments.
 	sending := func(verb string) string {
 		if n := len(m.comments[r.ID]); n > 0 {
@@ -111,13 +112,13 @@ func (m *model) actionKeys() []binding {
 		return verb
 	}
 	all := []binding{
-		{keys: "a", short: "apply", help: "apply it, or what is picked", usable: canApply(r), do: plain(m.askApply)},
-		{keys: "u", short: "undo", help: "take its last apply back", usable: over && m.canUndo(r), do: plain(m.askUndo)},
+		{keys: "a", short: "apply", help: "apply it, or what is picked", usable: canApply(outcome), do: plain(m.askApply)},
+		{keys: "u", short: "undo", help: "take its last apply back", usable: over && m.canUndo(outcome), do: plain(m.askUndo)},
 		{keys: "s", short: sending("steer"), help: "steer it, with your comments", usable: live && hasDelegate(r), do: plain(m.askSteer)},
 		{keys: "r", short: sending("continue"), help: "continue, with your comments", usable: over && hasDelegate(r), do: plain(m.askContinue)},
 		{keys: "x", short: "cancel", help: "cancel it, and keep its work", usable: live, do: plain(m.askCancel)},
 		{keys: "n", short: "new", help: "start a new task", usable: m.open == nil, do: plain(m.askTask)},
-		{keys: "b", short: "branch", help: "commit it on a new branch", usable: canApply(r), do: plain(m.askBranch)},
+		{keys: "b", short: "branch", help: "commit it on a new branch", usable: canApply(outcome), do: plain(m.askBranch)},
 		{keys: "d", short: "discard", help: "delete it, with its patch", usable: over, do: plain(m.askDiscard)},
 	}
 	for i := range all {
