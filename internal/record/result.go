@@ -188,6 +188,15 @@ func (r Result) CheckedByModel() bool {
 	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.ChosenBy == ByModel })
 }
 
+// CheckTime is how long the patched pass of the result's checks took.
+func (r Result) CheckTime() time.Duration {
+	var took time.Duration
+	for _, c := range r.Checks {
+		took += c.Took()
+	}
+	return took
+}
+
 // Reason returns the first of the result's reasons, or a zero one.
 func (r Result) Reason() Reason {
 	if len(r.Reasons) == 0 {

@@ -30,8 +30,6 @@ type work struct {
 	reinstall []string
 	// warnings say what a reader must know of the patch. They hold however the turn ended, since any patch can be forced.
 	warnings []string
-	// latent is true when a warning is about something that will run unconfined once the patch is applied.
-	latent bool
 }
 
 // capture stores the workspace's changes as the run's patch.
@@ -63,7 +61,6 @@ func (j *job) capture(ctx context.Context) (*work, error) {
 		return nil, err
 	}
 	latentWarnings := latent.Warnings(w.delivered, j.plan.Site.Project.Root)
-	w.latent = len(latentWarnings) > 0
 	w.warnings = slices.Concat(captured.Warnings, lost, latentWarnings, w.warnings)
 	return w, j.supervisor.markSaved()
 }

@@ -68,11 +68,8 @@ func (j *job) branch(ctx context.Context, r record.Result) (record.Result, error
 }
 
 func (j *job) apply(ctx context.Context, r record.Result) (record.Result, error) {
-	if err := land.Unseen(r); err != nil && !j.plan.Request.NoCheck {
+	if err := land.Unseen(j.core.Ledger, r); err != nil && !j.plan.Request.NoCheck {
 		return r, fmt.Errorf("the patch was not applied, because %w: read it, then run \"locum apply %s\"", err, r.ID)
-	}
-	if j.story.work().latent && !j.plan.Request.NoCheck {
-		return r, fmt.Errorf("the patch was not applied, because a part of it would act outside the sandbox: read it, then run \"locum apply %s\"", r.ID)
 	}
 	if err := land.Grounded(j.core.Ledger, r, nil); err != nil {
 		return r, fmt.Errorf("the patch was not applied, because %w", err)

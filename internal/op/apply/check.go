@@ -190,7 +190,7 @@ func (a *applier) takes(check record.Result) bool {
 
 // start runs a check that is due, or with patience only begins it. A person is asked first if it is slow.
 func (a *applier) start(ctx context.Context, request record.Request) (record.Result, error) {
-	if took := checkTime(a.work.Source); took > slow && a.request.AskSlow != nil {
+	if took := a.work.Source.CheckTime(); took > slow && a.request.AskSlow != nil {
 		switch a.request.AskSlow(took) {
 		case Stop:
 			return record.Result{}, errors.New("nothing was applied")
@@ -215,7 +215,7 @@ func (a *applier) await(ctx context.Context, check record.Result) (record.Result
 	}
 	pending := &PendingError{Run: a.work.Source.ID, Check: check.ID}
 	if a.request.Patience > 0 {
-		if checkTime(a.work.Source) > slow {
+		if a.work.Source.CheckTime() > slow {
 			return check, pending
 		}
 		var cancel context.CancelFunc
@@ -227,13 +227,4 @@ func (a *applier) await(ctx context.Context, check record.Result) (record.Result
 		return ended, pending
 	}
 	return ended, err
-}
-
-// checkTime is how long the patched pass of r's checks took.
-func checkTime(r record.Result) time.Duration {
-	var took time.Duration
-	for _, c := range r.Checks {
-		took += c.Took()
-	}
-	return took
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -118,7 +117,7 @@ func pair(entries []*entry, logs string) []*pairing {
 				continue
 			}
 			dir := filepath.Join(logs, author.row.Run.ID+"-on-"+code.row.Run.ID)
-			usual := max(checkTime(*author.row.Run), checkTime(*code.row.Run))
+			usual := max(author.row.Run.CheckTime(), code.row.Run.CheckTime())
 			pairings = append(pairings, &pairing{
 				author: author, code: code,
 				pass:    verify.Cross{Tests: author.split.Tests, Code: code.split.Code, Dir: dir, Usual: usual},
@@ -127,13 +126,6 @@ func pair(entries []*entry, logs string) []*pairing {
 		}
 	}
 	return pairings
-}
-
-func checkTime(r record.Result) (total time.Duration) {
-	for _, c := range r.Checks {
-		total += c.Ended.Sub(c.Started)
-	}
-	return total
 }
 
 // runSideBySide fills the pairings in the race's own workspace, and in as many more as still match it, up to max_runs.

@@ -2,13 +2,11 @@ package race
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/locum/locum/internal/op/apply"
 	"github.com/locum/locum/internal/record"
-	"github.com/locum/locum/internal/repo/latent"
 	"github.com/locum/locum/internal/run/land"
 )
 
@@ -31,25 +29,10 @@ func (r *race) land(ctx context.Context, winner record.Result) error {
 	if !r.Run.Apply {
 		return nil
 	}
-	if err := r.landsUnseen(winner); err != nil {
+	if err := land.Unseen(r.core.Ledger, winner); err != nil {
 		return readFirst(err)
 	}
 	return r.deliver(ctx, winner, nil)
-}
-
-// landsUnseen says why a person should read a patch before it reaches their files, if they should.
-func (r *race) landsUnseen(winner record.Result) error {
-	if err := land.Unseen(winner); err != nil {
-		return err
-	}
-	p, err := r.core.Ledger.Patch(winner.ID)
-	if err != nil {
-		return fmt.Errorf("its patch cannot be opened (%w)", err)
-	}
-	if len(latent.Warnings(p, winner.Project)) > 0 {
-		return errors.New("a part of it would act outside the sandbox")
-	}
-	return nil
 }
 
 // deliver commits the winner on a branch, or with a nil one applies it. It is checked again if the user's files have changed.

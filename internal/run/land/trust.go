@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/latent"
 	"github.com/locum/locum/internal/run/ledger"
 )
 
@@ -14,15 +15,23 @@ import (
 var (
 	ErrUnverified     = errors.New("no check verified it")
 	ErrCheckedByModel = errors.New("the checks that verified it were named in a tool call, in place of the project's")
+	ErrActsOutside    = errors.New("a part of it would act outside the sandbox")
 )
 
 // Unseen returns an error unless r's patch has earned the right to land without a person's look at it.
-func Unseen(r record.Result) error {
+func Unseen(runs *ledger.Ledger, r record.Result) error {
 	switch {
 	case !r.Verified:
 		return ErrUnverified
 	case r.CheckedByModel():
 		return ErrCheckedByModel
+	}
+	p, err := runs.Patch(r.ID)
+	if err != nil {
+		return fmt.Errorf("its patch cannot be opened (%w)", err)
+	}
+	if len(latent.Warnings(p, r.Project)) > 0 {
+		return ErrActsOutside
 	}
 	return nil
 }

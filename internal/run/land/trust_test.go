@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/run/land"
 	"github.com/locum/locum/internal/run/ledger/ledgertest"
 )
@@ -13,17 +14,39 @@ import (
 func TestWhatMayLandUnseen(t *testing.T) {
 	byUser := record.Check{Passed: true, ChosenBy: record.ByUser}
 	byModel := record.Check{Passed: true, ChosenBy: record.ByModel}
+	verified := record.Result{Verified: true, Checks: []record.Check{byUser}}
 	for name, c := range map[string]struct {
 		result record.Result
+		adds   string
 		want   error
 	}{
-		"verified by the user's check": {record.Result{Verified: true, Checks: []record.Check{byUser}}, nil},
-		"not verified":                 {record.Result{}, land.ErrUnverified},
-		"one check named by a model":   {record.Result{Verified: true, Checks: []record.Check{byUser, byModel}}, land.ErrCheckedByModel},
+		"verified by the user's check": {verified, "a.txt", nil},
+		"not verified":                 {record.Result{}, "a.txt", land.ErrUnverified},
+		"one check named by a model":   {record.Result{Verified: true, Checks: []record.Check{byUser, byModel}}, "a.txt", land.ErrCheckedByModel},
+		"a git hook":                   {verified, ".husky/pre-commit", land.ErrActsOutside},
 	} {
-		if got := land.Unseen(c.result); !errors.Is(got, c.want) {
+		runs := ledgertest.New(t)
+		r := runs.Add(record.Request{}, c.result)
+		storeNewFile(t, runs.PatchDir(r.ID), c.adds)
+		if got := land.Unseen(runs.Ledger, r); !errors.Is(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
+	}
+}
+
+// storeNewFile stores in dir a patch that adds one file.
+func storeNewFile(t *testing.T, dir, name string) {
+	t.Helper()
+	builder, err := patch.NewBuilder(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	image, err := builder.Store(patch.Regular, strings.NewReader("text\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := builder.Finish(t.Context(), []patch.Change{{Path: name, New: image}}); err != nil {
+		t.Fatal(err)
 	}
 }
 

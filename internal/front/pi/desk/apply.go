@@ -117,7 +117,7 @@ func (d *Desk) allowedUnseen(r record.Result) error {
 	case settings.Pi.ApplyVerified == nil || !*settings.Pi.ApplyVerified:
 		return fmt.Errorf("there is no UI to ask in, and pi.apply_verified is not set in %s", d.core.Paths.UserFile())
 	}
-	switch err := land.Unseen(r); {
+	switch err := land.Unseen(d.core.Ledger, r); {
 	case errors.Is(err, land.ErrUnverified):
 		return errors.New("there is no UI to ask in, and no check has verified it")
 	case err != nil:
