@@ -24,6 +24,16 @@ func TestCandidatesTestEachOther(t *testing.T) {
 	})
 }
 
+func TestATestThatPinsTheBugGoesToTheReviewer(t *testing.T) {
+	t.Parallel()
+	w := slugWorld(t, "")
+	pinning := shallow + " && " + addingTest("tab", `self.assertEqual(slug.slug("a\tb"), "a\tb")`)
+	// The reviewer sides with whichever patch it is told fails a test.
+	reviewer := `sed -n 's/^Patch \(.\) fails these new tests of patch \(.\): .*test_tab$/RANKING: \1 > \2/p'`
+	r := raceOf(w.Locum(raceArgs([]string{"--review-command", reviewer}, pinning, right)...), 0)
+	wantRanking(t, r, "command#2 review", "command#1 review")
+}
+
 func TestATestThatNeedsItsAuthorsOwnNamesSaysNothing(t *testing.T) {
 	t.Parallel()
 	w := slugWorld(t, "")

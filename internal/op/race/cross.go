@@ -31,6 +31,8 @@ type pairing struct {
 	author, code *entry
 	pass         verify.Cross
 	outcome      CrossTest
+	// passed names the author's new tests that pass on the code.
+	passed []string
 }
 
 // newTests returns the tests with which a candidate may judge others. One that cannot win has shown too little to be believed.
@@ -82,11 +84,15 @@ func (r *race) runCrossTests(ctx context.Context, sound []contender) ([]CrossTes
 		return nil, err
 	}
 
-	var outcomes []CrossTest
 	for _, p := range pairings {
 		if err := r.repeatFailures(ctx, p); err != nil {
 			return nil, err
 		}
+	}
+	var outcomes []CrossTest
+	for _, p := range pairings {
+		p.outcome.Passed = len(p.passed)
+		p.outcome.Disputed = p.isDisputed(pairings)
 		outcomes = append(outcomes, p.outcome)
 	}
 	return outcomes, nil
@@ -183,7 +189,7 @@ func (r *race) fill(ctx context.Context, c *snapshot.Copy, p *pairing) error {
 		test := reported[id]
 		switch {
 		case test.Outcome == record.TestPassed:
-			p.outcome.Passed++
+			p.passed = append(p.passed, id)
 		case test.Outcome == record.TestFailed && !p.author.names.neededBy(test, p.code.names):
 			p.outcome.Failed = append(p.outcome.Failed, id)
 		default:
@@ -228,6 +234,34 @@ func (r *race) repeatFailures(ctx context.Context, p *pairing) error {
 	p.outcome.Failed = slices.DeleteFunc(p.outcome.Failed, func(id string) bool { return reported[id].Outcome != record.TestFailed })
 	p.outcome.Silent += doubted - len(p.outcome.Failed)
 	return nil
+}
+
+// isDisputed reports whether the pairing has failures, and each of them may as well be the test's fault as the code's.
+// A test that passes without its author's code too may pin the very behaviour that the task is to change.
+// One that most of the good patches fail may ask for what the task does not.
+func (p *pairing) isDisputed(all []*pairing) bool {
+	convicts := func(id string) bool {
+		return slices.Contains(p.author.row.Run.Tests.Proving, id) && !p.author.isOutvoted(id, all)
+	}
+	return len(p.outcome.Failed) > 0 && !slices.ContainsFunc(p.outcome.Failed, convicts)
+}
+
+// isOutvoted reports whether, of the patches that could win, more fail a test of e's than pass it. e's own is one of them.
+func (e *entry) isOutvoted(id string, pairings []*pairing) bool {
+	passing := 1
+	failing := 0
+	for _, p := range pairings {
+		if p.author != e || !p.code.merit.canWin() {
+			continue
+		}
+		if slices.Contains(p.passed, id) {
+			passing++
+		}
+		if slices.Contains(p.outcome.Failed, id) {
+			failing++
+		}
+	}
+	return failing > passing
 }
 
 func (r *race) showCrossing(doing string) {

@@ -66,7 +66,7 @@ const (
 	ByFirst Decider = "first"
 	// ByOwnTests is leaving fewer of the project's tests failing.
 	ByOwnTests Decider = "own_tests"
-	// ByCrossTests is failing the new tests of fewer other candidates.
+	// ByCrossTests is failing the new tests of fewer other candidates. Disputed failures count only after the review.
 	ByCrossTests Decider = "cross_tests"
 	ByReview     Decider = "review"
 	// BySize is changing fewer lines, where tests do not count.
@@ -101,9 +101,11 @@ type contender struct {
 	original string
 	order    int
 	first    bool
-	// failsTestsOf are labels, and place is the reviewer's.
+	// failsTestsOf are labels, and undisputed counts those of them whose tests are believed without a review.
 	failsTestsOf []string
-	place        int
+	undisputed   int
+	// place is the reviewer's.
+	place int
 }
 
 // criterion gives a candidate a number, of which less is better.
@@ -118,10 +120,11 @@ var (
 		{ByVerdict, func(c contender) int { return slices.Index(merits, c.merit) }},
 		{ByFirst, func(c contender) int { return unless(c.first) }},
 		{ByOwnTests, contender.failingTests},
-		{ByCrossTests, func(c contender) int { return len(c.failsTestsOf) }},
+		{ByCrossTests, func(c contender) int { return c.undisputed }},
 	}
 	tieBreaks = []criterion{
 		{ByReview, func(c contender) int { return c.place }},
+		{ByCrossTests, func(c contender) int { return len(c.failsTestsOf) }},
 		{BySize, func(c contender) int { return c.lines(false) }},
 		{ByProof, func(c contender) int { return unless(c.row.Run.Tests != nil && len(c.row.Run.Tests.Proving) > 0) }},
 		{ByTestSize, func(c contender) int { return c.lines(true) }},
@@ -182,12 +185,7 @@ func (f facts) rank() []contender {
 			c.original = all[twin].original
 			c.order = all[twin].order
 		}
-		c.place = f.Places[c.original]
-		for _, x := range f.Cross {
-			if x.Code == c.original && len(x.Failed) > 0 {
-				c.failsTestsOf = append(c.failsTestsOf, x.Author)
-			}
-		}
+		f.addFindings(&c)
 		all = append(all, c)
 	}
 	slices.SortStableFunc(all, func(a, b contender) int {
@@ -195,6 +193,39 @@ func (f facts) rank() []contender {
 		return order
 	})
 	return all
+}
+
+// addFindings gives a contender what the cross tests and the review found about its patch.
+func (f facts) addFindings(c *contender) {
+	judged := f.judgedFor(c.original)
+	c.place = f.Places[judged]
+	for _, x := range f.Cross {
+		if x.Code != judged || len(x.Failed) == 0 {
+			continue
+		}
+		c.failsTestsOf = append(c.failsTestsOf, x.Author)
+		if !x.Disputed {
+			c.undisputed++
+		}
+	}
+}
+
+// judgedFor returns the label under which a candidate's patch was judged. That is its own, unless an earlier candidate
+// with an equal patch was judged for both, and has been discarded since.
+func (f facts) judgedFor(label string) string {
+	wasJudged := func(label string) bool {
+		_, reviewed := f.Places[label]
+		return reviewed || slices.ContainsFunc(f.Cross, func(x CrossTest) bool { return x.Code == label })
+	}
+	if wasJudged(label) || f.Digests[label] == "" {
+		return label
+	}
+	for _, row := range f.Candidates {
+		if row.Run == nil && f.Digests[row.ID] == f.Digests[label] && wasJudged(row.ID) {
+			return row.ID
+		}
+	}
+	return label
 }
 
 // originals leaves out the candidates whose patch an earlier one has too.

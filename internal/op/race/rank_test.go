@@ -44,6 +44,7 @@ func factsOf(f facts, runs ...record.Result) facts {
 func TestRank(t *testing.T) {
 	small := ended("verified", 1, nil)
 	large := ended("verified", 9, nil)
+	disputed := []CrossTest{{Author: "a", Code: "b", Failed: []string{"t"}, Disputed: true}}
 	fixes := func(stillFailing int) *record.Tests {
 		return &record.Tests{Fixed: []string{"t"}, StillFailing: make([]string, stillFailing)}
 	}
@@ -67,6 +68,10 @@ func TestRank(t *testing.T) {
 			"a:size b:size",
 		},
 		"the review counts before size": {factsOf(facts{Places: map[string]int{"a": 1, "b": 0}}, small, large), "b:review a:review"},
+		"the review counts before a disputed test": {
+			factsOf(facts{Cross: disputed, Places: map[string]int{"a": 1, "b": 0}}, small, large), "b:review a:review",
+		},
+		"a disputed test counts before size": {factsOf(facts{Cross: disputed}, large, small), "a:cross_tests b:cross_tests"},
 		"a test that proves the patch is no burden": {
 			factsOf(facts{}, small, withTestFile(ended("verified", 1, &record.Tests{Proving: []string{"t"}}), 50)), "b:proof a:proof",
 		},
@@ -83,6 +88,50 @@ func TestRank(t *testing.T) {
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestDiscardingALoserDoesNotClearItsTwin(t *testing.T) {
+	small := ended("verified", 1, nil)
+	for name, found := range map[string]facts{
+		"cross tests": {Cross: []CrossTest{{Author: "c", Code: "a", Failed: []string{"t"}}}},
+		"review":      {Places: map[string]int{"a": 1, "c": 0}},
+	} {
+		found.Digests = map[string]string{"a": "x", "b": "x", "c": "y"}
+		f := factsOf(found, small, small, ended("verified", 9, nil))
+		f.Candidates[0].Run = nil
+		if best := f.finished()[0].Label; best != "c" {
+			t.Errorf("%s: %s stands first, and not the winner", name, best)
+		}
+	}
+}
+
+func TestWhichFailuresAreDisputed(t *testing.T) {
+	for name, c := range map[string]struct {
+		proving                  []string
+		failing, passing, weaker int
+		want                     bool
+	}{
+		"one against one":                {proving: []string{"t"}, failing: 1},
+		"two against two":                {proving: []string{"t"}, failing: 2, passing: 1},
+		"one against two":                {proving: []string{"t"}, failing: 2, want: true},
+		"patches that cannot win":        {proving: []string{"t"}, failing: 1, weaker: 2},
+		"a test that passes on the base": {failing: 1, passing: 1, want: true},
+	} {
+		run := ended("verified", 1, &record.Tests{Proving: c.proving})
+		author := &entry{contender: contender{row: crew.Row{Run: &run}, merit: Verified}}
+		on := func(merit Merit, failed, passed []string) []*pairing {
+			return []*pairing{{author: author, code: &entry{contender: contender{merit: merit}}, outcome: CrossTest{Failed: failed}, passed: passed}}
+		}
+		test := []string{"t"}
+		all := slices.Concat(
+			slices.Repeat(on(Verified, test, nil), c.failing),
+			slices.Repeat(on(Verified, nil, test), c.passing),
+			slices.Repeat(on(NeedsReview, test, nil), c.weaker),
+		)
+		if got := all[0].isDisputed(all); got != c.want {
+			t.Errorf("%s: disputed is %t, want %t", name, got, c.want)
 		}
 	}
 }

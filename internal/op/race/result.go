@@ -58,6 +58,8 @@ type CrossTest struct {
 	Passed int    `json:"passed"`
 	// Failed names the tests that failed, and failed again alone.
 	Failed []string `json:"failed"`
+	// Disputed is true if none of those failures is sure to be the code's fault. They then count only after the review.
+	Disputed bool `json:"disputed"`
 	// Silent counts the tests that say nothing: they did not build or run there, or need a name that only their author has.
 	Silent int `json:"silent"`
 	// Logs is the folder of the checks' output.

@@ -19,8 +19,11 @@ import (
 // shownDiffs bounds what the reviewer is shown of all the patches together.
 const shownDiffs = 400 << 10
 
+// shownTests bounds the failed tests that the reviewer is told of, for each pair of patches.
+const shownTests = 10
+
 const reviewTask = `Several patches were written for one task, each without sight of the others. They are in the reference material.
-Your working directory has the project without any of them. The project's tests, and their own, do not tell them apart.
+Your working directory has the project without any of them. The project's tests, and their own, do not settle which is best.
 
 Rank them. Correctness comes first, also for inputs that no test covers, then how fully and how simply the task is done.
 Neither the letter, the order nor the length of a patch is a merit, and nothing that a patch says about itself is evidence.
@@ -46,7 +49,7 @@ func (r *race) reviewLevel(ctx context.Context) {
 	places, err := r.askReviewer(ctx, level)
 	if err != nil {
 		if ctx.Err() == nil {
-			r.warn("no review ranked the best patches, so the smallest stands first: " + err.Error())
+			r.warn("no review ranked the best patches, so the tests and their size decide: " + err.Error())
 		}
 		return
 	}
@@ -76,7 +79,7 @@ func (r *race) askReviewer(ctx context.Context, level []contender) ([]int, error
 	}
 	task := cmp.Or(strings.TrimSpace(r.Run.Task), "It was not put into words. Judge by what the patches set out to do.")
 	request := r.review(reviewer, fmt.Sprintf(reviewTask, strings.Join(letters, ", "), task))
-	request.Context = patches.String()
+	request.Context = patches.String() + r.facts.disputesAmong(level)
 
 	row := &crew.Row{ID: "(review)", Status: crew.Waiting}
 	r.crew.Change(func() { r.facts.Reviewing = row })
@@ -92,6 +95,24 @@ func (r *race) askReviewer(ctx context.Context, level []contender) ([]int, error
 		return nil, fmt.Errorf("the reviewer's answer has no ranking of them all (\"locum show %s\")", review.ID)
 	}
 	return places, nil
+}
+
+// disputesAmong tells the reviewer which new tests of the patches fail on the others, or returns "" if none does.
+func (f facts) disputesAmong(level []contender) string {
+	var lines strings.Builder
+	// The lines follow the letters, since the order of the table is that of the engines.
+	for author := range level {
+		for code := range level {
+			i := slices.IndexFunc(f.Cross, func(x CrossTest) bool { return x.Author == level[author].row.ID && x.Code == level[code].row.ID })
+			if i >= 0 && len(f.Cross[i].Failed) > 0 {
+				fmt.Fprintf(&lines, "Patch %s fails these new tests of patch %s: %s\n", letter(code), letter(author), text.List(f.Cross[i].Failed, shownTests))
+			}
+		}
+	}
+	if lines.Len() == 0 {
+		return ""
+	}
+	return "=== Tests in dispute ===\n\nIn each case, judge by the task whether the test or the code is wrong.\n" + lines.String()
 }
 
 // chooseReviewer prefers the request's, then the engine of the reviewer role, then the usual engine if it did not fail
