@@ -91,7 +91,7 @@ func (f folder) withOwnManager(c ci.Command) ci.Command {
 func detectFromCI(f folder) (finding, error) {
 	for _, c := range f.usableCI() {
 		reason := text.Name(c.File) + " runs it"
-		if t, ok := taskOf(f, c.Words); ok && testTask().MatchString(t.name) && !t.isGate() && t.harmless() {
+		if t, ok := taskOf(f, c.Words); ok && testTask().MatchString(t.name) && !t.isGate() && t.harmless(f, c.Line) {
 			result := found(c.Line, reason)
 			if t.language == javaScript {
 				result.lacks = nodeLacks(f)
@@ -99,7 +99,7 @@ func detectFromCI(f folder) (finding, error) {
 			return result, nil
 		}
 		file := c.Words[len(c.Words)-1]
-		if testScript().MatchString(c.Line) && f.has(file) && !changesThings().MatchString(f.peek(file)) {
+		if testScript().MatchString(c.Line) && f.has(file) && !changesThings().MatchString(f.peek(file)) && !delivers(f, c.Line) {
 			return finding{command: c.Line, reason: reason}, nil
 		}
 	}
@@ -136,7 +136,7 @@ func newGate(c ci.Command, line string, l language) Check {
 
 func gateOf(f folder, c ci.Command) (Check, bool) {
 	if t, ok := taskOf(f, c.Words); ok {
-		return newGate(c, c.Line, t.language), t.isGate() && t.harmless()
+		return newGate(c, c.Line, t.language), t.isGate() && t.harmless(f, c.Line)
 	}
 	words := toolWords(c.Words)
 	if len(words) == 0 {

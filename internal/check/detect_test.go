@@ -135,6 +135,27 @@ func TestDetection(t *testing.T) {
 			)},
 			want: "go test ./...",
 		},
+		"gates that deliver further down": {
+			files: tree{
+				"go.mod":       "",
+				"package.json": `{"scripts": {"ship": "npm publish", "lint": "eslint . && gh-pages -d site", "types": "tsc && semantic-release"}}`,
+				"Makefile":     "lint:\n\t./ci/all.sh\nvet:\n\tnpm run ship\nstyle:\n\t$(MAKE) -C site\nmypy:\n\tmypy .\n",
+				"ci/all.sh":    "#!/bin/sh\ngo vet\nif [ -n \"$TAG\" ]; then sh ci/last.sh; fi\n", "ci/last.sh": "git push --tags\n",
+				"site/Makefile": "all:\n\t./gradlew publishPlugins\nmypy:\n\tnpm publish\n",
+				workflow:        runs("npm run lint", "npm run types", "make lint", "make vet", "make style", "make --directory=site mypy"),
+			},
+			want: "go test ./...",
+		},
+		"a gate that only speaks of delivery": {
+			files: tree{
+				"go.mod": "", "Makefile": "lint:\n\t./ci/all.sh\n", workflow: runs("make lint"),
+				"ci/all.sh": "#!/bin/sh\n# Run this before you push\necho ready to publish\nshellcheck deploy.sh\ngoreleaser check\nhelm lint\n",
+			},
+			want: "go test ./...; make lint",
+		},
+		"a test script that delivers further down": {
+			files: tree{"test.sh": "./a.out && sh last.sh\n", "last.sh": "twine upload dist/*\n", workflow: runs("sh test.sh")},
+		},
 		"gate in a venv":     {files: tree{"go.mod": "", ".venv/pyvenv.cfg": "", ".venv/bin/mypy": "", workflow: runs("mypy src")}, missing: "mypy", want: "go test ./...; .venv/bin/mypy src"},
 		"gate not installed": {files: tree{"go.mod": "", workflow: runs("npx eslint .")}, want: "go test ./...", note: "eslint is not installed"},
 		"release workflow":   {files: tree{"go.mod": "", workflow: "on: release\njobs: {a: {steps: [run: go vet]}}\n"}, want: "go test ./..."},

@@ -77,6 +77,8 @@ type stepReader struct {
 	at        folder
 	functions map[string]steps
 	followed  int
+	// delivers is true once a command has been read that publishes or deploys.
+	delivers bool
 }
 
 // script sums up a shell script that starts in f.

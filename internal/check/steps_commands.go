@@ -49,6 +49,7 @@ func (r *stepReader) command(words []string) steps {
 	if len(words) == 0 {
 		return steps{}
 	}
+	r.delivers = r.delivers || isDelivery(words)
 	if function, found := r.functions[words[0]]; found {
 		return function
 	}

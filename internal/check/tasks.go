@@ -3,6 +3,8 @@ package check
 import (
 	"slices"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // task is a named script, target or recipe that a command starts.
@@ -13,9 +15,15 @@ type task struct {
 	body string
 }
 
+// otherRecipes matches an option, in one word with its value, that takes a runner to the tasks of another file.
+var otherRecipes = text.Pattern(`^(-[Cf].|--([\w-]*(dir|directory|file)|config)=)`)
+
 // taskOf returns the task that a command starts, if the command does nothing else and the project defines that task.
 func taskOf(f folder, words []string) (task, bool) {
 	recipes, l := recipesOf(f, words[0])
+	if l != javaScript && slices.ContainsFunc(words, otherRecipes().MatchString) {
+		return task{}, false
+	}
 	if l == javaScript {
 		rest := withoutMembers(words)
 		if len(rest) < len(words) || slices.ContainsFunc(words, eachPackage().MatchString) {
@@ -141,4 +149,7 @@ func (t task) isGate() bool {
 	return !formatTask().MatchString(t.name) || onlyChecks().MatchString(t.name+" "+t.body)
 }
 
-func (t task) harmless() bool { return !changesThings().MatchString(t.body) }
+// harmless reports whether the task may run unasked. line is the command that starts it in f.
+func (t task) harmless(f folder, line string) bool {
+	return !changesThings().MatchString(t.body) && !delivers(f, line)
+}
