@@ -149,7 +149,8 @@ func TestTheFallbackSettingServesAnEngineWithoutASignIn(t *testing.T) {
 	if r := w.Result("wait", started.ID); r.Engine != "pi" || !r.Verified || r.Handovers[0].Status != record.AuthRequired {
 		t.Errorf("the run is %+v", r)
 	}
-	w.Locum("team", "--plan", w.Root+"/plan.yaml", "--no-review").Want(0, "in all, tokens: 200 in, 20 out")
+	w.Locum("team", "--plan", w.Root+"/plan.yaml", "--no-review", "--quiet").
+		Want(0, "in all, tokens: 200 in, 20 out", "only: agy ended as auth_required, so pi took over")
 	w.Locum("race", "-e", "agy", "--command", "exit 1", "change it").Want(0, "agy → pi", "agy ended as auth_required, so pi took over")
 }
 

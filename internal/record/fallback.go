@@ -14,6 +14,11 @@ type Handover struct {
 	To string `json:"to"`
 }
 
+// String says who gave way to whom, and why.
+func (h Handover) String() string {
+	return h.Engine + " ended as " + string(h.Status) + ", so " + h.To + " took over"
+}
+
 // SplitEngine reads ENGINE or ENGINE:MODEL. A model's name may have colons of its own.
 func SplitEngine(spec string) (engine, model string) {
 	engine, model, _ = strings.Cut(spec, ":")

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -86,7 +85,7 @@ func (j *job) handOver(ctx context.Context, cause error) bool {
 		// The result is not to name a model of the engine that has left.
 		a.turn.Model = ""
 	}
-	news := fmt.Sprintf("%s ended as %s, so %s took over", handover.Engine, handover.Status, text.Line(next.Spec, 80))
+	news := text.Line(handover.String(), 200)
 	j.story.warn(news + ": " + text.Line(failure.Message, 300))
 	j.announceProject()
 	j.supervisor.emit(record.Event{Kind: record.Notice, Text: news})

@@ -25,6 +25,8 @@ type Options struct {
 	Caller *run.Caller
 	// State returns what is to be saved for Load. Its rows should have no runs, since Refresh gives those back.
 	State func() any
+	// Warn adds a warning to the group's report.
+	Warn func(string)
 	// OnChange, if set, is called after each change.
 	OnChange func()
 }
@@ -197,14 +199,20 @@ func (c *Crew) ReleaseCaller() {
 // end gives a row what came of its run.
 func (c *Crew) end(e ending) {
 	row := e.job.Row
-	spent := e.result.Usage
+	var review record.Result
 	if id := e.result.Review; id != "" && id != e.job.Request.Reviewed {
 		// A review that cannot be read adds nothing.
-		review, _ := c.core.Ledger.Stored(id)
-		spent = spent.Plus(review.Usage)
+		review, _ = c.core.Ledger.Stored(id)
 	}
 	c.Record(func() {
-		c.lead.Result.Usage = c.lead.Result.Usage.Plus(spent)
+		c.lead.Result.Usage = c.lead.Result.Usage.Plus(e.result.Usage).Plus(review.Usage)
+		// A group's report shows few of its runs whole, and a handover must never go unmentioned.
+		for _, h := range e.result.Handovers {
+			c.options.Warn(row.ID + ": " + h.String())
+		}
+		for _, h := range review.Handovers {
+			c.options.Warn("the review: " + h.String())
+		}
 		row.Activity = ""
 		if e.err != nil {
 			row.Status = record.Error

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/locum/locum/internal/op/crew"
 	"github.com/locum/locum/internal/record"
@@ -17,6 +16,7 @@ import (
 	"github.com/locum/locum/internal/run/plan"
 	"github.com/locum/locum/internal/run/snapshot"
 	"github.com/locum/locum/internal/run/verify"
+	"github.com/locum/locum/internal/util/lists"
 )
 
 // SuperviseCommand is the hidden argument with which locum leads a race in the background.
@@ -85,6 +85,7 @@ func (r *race) lead(ctx context.Context, options crew.Options) (err error) {
 	options.Kind = record.Race
 	options.Request = r.Run
 	options.Request.Task = cmp.Or(r.Run.Task, r.Entrants[0].Command)
+	options.Warn = r.addWarning
 	options.State = func() any { return r.facts.withoutRuns() }
 	ctx, r.crew, err = crew.Open(ctx, r.core, options)
 	if err != nil {
@@ -220,9 +221,10 @@ func (r *race) recordRanking() []contender {
 }
 
 func (r *race) warn(warning string) {
-	r.crew.Record(func() {
-		if !slices.Contains(r.facts.Warnings, warning) {
-			r.facts.Warnings = append(r.facts.Warnings, warning)
-		}
-	})
+	r.crew.Record(func() { r.addWarning(warning) })
+}
+
+// addWarning is warn for a caller that is already inside a change.
+func (r *race) addWarning(warning string) {
+	r.facts.Warnings = lists.Union(r.facts.Warnings, []string{warning})
 }

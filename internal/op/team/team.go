@@ -112,6 +112,7 @@ func (t *team) lead(ctx context.Context, options crew.Options) error {
 
 	options.Kind = record.Team
 	options.State = t.state
+	options.Warn = func(warning string) { t.result.Warnings = append(t.result.Warnings, warning) }
 	options.Request = t.Run
 	options.Request.Task = cmp.Or(t.Run.Task, t.result.Plan)
 	options.Request.Labels = map[string]string{labelTeam: t.key}
