@@ -42,13 +42,16 @@ func (pl Plan) Built(p *patch.Patch, included []string) []Built {
 		b := Built{root: pl.top.root, path: name, files: writeTimes(pl.top.root, name)}
 		outputs := outputsAmong(owner, b.files)
 		b.sources = lists.Filter(p.Changes, func(c patch.Change) bool {
-			return !testOrProse(c.Path) && outputs.madeFrom(c.Path) && (owner.holds(c.Path) || dependsOnPackageOf(owner, c.Path))
+			return outputs.madeFrom(c.Path) && (owner.holds(c.Path) || dependsOnPackageOf(owner, c.Path))
 		})
-		if len(b.sources) == 0 {
+		// A file that the build only may have read is worth a build, but is no reason to doubt the checks.
+		mayBeRead := lists.Filter(p.Changes, func(c patch.Change) bool { return owner.holds(c.Path) && outputs.mayBundle(c.Path) })
+		inputs := slices.Concat(b.sources, mayBeRead)
+		if len(inputs) == 0 {
 			continue
 		}
-		b.Remake = pl.remake(owner, text.Name(name)+" was built before the patch changed "+text.Name(b.sources[0].Path))
-		if owner.holds(b.sources[0].Path) {
+		b.Remake = pl.remake(owner, text.Name(name)+" was built before the patch changed "+text.Name(inputs[0].Path))
+		if owner.holds(inputs[0].Path) {
 			direct = append(direct, b)
 		} else {
 			dependent = append(dependent, b)

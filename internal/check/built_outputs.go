@@ -17,13 +17,15 @@ type outputs struct {
 	generated bool
 	// beside holds their paths without the endings, since a compiler may write next to each source.
 	beside map[string]bool
+	// tests holds the stems of the tests among them, which a compiler has built with the code.
+	tests map[string]bool
 }
 
 var (
 	outputFolder    = text.Pattern(`(^|/)(dist|build|out|lib|libs|esm|cjs|es|pkg|target|public|static|\.next|\.nuxt|\.output|_build)(-\w+)?/`)
 	generatedOutput = text.Pattern(`(^|/)_*(gen|generated|protos?)_*/|[._](pb|pb2|pb2_grpc|gen|generated|g)\.\w+$`)
 	schemaFile      = text.Pattern(`\.(proto|graphql|gql|prisma|thrift|fbs|capnp|avsc|idl|g4|y|l|sql|templ)$|(openapi|swagger|schema)[^/]*\.(json|ya?ml)$`)
-	webAsset        = text.Pattern(`(^|/)src/.*\.(s?css|less|html|json)$|(^|/)tsconfig[^/]*\.json$|\.coffee$`)
+	webAsset        = text.Pattern(`(^|/)src/.*\.(s?css|sass|less|html|json|hbs|handlebars|ejs|pug|njk|mustache|astro|mdx)$|(^|/)tsconfig[^/]*\.json$|\.coffee$`)
 )
 
 // nativeBuilds gives the files in which each compiled language names the programs and libraries that it builds.
@@ -34,7 +36,7 @@ var nativeBuilds = map[language][]string{
 }
 
 func outputsAmong(owner folder, files map[string]int64) outputs {
-	o := outputs{languages: map[language]bool{}, beside: map[string]bool{}}
+	o := outputs{languages: map[language]bool{}, beside: map[string]bool{}, tests: map[string]bool{}}
 	var natives []string
 	for file := range files {
 		inOwner := strings.TrimPrefix(file, owner.dir+"/")
@@ -43,6 +45,9 @@ func outputsAmong(owner folder, files map[string]int64) outputs {
 		switch ending := path.Ext(file); ending {
 		case ".js", ".mjs", ".cjs", ".css":
 			o.languages[javaScript] = o.languages[javaScript] || inBuild
+			if testPath().MatchString(inOwner) {
+				o.tests[stem(file)] = true
+			}
 			o.beside[path.Join(path.Dir(file), stem(file))] = true
 		case ".class", ".jar", ".war":
 			o.languages[jvm] = o.languages[jvm] || ending == ".class" || strings.HasPrefix(inOwner, "build/") || strings.HasPrefix(inOwner, "target/")
@@ -92,6 +97,8 @@ var (
 func (o outputs) madeFrom(file string) bool {
 	l := languageOf(file)
 	switch {
+	case testOrProse(file):
+		return l == javaScript && o.tests[stem(file)]
 	case o.generated && schemaFile().MatchString(file):
 		return true
 	case o.languages[javaScript] && webAsset().MatchString(file):
@@ -100,4 +107,10 @@ func (o outputs) madeFrom(file string) bool {
 		return false
 	}
 	return o.languages[l] || o.beside[path.Join(path.Dir(file), stem(file))]
+}
+
+// mayBundle reports whether a file of no known language could have gone into the outputs. A bundler can take in anything.
+func (o outputs) mayBundle(file string) bool {
+	inHiddenFolder := strings.Contains("/"+path.Dir(file), "/.") && path.Dir(file) != "."
+	return o.languages[javaScript] && languageOf(file) == anyLanguage && !testOrProse(file) && !inHiddenFolder
 }

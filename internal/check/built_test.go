@@ -19,23 +19,26 @@ func TestIncludedOutputIsToldFromOtherIgnoredFiles(t *testing.T) {
 		included, edit string
 		stale          bool
 	}{
-		"a bundle":                  {node, "dist/index.js", "src/a.ts", true},
-		"its styles":                {node, "dist/index.js", "src/a.scss", true},
-		"only a test":               {node, "dist/index.js", "src/a.test.ts", false},
-		"only prose":                {node, "dist/index.js", "README.md", false},
-		"another language":          {node, "dist/index.js", "tools/a.py", false},
-		"compiled beside":           {node, "src/a.js", "src/a.ts", true},
-		"local settings":            {node, "config/local.js", "src/a.ts", false},
-		"data":                      {node, "out/model.bin", "src/a.ts", false},
-		"a dependent's bundle":      {workspace, "b/dist/b.js", "a/a.js", true},
-		"another package's":         {workspace, "c/dist/c.js", "a/a.js", false},
-		"the project's program":     {module, "bin/app", "main.go", true},
-		"a downloaded program":      {module, "bin/linter", "main.go", false},
-		"generated from a schema":   {module, "api/a.pb.go", "api/a.proto", true},
-		"generated, from elsewhere": {module, "api/a.pb.go", "main.go", false},
-		"an extension":              {tree{"setup.py": `Extension("x._fast")`}, "x/_fast.cpython-312.so", "x/impl.c", true},
-		"Python beside it":          {tree{"setup.py": `Extension("x._fast")`}, "x/_fast.cpython-312.so", "x/_fast.py", false},
-		"a downloaded jar":          {tree{"pom.xml": ""}, "lib/driver.jar", "src/main/A.java", false},
+		"a bundle":                   {node, "dist/index.js", "src/a.ts", true},
+		"its styles":                 {node, "dist/index.js", "src/a.scss", true},
+		"only a test":                {node, "dist/index.js", "src/a.test.ts", false},
+		"a template":                 {node, "dist/index.js", "src/page.hbs", true},
+		"a compiled test":            {node, "dist/a.test.js", "src/a.test.ts", true},
+		"a file that may be bundled": {node, "dist/index.js", "Dockerfile", false},
+		"only prose":                 {node, "dist/index.js", "README.md", false},
+		"another language":           {node, "dist/index.js", "tools/a.py", false},
+		"compiled beside":            {node, "src/a.js", "src/a.ts", true},
+		"local settings":             {node, "config/local.js", "src/a.ts", false},
+		"data":                       {node, "out/model.bin", "src/a.ts", false},
+		"a dependent's bundle":       {workspace, "b/dist/b.js", "a/a.js", true},
+		"another package's":          {workspace, "c/dist/c.js", "a/a.js", false},
+		"the project's program":      {module, "bin/app", "main.go", true},
+		"a downloaded program":       {module, "bin/linter", "main.go", false},
+		"generated from a schema":    {module, "api/a.pb.go", "api/a.proto", true},
+		"generated, from elsewhere":  {module, "api/a.pb.go", "main.go", false},
+		"an extension":               {tree{"setup.py": `Extension("x._fast")`}, "x/_fast.cpython-312.so", "x/impl.c", true},
+		"Python beside it":           {tree{"setup.py": `Extension("x._fast")`}, "x/_fast.cpython-312.so", "x/_fast.py", false},
+		"a downloaded jar":           {tree{"pom.xml": ""}, "lib/driver.jar", "src/main/A.java", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -47,6 +50,20 @@ func TestIncludedOutputIsToldFromOtherIgnoredFiles(t *testing.T) {
 				t.Errorf("stale: %v, want %v", stale, c.stale)
 			}
 		})
+	}
+}
+
+func TestABundleIsBuiltAgainForAnyFileThatItMayHold(t *testing.T) {
+	t.Parallel()
+	base := tree{"package.json": `{"scripts": {"build": "x"}}`, "dist/index.js": "old"}
+	for edit, want := range map[string]bool{
+		"locales/en.yaml": true, ".babelrc": true, ".github/workflows/ci.yml": false, "README.md": false, "test/data.yaml": false,
+	} {
+		pl := plan(t, base, ".", Given{Commands: []string{"true"}})
+		built := pl.Built(delegate(t, pl, base, tree{edit: "x"}), []string{"dist"})
+		if got := len(built) == 1 && built[0].Remake.Command == "npm run build"; got != want {
+			t.Errorf("%s: built again: %v, want %v", edit, got, want)
+		}
 	}
 }
 
