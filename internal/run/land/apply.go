@@ -89,7 +89,8 @@ func (p *project) apply(ctx context.Context, w Work) (Landing, error) {
 // recordUnchanged logs an apply that wrote no file, unless that is no news. An undo then has only submodules to move back.
 func (p *project) recordUnchanged(w Work, i intent) error {
 	unlanded := p.runs.Unlanded(p.root, w.IDs)
-	if len(unlanded) == 0 || i.Entries[0].Action == store.AppliedPart {
+	isNews := len(unlanded) > 0 && i.Entries[0].Action != store.AppliedPart
+	if !isNews && len(i.Entries[0].Pins) == 0 {
 		p.warnings = append(p.warnings, patch.MovePins(context.Background(), p.root, i.Pins)...)
 		return nil
 	}
