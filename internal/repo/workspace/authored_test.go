@@ -41,6 +41,7 @@ func TestSourceIsToldFromOutputInTheSameFolder(t *testing.T) {
 		"scratch script":       {file: "tmp/migrate.py", content: code, want: true},
 		"package named target": {file: "app/target/target.go", content: code, want: true},
 		"distributed bundle":   {file: "dist/index.js", content: code},
+		"distributed program":  {file: "dist/cli.js", content: "#!/usr/bin/env node\n"},
 		"distributed copy":     {file: "dist/app/a.py", content: code, beside: "app/a.py"},
 		"coverage report":      {file: "coverage/lcov-report/sorter.js", content: code},
 		"Maven's":              {file: "target/generated-sources/Api.java", content: code},

@@ -52,7 +52,10 @@ func isPlainlySource(tree fsys.Dir, mixed, name string) bool {
 	}
 	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	namedAsSource := slices.ContainsFunc(sourceSuffixes, hasSuffix) && !hasSuffix(".d.ts")
-	if !namedAsSource && !bytes.HasPrefix(content, []byte("#!")) {
+	// A compiler carries the #! line of a Node program over into dist.
+	isBuiltProgram := path.Base(mixed) == "dist" && slices.Contains([]string{".js", ".cjs", ".mjs"}, path.Ext(name))
+	isScript := bytes.HasPrefix(content, []byte("#!")) && !isBuiltProgram
+	if !namedAsSource && !isScript {
 		return false
 	}
 	return !isCopied(tree, mixed, name, content)
