@@ -1,6 +1,7 @@
 package ahead
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -117,6 +118,39 @@ func TestNothingRunsEarlyWhereChecksShareSomething(t *testing.T) {
 					t.Errorf("the %s pass ran early", c.Pass)
 				}
 			}
+		})
+	}
+}
+
+func TestARepairDoesNotCheckTheFailedPatchAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	step := "if grep -q bad a.txt; then sleep 1; exit; fi; echo bad >a.txt"
+	d := delegate(w, []string{step}, "--check", slowCheck, "--repair", "1")
+	d.awaitLog(patchedIsOver, 1)
+	d.finish()
+	log := d.SoFar().Stderr
+	if !strings.Contains(log, "stage=repair") || strings.Count(log, patchedIsOver) != 1 {
+		t.Errorf("want a repair and one early pass in:\n%s", log)
+	}
+}
+
+func TestAnEarlyPassEndsWithItsRun(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "")
+			marker := rig.Marker()
+			w.Commit(map[string]string{"hang": "sleep " + marker})
+			d := delegate(w, []string{"echo hang >a.txt"}, "--check", "sleep 0.6; if grep -q hang a.txt; then sh hang; fi")
+			rig.Eventually(t, "the pass that hangs", func() bool { return len(rig.Survivors(t, marker)) > 0 })
+			if err := d.Process.Process.Signal(signal); err != nil {
+				t.Fatal(err)
+			}
+			d.Wait()
+			rig.Eventually(t, "its end", func() bool { return len(rig.Survivors(t, marker)) == 0 })
+			w.Locum("diff", "last").Want(0, "+hang")
 		})
 	}
 }

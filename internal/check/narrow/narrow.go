@@ -37,10 +37,18 @@ func (o Omitted) Has(t record.Test) bool { return o[t.File] || o[t.Suite] }
 // Unaffected takes out only tests whose outcome the edits cannot change.
 // That is certain for Go alone, where each package's tests are a program of their own, and no other package can import them.
 func Unaffected(in Input) (Omitted, error) {
-	if slices.ContainsFunc(in.Edited, func(name string) bool { return !strings.HasSuffix(name, goSuffix) }) {
+	if slices.ContainsFunc(in.Edited, in.mayServeOthers) {
 		return nil, nil
 	}
 	return narrow(in, (*tree).omitPackages)
+}
+
+// mayServeOthers reports whether a file is anything but the tests of a Go package that the checks run.
+// One with such a name elsewhere, as in testdata, is a fixture.
+func (in Input) mayServeOthers(name string) bool {
+	inFolder := func(t record.Test) bool { return t.Suite == path.Dir(name) }
+	testsFolder := func(report record.TestReport) bool { return slices.ContainsFunc(report.Tests, inFolder) }
+	return !strings.HasSuffix(name, goSuffix) || !slices.ContainsFunc(in.Base, testsFolder)
 }
 
 // Unedited takes out the tests in files that the edited ones do not need. What is left runs as when those files are run by themselves.

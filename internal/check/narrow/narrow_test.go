@@ -28,6 +28,9 @@ func TestWhichTestsAreTakenOut(t *testing.T) {
 		"a fixture may serve any package": {
 			narrow: narrow.Unaffected, runner: "go test", files: goFiles, suites: ". a b", edits: "a/a_test.go a/testdata/x",
 		},
+		"so may one that is named like a test": {
+			narrow: narrow.Unaffected, runner: "go test", files: goFiles, suites: ". a b", edits: "b/testdata/x_test.go",
+		},
 		"Python's tests share a process": {
 			narrow: narrow.Unaffected, runner: "pytest", files: map[string]string{"test_a.py": "x", "test_b.py": "x"},
 			suites: "test_a.py test_b.py", edits: "test_a.py",

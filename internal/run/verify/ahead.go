@@ -96,14 +96,16 @@ func (w *watcher) step(ctx context.Context, known baseline, allowance *budget) e
 	}
 	if w.early != nil {
 		// The budget may have had no room for this at the last look.
-		w.early.start(record.PatchedPass, w.Verifier, w.early.runPatched)
+		w.early.start(record.PatchedPass, w.early.patch, w.Verifier, w.early.runPatched)
 	}
 	return err
 }
 
 // awaitQuiet readies the passes of a patch that is still the same after a moment. Otherwise it returns nil.
 func (w *watcher) awaitQuiet(ctx context.Context, seen *patch.Patch, known baseline, allowance *budget) (*early, error) {
-	if seen.Empty() || !w.rest(quietMoment) {
+	// A repair starts from the patch that has just failed.
+	hasVerdict := w.judged != nil && w.judged.Equal(seen)
+	if seen.Empty() || hasVerdict || !w.rest(quietMoment) {
 		return nil, nil //nolint:nilnil // There is nothing to check yet.
 	}
 	e, err := w.newEarly(ctx, known, allowance)

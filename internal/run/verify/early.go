@@ -38,6 +38,8 @@ type early struct {
 
 // earlyPass is one of them. Its outcome and error are set once done is closed.
 type earlyPass struct {
+	// patch makes the tree that it runs on.
+	patch  *patch.Patch
 	done   chan struct{}
 	cancel context.CancelFunc
 	ran    outcome
@@ -90,8 +92,8 @@ func (b baseline) took() time.Duration {
 // isFor reports whether these are the passes of that very patch. It is false for nil.
 func (e *early) isFor(p *patch.Patch) bool { return e != nil && e.patch.Equal(p) }
 
-// start begins a pass, unless it has been begun or the budget has no room for it.
-func (e *early) start(kind record.Pass, v *Verifier, work earlyWork) {
+// start begins a pass on base + tree, unless it has been begun or the budget has no room for it.
+func (e *early) start(kind record.Pass, tree *patch.Patch, v *Verifier, work earlyWork) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	allowance := e.budget
@@ -99,7 +101,7 @@ func (e *early) start(kind record.Pass, v *Verifier, work earlyWork) {
 		return
 	}
 	ctx, cancel := context.WithCancel(e.ctx)
-	p := &earlyPass{done: make(chan struct{}), cancel: cancel}
+	p := &earlyPass{patch: tree, done: make(chan struct{}), cancel: cancel}
 	e.passes[kind] = p
 	aside := &Verifier{Setup: v.Setup, base: base{tree: v.base.tree, known: e.base}}
 	aside.Bundle = e.dir
@@ -126,6 +128,8 @@ func (v *Verifier) runInSpare(ctx context.Context, work earlyWork) (outcome, err
 	}
 	defer v.spares.put(spare)
 	v.Copy = spare
+	// The run's own workspace holds whatever the delegate has made of the scripts.
+	v.Plan = v.Plan.In(spare.Tree)
 	return work(ctx, v)
 }
 
@@ -149,7 +153,7 @@ func (e *early) startTestEdits(q *inquiry) {
 	}
 	split := q.split
 	start := func(p pass) {
-		e.start(p.kind, q.Verifier, func(ctx context.Context, v *Verifier) (outcome, error) {
+		e.start(p.kind, p.patch, q.Verifier, func(ctx context.Context, v *Verifier) (outcome, error) {
 			return v.runNarrowed(ctx, p.early(), split.Paths, e.base)
 		})
 	}

@@ -84,7 +84,11 @@ func (q *inquiry) addOriginal(ctx context.Context, p pass) error {
 		if i < len(ran.trials) {
 			trial = ran.trials[i]
 		}
-		q.Passes.Checks[i].Original = withRepeat(q.Passes.Checks[i].Original, trial)
+		c := &q.Passes.Checks[i]
+		c.Original = append(c.Original, trial)
+		if misled(c.Original) {
+			return errShortcutMisled
+		}
 	}
 	q.findRenames()
 	return nil

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -16,12 +17,15 @@ import (
 
 // A shortcut is a pass that ran early, or on fewer tests. This file decides when one may stand for the plain pass.
 
+// errShortcutMisled ends an inquiry in which a shortcut has shown a failure that a plain pass does not.
+var errShortcutMisled = errors.New("a shortcut has shown a failure that does not recur")
+
 // hurry keeps the early passes if they are this patch's, and starts those of its test edits beside the patched pass.
 func (q *inquiry) hurry(ctx context.Context) {
 	run := q.run
 	if run.early == nil {
 		known := run.peekBase(nil)
-		if q.split.Tests == nil || !run.mayUseSpares() || !run.worthHurrying(known) {
+		if q.plain || q.split.Tests == nil || !run.mayUseSpares() || !run.worthHurrying(known) {
 			return
 		}
 		e, err := run.newEarly(ctx, known, nil)
@@ -39,7 +43,7 @@ func (q *inquiry) hurry(ctx context.Context) {
 func (q *inquiry) takeEarly(ctx context.Context, p pass) (outcome, bool) {
 	e := q.run.early
 	started := e.find(p.kind)
-	if started == nil || p.round > 0 {
+	if started == nil || p.round > 0 || !started.patch.Equal(p.patch) {
 		return outcome{}, false
 	}
 	for _, c := range p.checks {
@@ -69,12 +73,17 @@ func (q *inquiry) takeEarly(ctx context.Context, p pass) (outcome, bool) {
 // wasStarved reports whether a pass at low priority took so much longer than usual that a test in it may have failed for that alone.
 func wasStarved(took, usual time.Duration) bool { return took > usual+usual/2 }
 
-// withRepeat returns the trials with one more, which ran alone. That replaces an early trial which it shows to have been starved.
-func withRepeat(trials verdict.Trials, repeat record.Trial) verdict.Trials {
-	if len(trials) == 1 && trials[0].Check.Early && wasStarved(trials[0].Check.Took(), repeat.Check.Took()) {
-		return verdict.Trials{repeat}
+// misled reports whether the first of the trials took a shortcut, and has a failure that its plain repeat lacks.
+// Low priority or the lack of other tests may have caused that, so it does not show that the patch is flaky.
+func misled(trials verdict.Trials) bool {
+	first := trials[0]
+	repeat := trials[len(trials)-1]
+	tookShortcut := first.Check.Early || first.Check.Narrowed
+	if !tookShortcut || first.Check.Passed {
+		return false
 	}
-	return append(trials, repeat)
+	isGone := func(t record.Test) bool { return hasFailed(t) && !hasFailed(repeat.Report.Find(t)) }
+	return repeat.Check.Passed || slices.ContainsFunc(first.Report.Tests, isGone)
 }
 
 // takeLogs copies the output of an early pass into the bundle.
@@ -98,6 +107,9 @@ func (q *inquiry) takeLogs(kind record.Pass, ran *outcome) error {
 
 // runTestEdits runs a pass of the original or the new tests, by a shortcut if there is a sound one.
 func (q *inquiry) runTestEdits(ctx context.Context, p pass) (outcome, error) {
+	if q.plain || p.round > 0 {
+		return q.runPass(ctx, q.Copy, p)
+	}
 	ran, found := q.takeEarly(ctx, p)
 	if !found {
 		var err error
@@ -109,6 +121,8 @@ func (q *inquiry) runTestEdits(ctx context.Context, p pass) (outcome, error) {
 	switch {
 	case len(ran.omitted) == 0:
 		return ran, nil
+	case brokeByNarrowing(ran):
+		// Such a pass stands for nothing.
 	case p.kind == record.OriginalPass && q.canComplete(ran):
 		return q.complete(ran), nil
 	case p.kind == record.NewTestsPass && q.showsNewTests(ran):
@@ -142,13 +156,43 @@ func (v *Verifier) runNarrowed(ctx context.Context, p pass, edited []string, kno
 	return ran, err
 }
 
+// brokeByNarrowing reports whether a pass has a fault that the lack of tests may have caused, as when a check names their folder.
+func brokeByNarrowing(ran outcome) bool {
+	reachesOmitted := func(f record.Fault) bool { return f.Suite == "" || ran.omitted[f.Suite] }
+	return slices.ContainsFunc(ran.trials, func(t record.Trial) bool { return slices.ContainsFunc(t.Report.Faults, reachesOmitted) })
+}
+
 // canComplete reports whether the patched pass can speak for the tests that a pass of the original ones left out.
 func (q *inquiry) canComplete(ran outcome) bool {
-	unexplained := func(t record.Trial) bool {
-		return t.Check.TimedOut || (!t.Check.Passed && len(t.Report.Faults) == 0 && !slices.ContainsFunc(t.Report.Tests, hasFailed))
-	}
 	// A test that rewrites files can reach into another package after all.
-	return !q.rewroteFiles && len(ran.trials) > 0 && !slices.ContainsFunc(ran.trials, unexplained)
+	if q.rewroteFiles || len(ran.trials) == 0 {
+		return false
+	}
+	for i, trial := range ran.trials {
+		explained := len(trial.Report.Faults) > 0 || slices.ContainsFunc(trial.Report.Tests, hasFailed)
+		if trial.Check.TimedOut || (!trial.Check.Passed && !explained) || castsLoneDoubt(trial, q.Passes.Checks[i], ran.omitted) {
+			return false
+		}
+	}
+	return true
+}
+
+// castsLoneDoubt reports whether a narrowed trial would count against the test edits without a repeat on the whole tree.
+// A test can read the files of other packages' tests, and fail, skip or lose its cases without them.
+func castsLoneDoubt(narrowed record.Trial, c verdict.Checked, omitted narrow.Omitted) bool {
+	if len(c.Base) == 0 {
+		return true
+	}
+	patched := c.Patched[len(c.Patched)-1]
+	return slices.ContainsFunc(c.Base[0].Report.Tests, func(onBase record.Test) bool {
+		unbuilt := func(f record.Fault) bool { return f.Kind == record.DidNotBuild && f.Suite == onBase.Suite }
+		if omitted.Has(onBase) || slices.ContainsFunc(narrowed.Report.Faults, unbuilt) {
+			return false
+		}
+		found := narrowed.Report.Find(onBase).Outcome
+		isRepeated := found == record.TestFailed && onBase.Outcome == record.TestPassed
+		return found != record.TestPassed && found != patched.Report.Find(onBase).Outcome && !isRepeated
+	})
 }
 
 // complete adds those tests as the patched pass found them, which ran the same code and the same tests.

@@ -2,7 +2,7 @@ package verify
 
 import (
 	"context"
-	"sync/atomic"
+	"sync"
 
 	"github.com/locum/locum/internal/run/snapshot"
 )
@@ -14,43 +14,56 @@ const mostSpares = 2
 // because no more can be made once the user has changed the project.
 type spares struct {
 	free chan *snapshot.Copy
-	// held counts those that are free, in use or being made.
-	held atomic.Int32
+
+	// mu is held while one is made, so that nobody waits for a workspace that then cannot be made.
+	mu sync.Mutex
+	// held counts those that are free or in use.
+	held int
 }
 
 func newSpares() *spares { return &spares{free: make(chan *snapshot.Copy, mostSpares)} }
 
 // add takes over a workspace that the caller has made.
 func (s *spares) add(c *snapshot.Copy) {
-	s.held.Add(1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.held++
 	s.put(c)
 }
 
 // get returns a workspace, which it makes with take or waits for if none is free. The caller gives it back with put.
 func (s *spares) get(ctx context.Context, take func(context.Context) (*snapshot.Copy, error)) (*snapshot.Copy, error) {
-	select {
-	case c := <-s.free:
-		return c, nil
-	default:
+	if c, err := s.grow(ctx, take); c != nil || err != nil {
+		return c, err
 	}
-	others := s.held.Add(1) - 1
-	if others < mostSpares {
-		c, err := take(ctx)
-		if err == nil {
-			return c, nil
-		}
-		if others == 0 {
-			s.held.Add(-1)
-			return nil, err
-		}
-	}
-	s.held.Add(-1)
 	select {
 	case c := <-s.free:
 		return c, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+}
+
+// grow returns a free workspace or a new one. It returns neither that nor an error if the caller must wait for one that is in use.
+func (s *spares) grow(ctx context.Context, take func(context.Context) (*snapshot.Copy, error)) (*snapshot.Copy, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	select {
+	case c := <-s.free:
+		return c, nil
+	default:
+	}
+	if s.held < mostSpares {
+		c, err := take(ctx)
+		if err == nil {
+			s.held++
+			return c, nil
+		}
+		if s.held == 0 {
+			return nil, err
+		}
+	}
+	return nil, nil //nolint:nilnil // All that there can be are in use.
 }
 
 func (s *spares) put(c *snapshot.Copy) { s.free <- c }
@@ -61,5 +74,5 @@ func (s *spares) release() {
 		// A spare holds no work, so nothing is lost if it cannot be freed.
 		_ = (<-s.free).Release()
 	}
-	s.held.Store(0)
+	s.held = 0
 }

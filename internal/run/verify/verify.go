@@ -8,6 +8,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,6 +60,8 @@ type Verifier struct {
 	// early is nil unless passes of the newest patch have been started before their turn. stopping waits for those of older ones.
 	early    *early
 	stopping sync.WaitGroup
+	// judged is the patch that was verified last, or nil.
+	judged *patch.Patch
 }
 
 // Result is what the checks showed about one patch.
@@ -87,6 +90,8 @@ type inquiry struct {
 	run, own *Verifier
 	patch    *patch.Patch
 	split    *edits.Split
+	// plain is true if no shortcut may be taken.
+	plain bool
 	// holdsPatch is true while the workspace is known to hold exactly base + patch. Any pass may rewrite its files.
 	holdsPatch bool
 	// rewroteFiles is true unless the patched pass is known to have left the sources as they were.
@@ -97,16 +102,25 @@ type inquiry struct {
 
 // Verify runs the passes that a verdict on p needs. With an error, the result has what was found until then.
 func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
-	scratch := filepath.Join(v.Bundle, "split")
-	defer os.RemoveAll(scratch)
 	if err := v.learnVariables(ctx); err != nil {
 		return Result{}, err
 	}
+	v.judged = p
 	if !v.early.isFor(p) {
 		v.dropEarly()
 	}
 	v.freeWarmCache()
-	q := &inquiry{Verifier: v, run: v, patch: p}
+	found, err := v.inquire(ctx, &inquiry{Verifier: v, run: v, patch: p})
+	if errors.Is(err, errShortcutMisled) {
+		return v.inquire(ctx, &inquiry{Verifier: v, run: v, patch: p, plain: true})
+	}
+	return found, err
+}
+
+// inquire gathers q's evidence, and ends the early passes that it had no use for.
+func (v *Verifier) inquire(ctx context.Context, q *inquiry) (Result, error) {
+	scratch := filepath.Join(v.Bundle, "split")
+	defer os.RemoveAll(scratch)
 	err := q.gather(ctx, scratch)
 	// An early pass may still be reading the split.
 	v.dropEarly()
@@ -219,7 +233,11 @@ func (q *inquiry) repeatNewFailures(ctx context.Context) error {
 		return err
 	}
 	for i, trial := range ran.trials {
-		q.Passes.Checks[i].Patched = withRepeat(q.Passes.Checks[i].Patched, trial)
+		c := &q.Passes.Checks[i]
+		c.Patched = append(c.Patched, trial)
+		if misled(c.Patched) {
+			return errShortcutMisled
+		}
 	}
 	return nil
 }
