@@ -134,14 +134,27 @@ func pair(entries []*entry, logs string) []*pairing {
 	return pairings
 }
 
-// runSideBySide fills the pairings in the race's own workspace, and in as many more as still match it, up to max_runs.
-func (r *race) runSideBySide(ctx context.Context, pairings []*pairing) error {
-	r.showCrossing("running " + text.Count(len(pairings), "pair") + " of tests and code")
-	workers := min(len(pairings), r.plan.Site.Settings.MaxRuns)
+// quickCheck is the time up to which checks are light enough for twice as many of them to run at once.
+const quickCheck = 3 * time.Second
+
+// workersFor says how many of the pairings run at once.
+func (r *race) workersFor(pairings []*pairing) int {
 	if r.plan.Site.ChecksShareNetwork() {
 		// Such passes take turns anyway.
-		workers = 1
+		return 1
 	}
+	most := r.plan.Site.Settings.MaxRuns
+	if !slices.ContainsFunc(pairings, func(p *pairing) bool { return p.pass.Usual > quickCheck }) {
+		// The pool keeps that many workspaces, and an ordinary run has two passes going at once too.
+		most *= 2
+	}
+	return min(len(pairings), most)
+}
+
+// runSideBySide fills the pairings in the race's own workspace, and in more that still match it.
+func (r *race) runSideBySide(ctx context.Context, pairings []*pairing) error {
+	r.showCrossing("running " + text.Count(len(pairings), "pair") + " of tests and code")
+	workers := r.workersFor(pairings)
 	queue := make(chan *pairing, len(pairings))
 	for _, p := range pairings {
 		// More passes than there were candidates make each of them slower than theirs.
