@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"os/exec"
 	"strings"
 	"testing"
@@ -26,6 +27,13 @@ func TestChecksFollowThePatch(t *testing.T) {
 		"b/Cargo.toml": "[package]\nname = \"b\"\n[dependencies]\nmy-a.workspace = true\n",
 		"c/Cargo.toml": "[package]\nname = \"c\"\n",
 	}
+	unbuilt := tree{
+		"package.json":   `{"workspaces": ["a", "b"], "scripts": {"prepare": "npm run build", "build": "tsc -b", "test": "npm test --workspaces"}}`,
+		"a/package.json": `{"name": "a", "exports": {".": {"require": "./dist/a.cjs"}}}`,
+		"b/package.json": `{"name": "b", "scripts": {"test": "a"}, "dependencies": {"a": "1"}}`,
+	}
+	built := tree{"a/dist/a.cjs": ""}
+	maps.Copy(built, unbuilt)
 	mixed := tree{"package.json": nodeTest, "Cargo.toml": "[package]\n"}
 	for name, c := range map[string]struct {
 		files                 tree
@@ -50,6 +58,8 @@ func TestChecksFollowThePatch(t *testing.T) {
 		"the gates above":        {files: gated, changed: "p/app/a.ts", want: "pnpm typecheck; pnpm -r lint; p/app: pnpm test"},
 		"a root that tests all":  {files: tree{"package.json": `{"workspaces": ["a"], "scripts": {"test": "npm test --workspaces"}}`, "a/package.json": nodeTest}, changed: "a/x.js", want: "npm test"},
 		"a root that tests less": {files: tree{"package.json": `{"workspaces": ["a"], "scripts": {"test": "jest"}}`, "a/package.json": nodeTest}, changed: "a/x.js", want: "npm test; a: npm test"},
+		"what installing builds": {files: unbuilt, changed: "b/x.js", want: "npm run build; npm test"},
+		"unless that is there":   {files: built, changed: "b/x.js", want: "npm test"},
 		"a cargo workspace":      {files: crates, changed: "a/x.rs", want: "cargo test --workspace"},
 		"from one crate":         {files: crates, sub: "a", changed: "a/x.rs", want: "a: cargo test; b: cargo test"},
 		"go.work":                {files: tree{"go.work": "use ./a\n", "a/go.mod": "", "b/go.mod": ""}, changed: "a/x.go b/x.go", want: "go test ./a/...; b: go test ./..."},

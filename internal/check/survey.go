@@ -98,6 +98,9 @@ func survey(top folder, start string, list Listing) (projects []*Project, notes 
 		projects = append(projects, p)
 	}
 	link(top, projects)
+	for _, p := range projects {
+		p.detectPreparedBuild(top)
+	}
 	return projects, notes
 }
 
