@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/gofrs/flock"
+
+	"github.com/locum/locum/internal/util/dirs"
 )
 
 // programs maps what Main builds to its package.
@@ -58,7 +60,8 @@ func shortHash(parts ...any) string {
 
 func withRace() bool { return os.Getenv("LOCUM_TEST_RACE") != "" }
 
-// build returns a new folder of links to up-to-date programs, so that a later build cannot swap them under running tests.
+// build returns a new folder of up-to-date programs, so that a later build cannot swap them under running tests.
+// They are copies. Making or removing another link to locum would change its stamp, and it would then forget its base passes.
 // The go command does not relink an output that is current.
 func build() (bin string, err error) {
 	shared := cacheDir("build", shortHash(Checkout(), withRace()))
@@ -76,7 +79,10 @@ func build() (bin string, err error) {
 			if out, err := cmd.CombinedOutput(); err != nil {
 				return fmt.Errorf("build %s: %w\n%s", pkg, err, out)
 			}
-			if err := os.Link(filepath.Join(shared, name), filepath.Join(bin, name)); err != nil {
+			if err := dirs.CopyFile(filepath.Join(shared, name), filepath.Join(bin, name)); err != nil {
+				return err
+			}
+			if err := os.Chmod(filepath.Join(bin, name), 0o755); err != nil {
 				return err
 			}
 		}
