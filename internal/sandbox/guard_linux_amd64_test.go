@@ -13,14 +13,24 @@ import (
 	"github.com/locum/locum/internal/sandbox"
 )
 
-// program32 returns a 32-bit executable that makes the call which its arguments name.
-func program32(t *testing.T) string {
+func init() { builtPrograms["calls32"] = build32 }
+
+func build32(t *testing.T, path string) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "calls32")
 	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-o", path, "./testdata/calls32")
 	build.Env = append(os.Environ(), "GOARCH=386", "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
+	}
+}
+
+// program32 returns a 32-bit executable that makes the call which its arguments name.
+func program32(t *testing.T) string {
+	t.Helper()
+	path := filepath.Join(filepath.Dir(self(t)), "calls32")
+	if _, err := os.Stat(path); err != nil {
+		path = filepath.Join(t.TempDir(), "calls32")
+		build32(t, path)
 	}
 	if err := exec.CommandContext(t.Context(), path, "protocol", "0").Run(); err != nil {
 		t.Skip("this kernel runs no 32-bit program: ", err)

@@ -29,6 +29,9 @@ func init() {
 	}
 }
 
+// builtPrograms are those that tests compile. The unprivileged suite has no compiler, and finds them beside itself.
+var builtPrograms = map[string]func(t *testing.T, path string){}
+
 // TestUnprivileged runs this whole suite again as nobody.
 func TestUnprivileged(t *testing.T) {
 	if os.Getuid() != 0 {
@@ -39,6 +42,9 @@ func TestUnprivileged(t *testing.T) {
 	defer os.RemoveAll(dir)
 	program, err := os.ReadFile(self(t))
 	must(t, errors.Join(err, os.Chmod(dir, 0o755), os.WriteFile(dir+"/test", program, 0o755)))
+	for name, build := range builtPrograms {
+		build(t, dir+"/"+name)
+	}
 	cmd := exec.CommandContext(t.Context(), dir+"/test", "-test.timeout=5m")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
