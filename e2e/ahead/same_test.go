@@ -142,3 +142,16 @@ func TestOnlyWhatIsCertainIsLeftOutOfTheOriginalTests(t *testing.T) {
 		})
 	}
 }
+
+func TestTheTestsOfAGoPackageAtTheRootAreNarrowedToo(t *testing.T) {
+	t.Parallel()
+	p := projects["go"]
+	w := p.world(t, "")
+	w.Commit(map[string]string{"m.go": "package m\n", "m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestOne(t *testing.T) { t.Log(1) }\n"})
+	w.Locum("run", "--command", p.fix).Want(0)
+	r := w.Result("run", "--command", p.fix+"; echo 'const Two = 2' >>m.go; sed -i s/1/0/ m_test.go; echo 'func TestTwo(t *testing.T) { t.Log(Two) }' >>m_test.go")
+	whole := func(c record.Check) bool { return c.Pass != record.BasePass && !c.Narrowed }
+	if !r.Verified || !slices.Equal(r.Tests.ProvingByBuild, []string{"TestTwo"}) || len(r.Passes) < 3 || slices.ContainsFunc(r.Passes, whole) {
+		t.Errorf("the run is %s, with the tests %+v and the passes %+v", r.Status, r.Tests, r.Passes)
+	}
+}

@@ -4,6 +4,7 @@
 package narrow
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -32,7 +33,20 @@ type Input struct {
 type Omitted map[string]bool
 
 // Has reports whether a test was taken out.
-func (o Omitted) Has(t record.Test) bool { return o[t.File] || o[t.Suite] }
+func (o Omitted) Has(t record.Test) bool { return o[t.File] || o[folderOf(t)] }
+
+// MayCause reports whether the lack of those tests could be behind a fault, as when a check names their folder.
+func (o Omitted) MayCause(f record.Fault) bool {
+	if f.Suite != "" {
+		return o[f.Suite]
+	}
+	// The Go package at the root has no name as a suite, so only the place of its error shows whose it is.
+	file, _, _ := strings.Cut(f.Place, ":")
+	return f.Kind != record.DidNotBuild || !strings.HasSuffix(file, goSuffix) || path.Dir(file) != "."
+}
+
+// folderOf returns the folder of a Go test's package.
+func folderOf(t record.Test) string { return cmp.Or(t.Suite, ".") }
 
 // Unaffected takes out only tests whose outcome the edits cannot change.
 // That is certain for Go alone, where each package's tests are a program of their own, and no other package can import them.
@@ -46,7 +60,7 @@ func Unaffected(in Input) (Omitted, error) {
 // mayServeOthers reports whether a file is anything but the tests of a Go package that the checks run.
 // One with such a name elsewhere, as in testdata, is a fixture.
 func (in Input) mayServeOthers(name string) bool {
-	inFolder := func(t record.Test) bool { return t.Suite == path.Dir(name) }
+	inFolder := func(t record.Test) bool { return folderOf(t) == path.Dir(name) }
 	testsFolder := func(report record.TestReport) bool { return slices.ContainsFunc(report.Tests, inFolder) }
 	return !strings.HasSuffix(name, goSuffix) || !slices.ContainsFunc(in.Base, testsFolder)
 }
@@ -90,7 +104,7 @@ func (t *tree) omitPackages(report record.TestReport) error {
 		seen[path.Dir(name)] = true
 	}
 	for _, test := range report.Tests {
-		folder := test.Suite
+		folder := folderOf(test)
 		if seen[folder] {
 			continue
 		}

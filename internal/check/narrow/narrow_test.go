@@ -25,6 +25,9 @@ func TestWhichTestsAreTakenOut(t *testing.T) {
 		"other Go packages": {
 			narrow: narrow.Unaffected, runner: "go test", files: goFiles, suites: ". a b gone", edits: "a/a_test.go", want: "-b/b_test.go -root_test.go",
 		},
+		"all but the root package": {
+			narrow: narrow.Unaffected, runner: "go test", files: goFiles, suites: ". b", edits: "root_test.go", want: "-b/b_test.go",
+		},
 		"a fixture may serve any package": {
 			narrow: narrow.Unaffected, runner: "go test", files: goFiles, suites: ". a b", edits: "a/a_test.go a/testdata/x",
 		},
@@ -61,7 +64,7 @@ func TestWhichTestsAreTakenOut(t *testing.T) {
 			tree := writeTree(t, c.files)
 			report := record.TestReport{Runners: []string{c.runner}}
 			for suite := range strings.FieldsSeq(c.suites) {
-				report.Tests = append(report.Tests, record.Test{Suite: suite, Name: "t"})
+				report.Tests = append(report.Tests, record.Test{Suite: strings.TrimSuffix(suite, "."), Name: "t"})
 			}
 			omitted, err := c.narrow(narrow.Input{Tree: tree, Edited: strings.Fields(c.edits), Base: []record.TestReport{report}})
 			if err != nil {

@@ -156,10 +156,9 @@ func (v *Verifier) runNarrowed(ctx context.Context, p pass, edited []string, kno
 	return ran, err
 }
 
-// brokeByNarrowing reports whether a pass has a fault that the lack of tests may have caused, as when a check names their folder.
+// brokeByNarrowing reports whether a pass has a fault that the lack of tests may have caused.
 func brokeByNarrowing(ran outcome) bool {
-	reachesOmitted := func(f record.Fault) bool { return f.Suite == "" || ran.omitted[f.Suite] }
-	return slices.ContainsFunc(ran.trials, func(t record.Trial) bool { return slices.ContainsFunc(t.Report.Faults, reachesOmitted) })
+	return slices.ContainsFunc(ran.trials, func(t record.Trial) bool { return slices.ContainsFunc(t.Report.Faults, ran.omitted.MayCause) })
 }
 
 // canComplete reports whether the patched pass can speak for the tests that a pass of the original ones left out.
