@@ -51,6 +51,7 @@ func screen(b *testing.B, out *table) {
 func eventLatency(b *testing.B, out *table, w *rig.World, term *watched) {
 	r := w.Result("run", "--background", "--name", "live", "--command", "sleep 600")
 	term.time("/live\r", "filter: ")
+	term.WaitFor("▸ live")
 	term.time("\r", "Activity")
 	events, err := store.Store{Dir: filepath.Dir(filepath.Dir(r.Bundle))}.OpenEvents(r.ID)
 	must(b, err)
@@ -73,6 +74,7 @@ func largeDiff(out *table, w *rig.World, term *watched) {
 	w.Locum("run", "--name", "large", "--command", `seq 50000 | sed 's|.*|var v& = call("text", &) // note|' > large.go`).Want(0)
 	term.time("\r", "quit")
 	term.time("/large\r", "filter: ")
+	term.WaitFor("▸ large")
 	before := term.processorTime()
 	out.bound("A diff of 50,000 lines", "it opens", term.time("5", "@@"), 0)
 	out.bound("", "processor time for that", term.processorTime()-before, 0)
