@@ -50,6 +50,10 @@ func (p pipe) receive() string { return "read word < " + p.file.Name() }
 // draws are the values that successive passes get, as words.
 type draws struct{ patched, base string }
 
+// oneByOne are the flags that a run with draws needs. A pass that begins beside other work may be given up after it has drawn,
+// and on the host's network none does.
+var oneByOne = []string{"--network", "host"}
+
 // line returns a shell line that puts the pass's value in the golden file.
 func (d draws) line(t *testing.T, w *rig.World) string {
 	t.Helper()

@@ -60,10 +60,12 @@ func tryGroups(t *testing.T, r runner, enforcer string, allRows bool) {
 func tryRow(t *testing.T, w *rig.World, next row, delegate string) {
 	t.Helper()
 	check := cmp.Or(next.check, "make test")
+	flags := slices.Clone(next.flags)
 	if next.draws != nil {
 		check = next.draws.line(t, w) + " && " + check
+		flags = append(flags, oneByOne...)
 	}
-	run := expect(t, w, next.want, "run", append([]string{"--check", check, "--command", delegate}, next.flags...)...)
+	run := expect(t, w, next.want, "run", append(flags, "--check", check, "--command", delegate)...)
 	// A runner that cannot start at all would otherwise satisfy every row that wants a failure.
 	if run.Tests == nil {
 		t.Errorf("the runner gave no per-test results: %s", account(run))
