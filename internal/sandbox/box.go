@@ -39,6 +39,8 @@ type Box struct {
 	proxy *egress.Proxy
 	// withheld are the user's settings whose credentials processes do not get.
 	withheld []toolchain.Withheld
+	// neighbour is the first path that is readable only because the project names it.
+	neighbour string
 }
 
 // New readies a box. Close it to remove its temporary files.

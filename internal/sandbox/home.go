@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,13 +34,41 @@ func (b *Box) openHome(tools toolchain.Result) {
 	for _, path := range slices.Compact(needed) {
 		r.showHome(path, homedir.SearchInstallation)
 	}
-	if project == "" {
-		return
-	}
-	for _, path := range r.homes.Neighbours(project, tools.Files, tools.Links) {
-		r.showHome(path, homedir.SearchNeighbour)
+	if project != "" && b.enforcer != Off {
+		b.openNeighbours(r.homes.Neighbours(project, tools.Files, tools.Links))
 	}
 }
+
+// openNeighbours shows the paths that the project names, without what their repositories ignore.
+func (b *Box) openNeighbours(paths []string) {
+	r := &b.rules
+	ignored := map[string][]string{"": nil}
+	for _, path := range paths {
+		resolved := dirs.Real(path)
+		if r.At(resolved).Access != view.Hidden {
+			r.showHome(path, homedir.SearchNeighbour)
+			continue
+		}
+		repository := r.homes.Repository(resolved)
+		if _, asked := ignored[repository]; !asked {
+			ignored[repository] = homedir.Ignored(repository)
+		}
+		// A folder that holds the project too is only where the user keeps other projects.
+		holdsIt := func(folder string) bool { return dirs.Within(folder, resolved) && !dirs.Within(folder, r.project) }
+		if slices.ContainsFunc(ignored[repository], holdsIt) {
+			continue
+		}
+		r.showHome(path, homedir.SearchNeighbour)
+		if r.At(resolved).Access == view.Hidden {
+			continue
+		}
+		b.neighbour = cmp.Or(b.neighbour, resolved)
+		r.hideInside(resolved, ignored[repository])
+	}
+}
+
+// Neighbour returns a path in the home folder that is readable only because the project names it, or "" if there is none.
+func (b *Box) Neighbour() string { return b.neighbour }
 
 // pathsInValue returns the absolute paths in a variable's value: a path, a list of them, or a compiler's flags.
 func pathsInValue(value string) []string {
@@ -75,10 +104,15 @@ func (r *rules) showHome(path string, folders int) {
 	}
 	// The list is shared with the rules that these were cloned from.
 	r.opened = append(slices.Clip(r.opened), resolved)
-	for _, credential := range homedir.Credentials(resolved, folders) {
+	r.hideInside(resolved, homedir.Credentials(resolved, folders))
+}
+
+// hideInside hides those of the paths that lie inside an opened folder.
+func (r *rules) hideInside(folder string, paths []string) {
+	for _, path := range paths {
 		// A link is judged by what it leads to, and a path that has a rule of its own was named by the user.
-		if _, err := os.Readlink(credential); err != nil && r.At(credential).Path != credential {
-			r.Set(view.Rule{Path: credential})
+		if _, err := os.Readlink(path); err != nil && dirs.Within(folder, path) && r.At(path).Path != path {
+			r.Set(view.Rule{Path: path})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -160,5 +161,29 @@ func TestAHiddenNeighbourIsExplained(t *testing.T) {
 		if len(hints) != 1 || !strings.HasSuffix(hints[0], "--allow-read "+w.home+"/src/other/f") {
 			t.Errorf("hints: %q", hints)
 		}
+	})
+}
+
+func TestANeighbourComesWithoutWhatItIgnores(t *testing.T) {
+	each(t, func(t *testing.T, w *world) {
+		w.plant(map[string]string{
+			"src/lib/.gitignore": "dist\n*.pb.go\nnotes\n*.conf\nlocal_settings.py\n",
+			"src/lib/code":       "code ", "src/lib/dist/f": "built ", "src/lib/api/a.pb.go": "generated",
+			"src/lib/notes/f": "dummy", "src/lib/deploy/staging.conf": "dummy", "src/lib/local_settings.py": "dummy",
+			"src/big/.gitignore": "data\n", "src/big/data/deep/f": "dummy",
+		})
+		for _, name := range []string{"lib", "big"} {
+			must(t, exec.Command("git", "init", "-q", w.home+"/src/"+name).Run())
+		}
+		w.commit(map[string]string{"Makefile": "../lib/notes ../lib ../lib/deploy ../big/data/deep"})
+		w.prints(w.box(), "cd ~/src/lib; cat code dist/f api/a.pb.go", "code built generated")
+		w.keepsSecrets()
+
+		hints := w.box().Explain("cat: ../lib/notes/f: No such file or directory\n")
+		if len(hints) != 1 || !strings.HasSuffix(hints[0], "--allow-read "+w.home+"/src/lib/notes/f") {
+			t.Errorf("hints: %q", hints)
+		}
+		w.Read = []string{w.home + "/src/lib/notes/f"}
+		w.prints(w.box(), "cat ~/src/lib/notes/f", "dummy")
 	})
 }

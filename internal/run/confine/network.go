@@ -100,7 +100,7 @@ func (s Site) withDownloads(p sandbox.Policy) sandbox.Policy {
 	p = s.withRegistries(p)
 	asked := p.Hosts.More
 	p.Hosts.More = func(ctx context.Context) []egress.Rule {
-		return slices.Concat(asked(ctx), registry.Locked(s.Project.Root))
+		return slices.Concat(asked(ctx), s.lockedHosts())
 	}
 	return p
 }

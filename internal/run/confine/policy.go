@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -55,6 +56,9 @@ func (s Site) Open(p sandbox.Policy) (*sandbox.Box, error) {
 	box, err := sandbox.New(s.Enforcer, p)
 	if err != nil {
 		return nil, fmt.Errorf("set up the sandbox: %w", err)
+	}
+	if err := s.noteNeighbour(box.Neighbour()); err != nil {
+		return nil, errors.Join(err, box.Close())
 	}
 	return box, nil
 }

@@ -183,6 +183,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	q.Passes.Setup = ran.setup
 	q.Passes.Unchecked = append(q.Passes.Unchecked, ran.stale...)
 	q.Warnings = append(q.Warnings, ran.hints...)
+	q.Warnings = append(q.Warnings, q.Site.ExplainRefusal(ran.stoppedBy.DeniedHosts)...)
 	for i, trial := range ran.trials {
 		q.Passes.Checks = append(q.Passes.Checks, verdict.Checked{
 			Patched: verdict.Trials{trial}, StopsAtFailure: q.Plan.StopsAtFailure(q.Plan.Checks[i]), Withheld: ran.withheld,
