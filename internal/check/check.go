@@ -71,6 +71,8 @@ type Given struct {
 	Setup string
 	// List, if set, spares detection from reading the tree's folders.
 	List Listing
+	// OnlyAtStart leaves out all projects but those around the folder where the user works. It is for a plan whose checks never run.
+	OnlyAtStart bool
 	// Original is the user's own folder, of which the tree is a copy. Its ignored files show which tools the user runs.
 	Original string
 }
@@ -96,7 +98,7 @@ func resolve(top folder, sub string, g Given) (Plan, error) {
 		pl.Checks = append(pl.Checks, Check{Command: line, Reason: g.Reason, ChosenBy: g.ChosenBy, Dir: start.dir})
 	}
 	if pl.detected {
-		pl.Projects, pl.Notes = survey(top, start.dir, g.List)
+		pl.Projects, pl.Notes = survey(top, start.dir, g)
 		pl.startIn(start.dir)
 	}
 	return pl.ReadScripts(), nil

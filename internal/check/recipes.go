@@ -26,7 +26,6 @@ func justfiles(f folder) []string {
 var (
 	justHeader = text.Pattern(`^@?([A-Za-z_][\w-]*)((?:\s+(?:"[^"]*"|'[^']*'|[^\s:"'])+)*)\s*:([^=].*|)$`)
 	justAlias  = text.Pattern(`^alias\s+([\w-]+)\s*:=\s*([\w-]+)`)
-	makeHeader = text.Pattern(`^([^\t#=:][^#=:]*)::?([^=:].*|)$`)
 )
 
 func justRecipes(content string) map[string]*recipe {
@@ -59,19 +58,40 @@ func makeRules(f folder, file string) (rules map[string]*recipe, files []string,
 		}
 		var current []*recipe
 		for line := range strings.SplitSeq(strings.ReplaceAll(content, "\\\n", " "), "\n") {
-			words := strings.Fields(line)
 			if strings.HasPrefix(line, "\t") {
 				for _, r := range current {
 					r.lines = append(r.lines, line)
 				}
-			} else if len(words) > 1 && strings.TrimLeft(words[0], "-s") == "include" {
-				files = append(files, words[1:]...)
-			} else if m := makeHeader().FindStringSubmatch(line); m != nil {
-				current = addRule(rules, strings.Fields(m[1]), m[2])
+			} else if included := includedFiles(line); included != nil {
+				files = append(files, included...)
+			} else if targets, rest, isRule := cutRule(line); isRule {
+				current = addRule(rules, strings.Fields(targets), rest)
 			}
 		}
 	}
 	return rules, files, nil
+}
+
+// includedFiles returns the files that a line of a Makefile includes, or nil.
+func includedFiles(line string) []string {
+	if !strings.Contains(line, "include") {
+		return nil
+	}
+	words := strings.Fields(line)
+	if len(words) < 2 || strings.TrimLeft(words[0], "-s") != "include" {
+		return nil
+	}
+	return words[1:]
+}
+
+// cutRule cuts a rule's first line at its one or two colons. It reports false for any other line, such as an assignment with :=.
+func cutRule(line string) (targets, rest string, isRule bool) {
+	at := strings.IndexAny(line, "#=:")
+	if at <= 0 || line[at] != ':' {
+		return "", "", false
+	}
+	rest = strings.TrimPrefix(line[at+1:], ":")
+	return line[:at], rest, !strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, ":")
 }
 
 func addRule(rules map[string]*recipe, targets []string, rest string) (added []*recipe) {

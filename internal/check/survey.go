@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/locum/locum/internal/check/ci"
+	"github.com/locum/locum/internal/util/spread"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -60,11 +61,12 @@ func (p *Project) hasTests() bool {
 
 // survey finds every project in the tree, each after those around it, and notes the workflows that cannot be read.
 // The folders from start upwards are taken as projects even where others would be passed over, since the user works there.
-func survey(top folder, start string, list Listing) (projects []*Project, notes []string) {
+func survey(top folder, start string, g Given) (projects []*Project, notes []string) {
 	commands, unreadable := ci.Read(top.root)
 	for _, err := range unreadable {
 		notes = append(notes, "no check was taken from "+text.Line(err.Error(), 300))
 	}
+	list := g.List
 	if list == nil {
 		list = listingOnDisk(top.root)
 	}
@@ -78,24 +80,14 @@ func survey(top folder, start string, list Listing) (projects []*Project, notes 
 	top.ci = commands
 	top.packages = slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return !slices.Contains(markers[dir], "package.json") })
 
-	byDir := map[string]*Project{}
+	if g.OnlyAtStart {
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !isWithin(start, dir) })
+	}
+	byDir := detectProjects(top, start, dirs, markers)
 	for _, dir := range dirs {
-		p := &Project{Dir: dir, markers: markers[dir]}
-		outer := around(byDir, dir)
-		chosen := isWithin(start, dir)
-		if !chosen && p.isTestData(outer) {
-			continue
+		if p := byDir[dir]; p != nil {
+			projects = append(projects, p)
 		}
-		p.yieldPythonTests(outer)
-		last := fallback
-		// A task runner further up has most likely been written to start the ones below it.
-		if !chosen && slices.ContainsFunc(outer, func(o *Project) bool { return o.tests(anyLanguage) }) {
-			last = perLanguage
-		}
-		p.detect(top.in(dir), last)
-		p.detectGates(top.in(dir))
-		byDir[dir] = p
-		projects = append(projects, p)
 	}
 	link(top, projects)
 	for _, p := range projects {
@@ -104,9 +96,60 @@ func survey(top folder, start string, list Listing) (projects []*Project, notes 
 	return projects, notes
 }
 
+// detectProjects returns the projects among the folders. Each depends only on those around it, so all of one depth are read side by side.
+func detectProjects(top folder, start string, dirs []string, markers map[string][]string) map[string]*Project {
+	byDepth := map[int][]*Project{}
+	for _, dir := range dirs {
+		depth := strings.Count(dir, "/")
+		if dir == "." {
+			depth = -1
+		}
+		byDepth[depth] = append(byDepth[depth], &Project{Dir: dir, markers: markers[dir]})
+	}
+	byDir := map[string]*Project{}
+	for _, depth := range slices.Sorted(maps.Keys(byDepth)) {
+		level := byDepth[depth]
+		isProject := make([]bool, len(level))
+		// No step fails.
+		_ = spread.Each(len(level), func(i int) error {
+			p := level[i]
+			isProject[i] = p.examine(top.in(p.Dir), around(byDir, p.Dir), isWithin(start, p.Dir))
+			return nil
+		})
+		for i, p := range level {
+			if isProject[i] {
+				byDir[p.Dir] = p
+			}
+		}
+	}
+	return byDir
+}
+
+// examine finds the checks of a folder, and reports whether it is a project at all. chosen says that the user works there.
+func (p *Project) examine(f folder, outer []*Project, chosen bool) bool {
+	if !chosen && p.isTestData(outer) {
+		return false
+	}
+	p.yieldPythonTests(outer)
+	last := fallback
+	// A task runner further up has most likely been written to start the ones below it.
+	if !chosen && slices.ContainsFunc(outer, func(o *Project) bool { return o.tests(anyLanguage) }) {
+		last = perLanguage
+	}
+	p.detect(f, last)
+	p.detectGates(f)
+	return true
+}
+
 // outerFirst orders folders by name, with the root first.
 func outerFirst(a, b string) int {
-	return strings.Compare(path.Join("/", a), path.Join("/", b))
+	key := func(dir string) string {
+		if dir == "." {
+			return ""
+		}
+		return dir
+	}
+	return strings.Compare(key(a), key(b))
 }
 
 // around returns the projects in dir and above it, the nearest first.

@@ -86,11 +86,8 @@ func (j *job) takeSnapshot(ctx context.Context) error {
 
 // chooseChecks settles the checks from the base, before the delegate can influence them.
 func (j *job) chooseChecks() error {
-	checks, err := verify.ChooseIn(j.plan.Site, j.copy, j.plan.Checks...)
-	if j.plan.Request.Unchecked() {
-		// Even without checks, the plan says which files a patch should not touch unnoticed.
-		checks = checks.WithoutChecks()
-	} else if err != nil {
+	checks, err := verify.ChooseFor(j.plan.Request, j.plan.Site, j.copy, j.plan.Checks)
+	if err != nil {
 		return err
 	}
 	j.story.warn(checks.Notes...)

@@ -11,6 +11,7 @@ import (
 	"path"
 	"syscall"
 
+	"github.com/locum/locum/internal/util/spread"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -29,7 +30,7 @@ func (t *transaction) temp(i int, kind string) string {
 
 // stageAll writes every new file beside its place. A full disk or a folder without write permission shows here, before anything has changed.
 func (t *transaction) stageAll(ctx context.Context) error {
-	return eachAtOnce(len(t.Steps), func(i int) error {
+	return spread.Each(len(t.Steps), func(i int) error {
 		s := t.Steps[i]
 		if ctx.Err() != nil || s.After == nil {
 			return context.Cause(ctx)

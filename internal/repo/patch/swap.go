@@ -8,6 +8,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/locum/locum/internal/util/spread"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -31,7 +32,7 @@ func (t *transaction) forward() error {
 			return err
 		}
 	}
-	if err := eachAtOnce(len(replacements), func(n int) error { return swap(replacements[n]) }); err != nil {
+	if err := spread.Each(len(replacements), func(n int) error { return swap(replacements[n]) }); err != nil {
 		return err
 	}
 	return t.enter(written)
@@ -170,7 +171,7 @@ func (t *transaction) undo(i int) (undone bool, err error) {
 
 // tidy removes the temporary files, the folders that a finished apply has emptied, and the journal.
 func (t *transaction) tidy() error {
-	err := eachAtOnce(len(t.Steps), func(i int) error { return errors.Join(t.remove(t.backup(i)), t.remove(t.staged(i))) })
+	err := spread.Each(len(t.Steps), func(i int) error { return errors.Join(t.remove(t.backup(i)), t.remove(t.staged(i))) })
 	if err != nil {
 		return err
 	}

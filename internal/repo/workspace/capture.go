@@ -32,6 +32,7 @@ type Captured struct {
 func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.captured = nil
 	if err := s.putBack(); err != nil {
 		return Captured{}, s.explain("capture the changes", err)
 	}
@@ -40,7 +41,10 @@ func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 	if err != nil {
 		return Captured{}, s.explain("capture the changes", err)
 	}
-	s.littered = s.littered || len(c.ignored) > 0
+	s.littered = len(c.ignored) > 0 || s.littered && c.found.hasStrays()
+	if !s.wasReset {
+		s.captured = &c.found
+	}
 	slices.Sort(c.ignored)
 	return Captured{Patch: p, Ignored: slices.Compact(c.ignored), Warnings: c.remarks.warnings(), hidden: c.hidden}, nil
 }
@@ -56,6 +60,7 @@ type capture struct {
 	judge   *ignore.Judge
 	wishes  *wishes
 	rules   map[*place]*ignore.Folder
+	found   findings
 	edits   []edit
 	ignored []string
 	hidden  []string
@@ -96,6 +101,7 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.found = findings{drifts}
 	// Taking the repositories in turn keeps one git running at a time.
 	slices.SortFunc(drifts, func(a, b drift) int {
 		return cmp.Or(strings.Compare(a.repo.Path, b.repo.Path), strings.Compare(a.path, b.path))

@@ -33,7 +33,7 @@ func (s *Slot) Fingerprint() (string, error) {
 func (s *Slot) LiveFingerprint(ctx context.Context, p Project, o MirrorOptions) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.base = nil
+	s.forget()
 	m := &mirror{slot: s, options: o}
 	sum, err := m.liveFingerprint(ctx, p)
 	return sum, s.explain("look at the project", err)

@@ -56,7 +56,8 @@ type Snapshot struct {
 func (s *Slot) Mirror(ctx context.Context, p Project, o MirrorOptions) (Snapshot, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.base = nil
+	s.forget()
+	s.wasReset = false
 	m := &mirror{slot: s, options: o}
 	if err := m.run(ctx, p); err != nil {
 		return Snapshot{}, s.explain("copy the project", err)

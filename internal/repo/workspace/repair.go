@@ -24,7 +24,9 @@ type repair struct {
 	// settled hears of each file once it is right.
 	settled func(dir fsys.Dir, at *place, n *manifest.Node, st *fsys.Stat) error
 	// coming, if set, is a patch that is about to be written, so its files need no repair.
-	coming   *patch.Patch
+	coming *patch.Patch
+	// known, if set, is how the tree differs, which spares a survey. settled then hears only of the files that are written.
+	known    *findings
 	progress progress
 }
 
@@ -32,7 +34,7 @@ var errOmit = errors.New("the file is left out")
 
 // run repairs the tree, and reports whether it changed any file's stamp in the manifest.
 func (r *repair) run(ctx context.Context, m *manifest.Manifest) (changed bool, err error) {
-	drifts, err := (&survey{tree: r.tree, intact: r.settled}).run(ctx, m)
+	drifts, err := r.findDrifts(ctx, m)
 	if err != nil {
 		return false, err
 	}
@@ -51,6 +53,13 @@ func (r *repair) run(ctx context.Context, m *manifest.Manifest) (changed bool, e
 	}
 	r.progress.last = time.Now()
 	return changed, fsys.Spread(ctx, r.workers, drifts, func(d drift) ([]drift, error) { return r.folder(ctx, d) })
+}
+
+func (r *repair) findDrifts(ctx context.Context, m *manifest.Manifest) ([]drift, error) {
+	if r.known != nil {
+		return r.known.drifts, nil
+	}
+	return (&survey{tree: r.tree, intact: r.settled}).run(ctx, m)
 }
 
 func countFiles(n *manifest.Node) (count int) {

@@ -15,11 +15,17 @@ import (
 // Reset makes the tree exactly base + p (nil: the base): leftovers and dependency edits go, the private .git is
 // rebuilt, and every file that differs from the base, or is put back, gets a new mtime.
 // A dependency that was edited is put back as the project has it now.
+//
+// The first Reset relies on what the last Capture saw, so whoever writes in the tree after a Capture must capture again.
 func (s *Slot) Reset(ctx context.Context, p *patch.Patch) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.littered = true // checks come next
-	return s.explain("reset the workspace", s.reset(ctx, p))
+	err := s.reset(ctx, p)
+	// A later one surveys the tree, which also brings the private index up to date with the files that this one put back.
+	s.wasReset = true
+	s.captured = nil
+	return s.explain("reset the workspace", err)
 }
 
 func (s *Slot) reset(ctx context.Context, p *patch.Patch) error {
@@ -68,7 +74,8 @@ func (s *Slot) restore(ctx context.Context, tree fsys.Dir, base *manifest.Manife
 		})
 	}
 	// One worker, because blobs come from one git at a time.
-	changed, err := (&repair{tree: tree, workers: 1, write: write, settled: markClean, coming: coming}).run(ctx, base)
+	r := repair{tree: tree, workers: 1, write: write, settled: markClean, coming: coming, known: s.captured}
+	changed, err := r.run(ctx, base)
 	if err == nil && changed {
 		err = base.Save(s.path(manifestName))
 	}

@@ -46,6 +46,9 @@ type Slot struct {
 	base *manifest.Manifest // nil when only on disk
 	// littered means that the tree may hold build output.
 	littered bool
+	// wasReset is false from a Mirror until the first Reset. Until then, captured is what the last Capture saw, or nil.
+	wasReset bool
+	captured *findings
 }
 
 func (s *Slot) path(name string) string { return filepath.Join(s.dir, name) }
@@ -98,7 +101,7 @@ func (s *Slot) load() (_ *manifest.Manifest, err error) {
 // The next call that needs it reads it from disk.
 func (s *Slot) Idle() {
 	s.mu.Lock()
-	s.base = nil
+	s.forget()
 	s.mu.Unlock()
 	debug.FreeOSMemory()
 }
@@ -114,8 +117,14 @@ func (s *Slot) Release() error {
 	if err == nil && s.littered {
 		s.tidy()
 	}
-	s.base = nil
+	s.forget()
 	return errors.Join(err, s.unlock())
+}
+
+// forget drops what is known of the base in memory.
+func (s *Slot) forget() {
+	s.base = nil
+	s.captured = nil
 }
 
 // tidy removes build output, which can dwarf the size that an idle slot is known by. The next Mirror makes up for a failure.

@@ -55,6 +55,13 @@ func (d *drift) lacks(name string) bool {
 	return d.relisted && !listed
 }
 
+// findings are the drifts of one whole survey.
+type findings struct{ drifts []drift }
+
+func (f *findings) hasStrays() bool {
+	return slices.ContainsFunc(f.drifts, func(d drift) bool { return len(d.strays) > 0 })
+}
+
 // survey compares the tree with the base. It follows no link and enters no folder that the base does not have.
 type survey struct {
 	tree  fsys.Dir

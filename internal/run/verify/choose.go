@@ -20,22 +20,37 @@ type Source struct {
 
 // Choose plans the checks of all the sources from tree, which is the project or a copy of it that no delegate has touched.
 func Choose(site confine.Site, tree string, sources ...Source) (check.Plan, error) {
-	return choose(site, tree, nil, sources)
+	return choose(site, tree, check.Given{}, sources)
 }
 
 // ChooseIn is Choose for a copy, which knows its own files.
 func ChooseIn(site confine.Site, c *snapshot.Copy, sources ...Source) (check.Plan, error) {
-	list, err := c.Listing()
+	return chooseIn(site, c, check.Given{}, sources)
+}
+
+// ChooseFor is ChooseIn for a request. If that wants no checks, the plan only says which files a patch should not touch unnoticed.
+func ChooseFor(request record.Request, site confine.Site, c *snapshot.Copy, sources []Source) (check.Plan, error) {
+	if !request.Unchecked() {
+		return ChooseIn(site, c, sources...)
+	}
+	// What is wrong with checks that never run does not matter.
+	plan, _ := chooseIn(site, c, check.Given{OnlyAtStart: true}, sources)
+	return plan.WithoutChecks(), nil
+}
+
+func chooseIn(site confine.Site, c *snapshot.Copy, search check.Given, sources []Source) (_ check.Plan, err error) {
+	search.List, err = c.Listing()
 	if err != nil {
 		return check.Plan{}, err
 	}
-	return choose(site, c.Tree, list, sources)
+	return choose(site, c.Tree, search, sources)
 }
 
-func choose(site confine.Site, tree string, list check.Listing, sources []Source) (check.Plan, error) {
+// choose plans the checks of all the sources. search says only how the tree is searched.
+func choose(site confine.Site, tree string, search check.Given, sources []Source) (check.Plan, error) {
 	var all check.Plan
 	for i, source := range sources {
-		plan, err := chooseFor(site, tree, list, source)
+		plan, err := chooseOne(site, tree, search, source)
 		if err != nil {
 			return plan, err
 		}
@@ -48,7 +63,7 @@ func choose(site confine.Site, tree string, list check.Listing, sources []Source
 	return all, nil
 }
 
-func chooseFor(site confine.Site, tree string, list check.Listing, source Source) (check.Plan, error) {
+func chooseOne(site confine.Site, tree string, search check.Given, source Source) (check.Plan, error) {
 	configured := site.Settings.Checks
 	if len(source.Commands) == 0 && len(configured.Commands) > 0 {
 		given := check.Given{Commands: configured.Commands, Reason: "set by " + configured.Source, ChosenBy: record.ByUser, Setup: configured.Setup}
@@ -58,8 +73,10 @@ func chooseFor(site confine.Site, tree string, list check.Listing, source Source
 		// A configured line is written for the project's root, wherever the run starts.
 		return check.Resolve(tree, ".", given)
 	}
-	given := check.Given{Commands: source.Commands, Reason: "you asked for it", ChosenBy: source.ChosenBy, Setup: configured.Setup, List: list}
-	given.Original = site.Project.Root
+	given := check.Given{
+		Commands: source.Commands, Reason: "you asked for it", ChosenBy: source.ChosenBy, Setup: configured.Setup,
+		List: search.List, OnlyAtStart: search.OnlyAtStart, Original: site.Project.Root,
+	}
 	if source.ChosenBy == record.ByModel {
 		given.Reason = "a model's tool call named it"
 	}

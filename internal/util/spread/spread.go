@@ -1,4 +1,5 @@
-package patch
+// Package spread shares many small steps among the processors.
+package spread
 
 import (
 	"runtime"
@@ -7,11 +8,11 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// batch is how many steps one goroutine takes at a time. A patch with no more than that is worked through in order.
+// batch is how many steps one goroutine takes at a time. No more than that are taken in order.
 const batch = 16
 
-// eachAtOnce calls do for each number below count, on several goroutines. After an error it begins no further call.
-func eachAtOnce(count int, do func(i int) error) error {
+// Each calls do for each number below count, on several goroutines. After an error it begins no further call.
+func Each(count int, do func(i int) error) error {
 	var failed atomic.Bool
 	doBatch := func(first int) error {
 		for i := first; i < min(first+batch, count) && !failed.Load(); i++ {
