@@ -30,6 +30,7 @@ func main() {
 	sandbox.Main()
 	results.Main()
 	sealcheck.Main()
+	postponeFirstCollection()
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(version, info.Main.Version)
 	}

@@ -41,7 +41,7 @@ func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 	if err != nil {
 		return Captured{}, s.explain("capture the changes", err)
 	}
-	s.littered = len(c.ignored) > 0 || s.littered && c.found.hasStrays()
+	s.littered = s.littered || len(c.ignored) > 0
 	if !s.wasReset {
 		s.captured = &c.found
 	}
@@ -52,7 +52,10 @@ func (s *Slot) Capture(ctx context.Context, dir string) (Captured, error) {
 // capture is one call of Capture.
 type capture struct {
 	// live is true for Peek, which must change nothing.
-	live    bool
+	live bool
+	// skipsNewFiles is true for Rewritten.
+	skipsNewFiles bool
+
 	slot    *Slot
 	base    *manifest.Manifest
 	tree    fsys.Dir
@@ -85,23 +88,15 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := c.slot.load()
+	err = c.begin(ctx)
 	if errors.Is(err, errNoBase) {
 		return b.Finish(ctx, nil)
-	} else if err != nil {
-		return nil, err
 	}
-	if c.tree, err = c.openTree(); err != nil {
-		return nil, err
-	}
-	defer c.tree.Close()
-	c.base = base
-	c.moved = c.slot.relocation(base)
-	drifts, err := (&survey{tree: c.tree, live: c.live}).run(ctx, base)
 	if err != nil {
 		return nil, err
 	}
-	c.found = findings{drifts}
+	defer c.tree.Close()
+	drifts := c.found.drifts
 	// Taking the repositories in turn keeps one git running at a time.
 	slices.SortFunc(drifts, func(a, b drift) int {
 		return cmp.Or(strings.Compare(a.repo.Path, b.repo.Path), strings.Compare(a.path, b.path))
@@ -133,6 +128,24 @@ func (c *capture) run(ctx context.Context, dir string) (*patch.Patch, error) {
 		return nil, err
 	}
 	return b.Finish(ctx, changes)
+}
+
+// begin opens the tree and surveys it. Unless that fails, the caller closes the tree.
+func (c *capture) begin(ctx context.Context) (err error) {
+	c.base, err = c.slot.load()
+	if err != nil {
+		return err
+	}
+	c.moved = c.slot.relocation(c.base)
+	c.tree, err = c.openTree()
+	if err != nil {
+		return err
+	}
+	c.found.drifts, err = (&survey{tree: c.tree, live: c.live}).run(ctx, c.base)
+	if err != nil {
+		c.tree.Close()
+	}
+	return err
 }
 
 // sort divides a folder's drift into edits and what is ignored.
@@ -175,6 +188,9 @@ func (c *capture) sort(ctx context.Context, d drift) error {
 		if st.Kind() != fsys.Missing {
 			d.strays = append(d.strays, n.Name)
 		}
+	}
+	if c.skipsNewFiles {
+		return nil
 	}
 	return c.added(ctx, d.path, c.rulesAt(d.place), d.strays)
 }

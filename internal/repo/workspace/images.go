@@ -54,9 +54,37 @@ func (c *capture) images(ctx context.Context, b *patch.Builder, blobs *gitcopy.B
 	if e.old == nil {
 		return change, nil
 	}
+	change.Old = c.storeFromProject(b, e)
+	if change.Old != nil {
+		return change, nil
+	}
 	var err error
 	change.Old, err = storeBlob(ctx, b, blobs, e.repo, e.old.OID, modeOf(e.old.Kind, e.old.Perm))
 	return change, err
+}
+
+// storeFromProject stores an edit's old image from the user's own file, which is quicker than asking git.
+// It returns nil unless that file still has the base's very bytes.
+func (c *capture) storeFromProject(b *patch.Builder, e edit) *patch.Image {
+	project, err := fsys.Open(c.base.Root)
+	if err != nil {
+		return nil
+	}
+	defer project.Close()
+	file, err := project.Read(e.path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if file.Stat.Stamp() != e.old.Live {
+		return nil
+	}
+	name := e.repo.NewBlobHash(file.Stat.Size)
+	img, err := b.Store(modeOf(e.old.Kind, e.old.Perm), io.TeeReader(file, name))
+	if err != nil || string(name.Sum(nil)) != e.old.OID {
+		return nil
+	}
+	return img
 }
 
 // unchanged reports whether a file whose stamp has changed is no edit after all.
