@@ -18,7 +18,8 @@ func TestAPatchThatStaysIsCheckedAheadAtLowPriority(t *testing.T) {
 	t.Parallel()
 	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
 		w := newWorld(t, enforcer, "nice")
-		d := delegate(w, []string{"echo two >a.txt"}, "--check", "sleep 0.6; echo $(cat a.txt) at $(nice)")
+		// The file is not emptied first, so the only early pass is that of the final patch.
+		d := delegate(w, []string{"echo two 1<>a.txt"}, "--check", "sleep 0.6; echo $(cat a.txt) at $(nice)")
 		d.awaitLog(patchedIsOver, 1)
 		// Only the workspace that the base pass has left can serve from here on.
 		w.Write("a.txt", "the user's\n")
@@ -61,7 +62,8 @@ func TestAnEditEndsThePassThatIsRunning(t *testing.T) {
 func TestAtMostThreeRunsOfTheTestsAreThrownAway(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
-	d := delegate(w, []string{"echo 1 >a.txt", "echo 2 >a.txt", "echo 3 >a.txt", "echo 4 >a.txt"}, "--check", slowCheck)
+	// Each step is one write. A file that is first emptied would be a patch of its own for a moment.
+	d := delegate(w, []string{"echo 1 >>a.txt", "echo 2 >>a.txt", "echo 3 >>a.txt", "echo 4 >>a.txt"}, "--check", slowCheck)
 	for step := range 3 {
 		d.awaitLog(patchedIsOver, step+1)
 		d.proceed()
@@ -88,7 +90,8 @@ func TestAFixedPortOfTheHostIsNotTakenWhileTheDelegateWorks(t *testing.T) {
 	t.Parallel()
 	rig.NeedEnforcer(t, "landlock")
 	w := newWorld(t, "landlock", "python3")
-	d := delegate(w, []string{"echo two >a.txt"}, "--check", `sleep 0.6; python3 -c 'import socket; socket.socket().bind(("127.0.0.1", 8123))'`)
+	check := `sleep 0.6; python3 -c 'import socket; socket.socket().bind(("127.0.0.1", ` + rig.FreePort(t) + `))'`
+	d := delegate(w, []string{"echo two >a.txt"}, "--check", check)
 	d.awaitLog("it listens at a fixed port", 1)
 	r := d.finish()
 	if !r.Verified || r.Checks[0].Early || !r.Passes[0].Passed {
@@ -125,7 +128,7 @@ func TestNothingRunsEarlyWhereChecksShareSomething(t *testing.T) {
 func TestARepairDoesNotCheckTheFailedPatchAgain(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
-	step := "if grep -q bad a.txt; then sleep 1; exit; fi; echo bad >a.txt"
+	step := "if grep -q bad a.txt; then sleep 1; exit; fi; echo bad >>a.txt"
 	d := delegate(w, []string{step}, "--check", slowCheck, "--repair", "1")
 	d.awaitLog(patchedIsOver, 1)
 	d.finish()

@@ -56,11 +56,10 @@ func TestLandlockNeverPassesOnTheDevServer(t *testing.T) {
 
 func TestLandlockLetsTwoRunsCheckOnOnePort(t *testing.T) {
 	onUbuntu(t, website, func(t *testing.T, w *rig.World) {
-		spare := httptest.NewServer(http.NotFoundHandler())
-		spare.Close()
+		port := rig.FreePort(t)
 		var runs []*rig.Process
 		for _, name := range []string{"one", "two"} {
-			runs = append(runs, w.Start(w.Command("locum", "run", "--json", "--command", "echo > "+name, "--check", "node check.js "+portOf(spare.Listener))))
+			runs = append(runs, w.Start(w.Command("locum", "run", "--json", "--command", "echo > "+name, "--check", "node check.js "+port)))
 		}
 		for _, run := range runs {
 			if r := run.Wait().Result(); !r.Verified {

@@ -208,16 +208,39 @@ func TestTheToolIsOnMCPInGodotProjectsOnly(t *testing.T) {
 		if !want {
 			continue
 		}
-		for _, step := range [][2]string{
-			{"project_info", "2 scripts"}, {"headless", "res://enemy.gd:4"}, {"start", "is running"}, {"stop", "was stopped"}, {"debug_output", "ready"},
-		} {
-			result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "godot", Arguments: map[string]any{"action": step[0]}})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := result.Content[0].(*mcp.TextContent).Text; result.IsError || !strings.Contains(got, step[1]) {
-				t.Errorf("%s: want %q in %s", step[0], step[1], got)
-			}
-		}
+		tool := godotTool{t: t, session: session}
+		tool.want("project_info", "2 scripts")
+		tool.want("headless", "res://enemy.gd:4")
+		tool.want("start", "is running")
+		rig.Eventually(t, "the game's print", func() bool { return strings.Contains(tool.call("debug_output"), "ready") })
+		tool.want("stop", "was stopped")
+		tool.want("debug_output", "ready")
+	}
+}
+
+// godotTool is the tool as a host sees it.
+type godotTool struct {
+	t       *testing.T
+	session *mcp.ClientSession
+}
+
+// call returns the text of an action, which must succeed.
+func (g godotTool) call(action string) string {
+	g.t.Helper()
+	result, err := g.session.CallTool(g.t.Context(), &mcp.CallToolParams{Name: "godot", Arguments: map[string]any{"action": action}})
+	if err != nil {
+		g.t.Fatal(err)
+	}
+	text := result.Content[0].(*mcp.TextContent).Text
+	if result.IsError {
+		g.t.Fatalf("%s failed: %s", action, text)
+	}
+	return text
+}
+
+func (g godotTool) want(action, text string) {
+	g.t.Helper()
+	if got := g.call(action); !strings.Contains(got, text) {
+		g.t.Errorf("%s: want %q in %s", action, text, got)
 	}
 }

@@ -61,7 +61,11 @@ func TestWorktreeInTheTemporaryFolderIsKept(t *testing.T) {
 func TestWorkIsKeptAfterATimeout(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, rig.Options{})
-	r := w.Locum("run", "--json", "--timeout", "10s", "--command", scatter+"sleep "+rig.Marker()).Result()
+	var r record.Result
+	rig.WithTimeLimit(t, func(limit string) bool {
+		r = w.Result("run", "--timeout", limit, "--command", scatter+"echo scattered; sleep 999")
+		return strings.Contains(w.Printed(r), "scattered")
+	})
 	if r.Status != record.Timeout {
 		t.Fatalf("the status is %s", r.Status)
 	}
@@ -109,8 +113,8 @@ func TestSnapshotWaitsForACheckout(t *testing.T) {
 	w.Git("checkout", "-qb", "next")
 	w.Commit(map[string]string{"a.txt": "new\n", "m.txt": "new\n", "z.txt": "new\n"})
 	w.Git("checkout", "-q", "-")
-	// The filter holds git between the first file and the last.
-	w.Git("config", "filter.slow.smudge", `touch "$HOME/halfway"; until test -e "$HOME/go-on"; do sleep 0.05; done; cat`)
+	// The filter holds git between the first file and the last. It keeps the lock fresh, since an old one is not waited for.
+	w.Git("config", "filter.slow.smudge", `touch "$HOME/halfway"; until test -e "$HOME/go-on"; do touch .git/index.lock; sleep 0.05; done; cat`)
 	checkout := w.Start(w.Command("git", "checkout", "-q", "next"))
 	rig.Eventually(t, "git to be halfway", func() bool { return w.Exists(w.Home + "/halfway") })
 

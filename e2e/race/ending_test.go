@@ -1,8 +1,11 @@
 package race_test
 
 import (
+	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -17,6 +20,17 @@ func wantPartial(t *testing.T, c race.Candidate, status record.Status, path stri
 	if c.Status != status || !slices.Equal(c.ChangedPaths, []string{path}) {
 		t.Errorf("%s is %s with %q, want %s with %s", c.Label, c.Status, c.ChangedPaths, status, path)
 	}
+}
+
+// preferredIn returns the id of the candidate that a race's lead has put first. "show" knows of an ending before the lead does.
+func preferredIn(w *rig.World, r race.Result) string {
+	w.T.Helper()
+	runs := filepath.Dir(r.Candidates[0].Bundle)
+	var lead record.Result
+	if err := json.Unmarshal([]byte(w.Read(filepath.Join(runs, r.ID, record.ResultFile))), &lead); err != nil {
+		w.T.Fatal(err)
+	}
+	return lead.Lead.Members[0]
 }
 
 func TestStoppingARaceLosesNoWork(t *testing.T) {
@@ -46,7 +60,8 @@ func TestStoppingARaceLosesNoWork(t *testing.T) {
 			awaitFirst()
 			awaitSecond()
 			rig.Eventually(t, "the race to rank the candidate that is over", func() bool {
-				return raceOf(w.Locum("show", "--json", "mine"), 0).Candidates[0].Verified
+				r := raceOf(w.Locum("show", "--json", "mine"), 0)
+				return r.Candidates[0].Verified && preferredIn(w, r) == r.Candidates[0].ID
 			})
 			c.stop(w, racing)
 			racing.Wait()
@@ -98,9 +113,16 @@ func TestAHangingCandidateCanBeCancelledAlone(t *testing.T) {
 func TestACandidateThatRunsOutOfTimeDoesNotStopTheRace(t *testing.T) {
 	t.Parallel()
 	w := plainWorld(t)
-	slow, _ := hanging(w, "slow.txt")
+	const slow = "echo partial > slow.txt; echo edited; sleep 999"
 	// Only silence is limited, so that a slow machine cannot stop the other candidate's check.
-	r := raceOf(w.Locum(raceArgs([]string{"--silence", "5s"}, slow, "echo new > a.txt")...), 0)
+	var r race.Result
+	rig.WithTimeLimit(t, func(limit string) bool {
+		w.Locum(raceArgs([]string{"--silence", limit}, slow, "echo new > a.txt")...).JSON(&r)
+		return r.Candidates[0].Status != record.NoOutput && strings.Contains(w.Printed(r.Candidates[1].Result), "edited")
+	})
+	if r.Winner == nil || r.Error != nil {
+		t.Errorf("the race is %s", r.Status)
+	}
 	wantPartial(t, r.Candidates[1], record.NoOutput, "slow.txt")
 }
 

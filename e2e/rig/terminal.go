@@ -46,12 +46,29 @@ func (term *Terminal) Screen() string {
 	return term.Tmux("capture-pane", "-p", "-J", "-S", "-")
 }
 
-// WaitFor returns the screen once it shows text.
-func (term *Terminal) WaitFor(text string) string {
+// WaitFor returns the screen once it shows the texts, in that order. Name all that a test wants of one screen,
+// since an earlier frame may have only some of it.
+func (term *Terminal) WaitFor(texts ...string) string {
 	term.w.T.Helper()
 	var screen string
-	if !poll(func() bool { screen = term.Screen(); return strings.Contains(screen, text) }) {
-		term.w.T.Fatalf("the screen never showed %q:\n%s", text, screen)
+	shown := poll(func() bool {
+		screen = term.Screen()
+		return InOrder(screen, texts...)
+	})
+	if !shown {
+		term.w.T.Fatalf("the screen never showed %q:\n%s", texts, screen)
 	}
 	return screen
+}
+
+// InOrder reports whether s has the texts, one after another.
+func InOrder(s string, texts ...string) bool {
+	for _, text := range texts {
+		_, rest, found := strings.Cut(s, text)
+		if !found {
+			return false
+		}
+		s = rest
+	}
+	return true
 }

@@ -13,10 +13,7 @@ func TestTheTableIsLiveOnATerminal(t *testing.T) {
 	plan := "tasks:\n- {id: quick, command: echo 1 > a}\n- {id: slow, command: sleep " + rig.Marker() + "}\n- {id: later, after: slow, command: echo 1 > b}\n"
 	w := rig.New(t, rig.Options{Files: map[string]string{"plan.yaml": plan}})
 	term := w.Terminal("locum team --plan plan.yaml --no-review; echo ended $?; sleep 600")
-	term.WaitFor("✓ patch_ready")
-	if screen := term.WaitFor("command is working"); !strings.Contains(screen, "- waiting") {
-		t.Errorf("no task waits:\n%s", screen)
-	}
+	term.WaitFor("✓ patch_ready", "command is working", "- waiting")
 	w.Sh(`locum cancel $(locum list | grep running | cut -d ' ' -f 1)`)
 	if screen := term.WaitFor("ended 1"); strings.Count(screen, "STATUS") != 1 || !strings.Contains(screen, "it needs slow") {
 		t.Errorf("the last screen:\n%s", screen)

@@ -93,6 +93,8 @@ func TestMaven(t *testing.T) {
 		// The user has downloaded JUnit, and none of the plugins.
 		w.Sh("mkdir ~/.m2/repository && cp -RL " + systemRepository + "/junit ~/.m2/repository")
 		defer untouched(w, ".m2")()
+		// An early pass that is given up would download the library once more.
+		w.Locum("config", "set", "checks.ahead", "false").Want(0)
 
 		passes(w, "echo >>"+javaFile)
 		plugins := m.downloads("plugin")

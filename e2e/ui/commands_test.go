@@ -1,9 +1,11 @@
 package ui_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/locum/locum/e2e/rig"
 	"github.com/locum/locum/internal/record"
 )
 
@@ -55,7 +57,9 @@ func TestFiveRunsAreToldApartAt80Columns(t *testing.T) {
 			t.Errorf("this line is too long: %s", line)
 		}
 	}
-	term.WaitFor("⠋ add-input-validation")
+	// Any frame of the spinner will do.
+	spinning := regexp.MustCompile(`\p{Braille} add-input-validation`)
+	rig.Eventually(t, "the wait to begin", func() bool { return spinning.MatchString(term.Screen()) })
 	w.Locum("cancel", "--all").Want(0, names...)
 	term.WaitFor("exit 1")
 	w.Locum("wait", "--all").Want(0, "no run is going")

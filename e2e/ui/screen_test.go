@@ -26,13 +26,8 @@ func resize(term *rig.Terminal, columns, lines string) {
 // inOrder fails the test unless the screen has the texts in that order.
 func inOrder(t *testing.T, screen string, texts ...string) {
 	t.Helper()
-	rest := screen
-	for _, text := range texts {
-		var found bool
-		_, rest, found = strings.Cut(rest, text)
-		if !found {
-			t.Fatalf("%q is missing or out of order:\n%s", text, screen)
-		}
+	if !rig.InOrder(screen, texts...) {
+		t.Fatalf("want %q, in that order:\n%s", texts, screen)
 	}
 }
 
@@ -54,7 +49,7 @@ func TestTheListIsLiveAndPutsWhatNeedsYouFirst(t *testing.T) {
 	term.WaitFor("No runs yet")
 	finished(w, "older patch", "echo b > a.txt")
 	going(w, "newer work")
-	inOrder(t, term.WaitFor("● working"), "Needs you", "older-patch", "verified", "Working", "newer-work", "● working")
+	term.WaitFor("Needs you", "older-patch", "verified", "Working", "newer-work", "● working")
 
 	term.Type("/newer")
 	if screen := term.WaitFor("filter: newer"); strings.Contains(screen, "older-patch") {
@@ -72,7 +67,7 @@ func TestApplyAsksWithNoAsTheDefaultAndCanBeUndone(t *testing.T) {
 	finished(w, "change the letter", "echo b > a.txt")
 	term := openScreen(w)
 	term.Press("a")
-	inOrder(t, term.WaitFor("[y/N]"), "change the letter", "patch_ready", "a.txt", "Apply this patch")
+	term.WaitFor("change the letter", "patch_ready", "a.txt", "Apply this patch", "[y/N]")
 	term.Press("Enter")
 	term.WaitFor("Nothing was done")
 	wantText(w, "a\n")
@@ -93,9 +88,9 @@ func TestAPatchThatNeedsReviewLandsOnlyAfterItsTestEditsAreShown(t *testing.T) {
 	term := openScreen(w)
 	resize(term, "80", "40")
 	term.Press("Enter", "5")
-	inOrder(t, term.WaitFor("══ Code"), "Test edits", "test.sh", "Code", "a.txt")
+	term.WaitFor("Test edits", "test.sh", "══ Code", "a.txt")
 	term.Press("a")
-	inOrder(t, term.WaitFor("[y/N]"), "a.txt, test.sh", "needs_review", "+grep -qx b a.txt", "It needs your review")
+	term.WaitFor("a.txt, test.sh", "needs_review", "+grep -qx b a.txt", "It needs your review", "[y/N]")
 	wantText(w, "a\n")
 	term.Press("y")
 	term.WaitFor("u undo")
@@ -133,7 +128,7 @@ func TestTheRowOfARaceShowsAndAppliesItsWinner(t *testing.T) {
 	w.Locum("race", "--no-review", "--check", "grep won a.txt", "--command", "echo lost > a.txt", "--command", "echo won > a.txt", "try").Want(0)
 	term := openScreen(w)
 	term.Press("g", "5")
-	inOrder(t, term.WaitFor("+won"), "race ", "✓ won by", "· race")
+	term.WaitFor("race ", "✓ won by", "· race", "+won")
 	term.Press("a")
 	term.WaitFor("[y/N]")
 	term.Press("y")

@@ -23,7 +23,9 @@ func TestTheDiffOfALiveRunIsItsWorkSoFar(t *testing.T) {
 	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
 		w := rig.New(t, rig.Options{Enforcer: enforcer, Files: map[string]string{"a.txt": "a\n", "gone.txt": "x\n", ".gitignore": "*.log\n"}})
 		r := w.Result("run", "--background", "--command", "rm gone.txt; echo x > build.log; mkdir -p d/e; echo new > d/e/f; echo b > a.txt; sleep 600")
-		live := diffShows(w, r.ID, "+b").Want(0, "is still going")
+		// The look that first finds the last edit may have passed the other files before they changed.
+		diffShows(w, r.ID, "+b")
+		live := w.Locum("diff", r.ID).Want(0, "is still going")
 		w.Locum("diff", "last", "--stat").Want(0, "3 files changed")
 		w.Locum("apply", r.ID).Want(1, "not over yet")
 

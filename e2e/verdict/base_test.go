@@ -139,8 +139,8 @@ func TestEndingARunDuringTheBasePassLeavesNothing(t *testing.T) {
 		for status, signal := range endings {
 			t.Run(string(status), func(t *testing.T) {
 				marker := rig.Marker()
-				// The base's check must still be running when the signal comes, so the patched one is slow enough to earn it time.
-				w := rig.New(t, rig.Options{Files: files{"check.sh": byPass("sleep 2", "sleep "+marker+" & sleep "+marker)}, Enforcer: enforcer})
+				// The base's check must still be running when the signal comes, so the patched one never ends either.
+				w := rig.New(t, rig.Options{Files: files{"check.sh": byPass("sleep 999", "sleep "+marker+" & sleep "+marker)}, Enforcer: enforcer})
 				running := w.Start(w.Command("locum", "run", "--check", "sh check.sh", "--command", leaveMark))
 				awaitProcess(t, marker)
 				if err := running.Process.Signal(signal); err != nil {
