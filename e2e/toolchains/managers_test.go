@@ -13,10 +13,11 @@ import (
 func TestAnEnvrcWorksOnceTheUserHasAllowedIt(t *testing.T) {
 	o := rig.Options{Tools: []string{"direnv"}, Files: files{".envrc": "use mine\nPATH_add bin\n", "bin/own": "#!/bin/sh\ntest $COLOUR = red\n"}}
 	everywhere(t, o, func(_ *testing.T, w *rig.World) {
-		w.Write(w.Home+"/.config/direnv/lib/mine.sh", "use_mine() { export COLOUR=red; }\n")
+		w.Write(w.Home+"/.config/direnv/lib/mine.sh", "use_mine() { export COLOUR=red; }\nexport STRIPE=dummy\n")
 		run(w, record.ChecksFailed, false, "echo >new.txt", "--check", "direnv exec . true")
 		w.Sh("direnv allow")
 		forEveryone(w, "direnv exec . own")
+		passes(w, "echo >new.txt", "--check", "direnv exec . env >vars && ! grep STRIP[E] vars")
 
 		w.Commit(files{".envrc": "export COLOUR=blue\n"})
 		run(w, record.ChecksFailed, false, "echo >new.txt", "--check", "direnv exec . true")

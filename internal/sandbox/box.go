@@ -97,6 +97,9 @@ func (b *Box) furnish() error {
 		Project: p.Project, Workspace: p.Workspace, Root: b.root, Sub: p.Sub, Cache: p.Cache, Temp: b.temp,
 		CacheRoot: p.cacheRoot(b.enforcer), Pass: p.PassCache != "", ReadOnly: p.ReadOnly, Offline: b.offline(),
 		Allowed: b.allowed, Named: func(name string) bool { return matches(p.Env, name) },
+		Inherits: func(name string) bool {
+			return isInherited(strings.Fields(usualVariables+toolchain.Variables), p.Env, name)
+		},
 	})
 	if err != nil {
 		return fmt.Errorf("prepare the toolchains' caches: %w", err)

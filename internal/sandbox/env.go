@@ -23,11 +23,15 @@ func inherit(allowlist string, named []string) map[string]string {
 	env := map[string]string{}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		if matches(named, name) || (matches(usual, name) && !secret.IsName(name)) {
+		if isInherited(usual, named, name) {
 			env[name] = value
 		}
 	}
 	return env
+}
+
+func isInherited(usual, named []string, name string) bool {
+	return matches(named, name) || (matches(usual, name) && !secret.IsName(name))
 }
 
 func matches(patterns []string, name string) bool {

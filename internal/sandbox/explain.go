@@ -37,6 +37,7 @@ func (b *Box) Explain(output string) []string {
 		line = line[:min(len(line), maxLineLength)]
 		found, suspect := b.explainLine(line)
 		found = append(found, b.explainLogin(line)...)
+		found = append(found, b.explainSetting(line)...)
 		for _, hint := range found {
 			if hint != "" && len(hints) < maxHints && !slices.Contains(hints, hint) {
 				hints = append(hints, hint)

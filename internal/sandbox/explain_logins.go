@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/locum/locum/internal/util/text"
 )
@@ -13,7 +15,7 @@ import (
 var loginSigns = map[string]string{
 	"npm":    "code e401|code e403|code eneedauth|err_pnpm_fetch_401|err_pnpm_fetch_403|failed to replace env in config",
 	"python": "401 error, credentials not correct|http error 401 while getting|lack of valid authentication credentials",
-	"cargo":  "no token found for|token rejected for|.cargo/config",
+	"cargo":  "no token found for|token rejected for",
 	"maven":  "status code: 401|status: 401 unauthorized|authentication failed for http",
 	"git":    "could not read username for",
 }
@@ -36,6 +38,33 @@ func (b *Box) explainLogin(line string) []string {
 	}
 	return hints
 }
+
+// unknownSigns are how tools say that a setting is not there, beside unsetSigns.
+const unknownSigns = "unknown property|does not exist|no value|no such property"
+
+// explainSetting names the file from which a setting was left out, if this line complains of its lack.
+func (b *Box) explainSetting(line string) []string {
+	if !shows(line, unsetSigns+"|"+unknownSigns) {
+		return nil
+	}
+	words := settingName().FindAllString(line, -1)
+	var hints []string
+	for _, file := range b.withheld {
+		// A name that is an ordinary word counts only in quotes.
+		i := slices.IndexFunc(file.Names, func(name string) bool {
+			return slices.Contains(words, name) && (!ordinaryWord().MatchString(name) || strings.Contains(line, "'"+name+"'"))
+		})
+		if i >= 0 {
+			hints = append(hints, text.Inert(fmt.Sprintf("%s in %s is withheld: allow it with --allow-read %s", file.Names[i], file.Path, shellPath(file.Path))))
+		}
+	}
+	return hints
+}
+
+var (
+	settingName  = text.Pattern(`\w+([.-]\w+)*`)
+	ordinaryWord = text.Pattern(`^[a-z]+$`)
+)
 
 // shellPath spells a path for a shell line, from ~ if it needs no quotes.
 func shellPath(path string) string {

@@ -19,8 +19,8 @@ func (b *Box) openHome(tools toolchain.Result) {
 	r := &b.rules
 	project := b.policy.Project
 	for _, file := range tools.Withheld {
-		if path := dirs.Real(file.Path); !dirs.Within(project, path) {
-			r.Set(view.Rule{Path: path})
+		if path, _ := r.follow(file.Path); !dirs.Within(project, path) {
+			r.Set(view.Rule{Path: path, StandIn: file.StandIn})
 		}
 	}
 	needed := slices.Concat(tools.Reads, r.homes.Tools(os.Getenv("PATH"), project), r.homes.Inherited(b.root))

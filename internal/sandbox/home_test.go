@@ -187,3 +187,31 @@ func TestANeighbourComesWithoutWhatItIgnores(t *testing.T) {
 		w.prints(w.box(), "cat ~/src/lib/notes/f", "dummy")
 	})
 }
+
+func TestFreeFormSettingsKeepOnlyWhatIsNeeded(t *testing.T) {
+	each(t, func(t *testing.T, w *world) {
+		const variables = "[env]\nSTRIPE = 'dummy'\nRUST_LOG = 'a=b'\nJOBS = 4\n# OLD = 'dummy'\n"
+		w.plant(map[string]string{
+			".gradle/gradle.properties": "# old=dummy\r\norg.gradle.jvmargs=-Xmx1g \\\r\n -Da=b\r\ndeployer=a\\\r\n dummy=1\r\nfast true\r\n" +
+				"hook=https://example.com/dummy\r\nrepoUrl=https://example.com/m\r\norg.gradle.project.a=dummy\r\n",
+			".config/mise/config.toml": variables, ".config/mise/conf.d/a.toml": variables, "src/mise.toml": variables,
+			".cargo/config.toml": variables,
+			".bundle/config":     "---\nBUNDLE_GEMS__EXAMPLE__COM: \"dev:dummy\"\nBUNDLE_PATH: \"vendor/bundle\"\n",
+			".gitconfig":         "[tracker]\n\tlogin = dummy123\n\tstyle = wide\n",
+		})
+		w.commit(map[string]string{"build.gradle": "", "Cargo.toml": ""})
+		t.Setenv("GIT_CONFIG_GLOBAL", "")
+		b := w.box()
+		w.prints(b, `tr -d '\r' <"$GRADLE_USER_HOME/gradle.properties"`, "org.gradle.jvmargs=-Xmx1g \\\n -Da=b\nfast true\nrepoUrl=https://example.com/m")
+		w.prints(b, `cat "$MISE_GLOBAL_CONFIG_FILE" "$CARGO_HOME/config.toml"`, strings.TrimSpace(strings.Repeat("[env]\nJOBS = 4\nRUST_LOG = 'a=b'\n", 2)))
+		w.prints(b, `cat "$BUNDLE_USER_CONFIG"; cd /; git config tracker.style`, "---\nBUNDLE_PATH: \"vendor/bundle\"\nwide")
+		w.keepsSecrets()
+
+		hints := b.Explain("> Could not get unknown property 'deployer' for root project 'app'.\nthe hook is missing\n")
+		if len(hints) != 1 || !strings.HasSuffix(hints[0], "--allow-read ~/.gradle/gradle.properties") {
+			t.Errorf("hints: %q", hints)
+		}
+		w.Read = []string{w.home + "/.gradle/gradle.properties"}
+		w.prints(w.box(), `grep -c dummy "$GRADLE_USER_HOME/gradle.properties"`, "4")
+	})
+}

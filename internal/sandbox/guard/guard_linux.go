@@ -13,6 +13,7 @@ import (
 	"github.com/locum/locum/internal/sandbox/procfs"
 	"github.com/locum/locum/internal/sandbox/seccomp"
 	"github.com/locum/locum/internal/sandbox/view"
+	"github.com/locum/locum/internal/util/lists"
 )
 
 // Duties say what this kernel's Landlock leaves unguarded. The attributes of files, and a private network, always are.
@@ -33,6 +34,8 @@ type guard struct {
 	own map[uint64]bool
 	// ports gives the real port for each TCP port that the command has bound by number. They differ if it was taken.
 	ports map[uint16]uint16
+	// standIns are the view's rules that have one.
+	standIns []view.Rule
 }
 
 // Available returns nil unless the system keeps a process from reading the memory of its descendants.
@@ -49,6 +52,7 @@ func Available() error {
 // The thread must be locked to its goroutine, and have no_new_privs set.
 func Start(v *view.View, d Duties) error {
 	g := &guard{Duties: d, view: v, own: map[uint64]bool{}, ports: map[uint16]uint16{}}
+	g.standIns = lists.Filter(v.Rules, func(r view.Rule) bool { return r.StandIn != "" })
 	listener, err := seccomp.Install(g.rules())
 	if err != nil {
 		return err
@@ -67,6 +71,9 @@ func (g *guard) rules() []seccomp.Rule {
 	rules = append(rules, attributeRules()...)
 	if g.view.Temp != "" {
 		rules = append(rules, unnamedFileRule())
+	}
+	if len(g.standIns) > 0 {
+		rules = append(rules, standInRules()...)
 	}
 	if g.Signals {
 		rules = append(rules, signalRules()...)
@@ -87,7 +94,10 @@ func (g *guard) decide(c seccomp.Call) seccomp.Answer {
 	case unix.SYS_PIDFD_SEND_SIGNAL:
 		return signalByDescriptor(c)
 	case unix.SYS_OPENAT:
-		return g.openUnnamedFile(c)
+		if c.Int(2) == tmpfileFlags {
+			return g.openUnnamedFile(c)
+		}
+		return g.openStandIn(c)
 	case unix.SYS_BIND:
 		return g.bind(c)
 	case unix.SYS_LISTEN:

@@ -41,6 +41,11 @@ func plan(given *view.View) []view.Rule {
 			rebuild(v, filepath.Dir(r.Path))
 		}
 	}
+	for _, r := range given.Rules {
+		if r.StandIn != "" {
+			v.Set(view.Rule{Path: r.Path, Access: view.Read, Source: r.StandIn})
+		}
+	}
 	addSystem(v)
 	// A mount point cannot be renamed.
 	for _, dir := range v.Pinned() {

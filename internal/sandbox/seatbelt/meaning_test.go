@@ -23,7 +23,7 @@ func allows(argv []string, operation, path string) bool {
 		params[name] = value
 	}
 	// The system's rules leave only reading, and removing where writing is allowed.
-	allowed := operation == "file-read-data" || operation == "file-write-unlink" && allows(argv, "file-write*", path)
+	allowed := strings.HasPrefix(operation, "file-read-") || operation == "file-write-unlink" && allows(argv, "file-write*", path)
 	for _, rule := range pathRule.FindAllStringSubmatch(argv[len(argv)-2], -1) {
 		target := params[rule[4]]
 		matches := path == target || rule[3] == "subpath" && dirs.Within(target, path)
@@ -105,5 +105,15 @@ func TestTheCachesAreBesideTheTemporaryFolder(t *testing.T) {
 		if got := strings.Join(foldersBeside(answer), " "); got != want {
 			t.Errorf("%q gave %q", answer, got)
 		}
+	}
+}
+
+func TestAFileWithAStandInSeemsNotToExist(t *testing.T) {
+	var v view.View
+	v.Set(view.Rule{Path: "/Users/me"})
+	v.Set(view.Rule{Path: "/Users/me/.yarnrc.yml", StandIn: "/tmp/copy"})
+	argv := Wrapper(&v)
+	if allows(argv, "file-read-metadata", "/Users/me/.yarnrc.yml") || !allows(argv, "file-read-metadata", "/Users/me/.zshrc") {
+		t.Errorf("the profile is:\n%s", argv[len(argv)-2])
 	}
 }

@@ -60,6 +60,9 @@ func (p *profile) addAccess(v *view.View) {
 		if r.Link != "" {
 			continue
 		}
+		if r.StandIn != "" {
+			fmt.Fprintf(p, "(deny file-read-metadata (literal %s))\n", p.param(r.Path))
+		}
 		outer := v.Around(r.Path)
 		for _, level := range levels {
 			has, had := r.Access >= level.access, outer.Access >= level.access

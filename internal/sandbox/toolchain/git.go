@@ -52,9 +52,35 @@ func (s *setup) noteSigning(content string) {
 	}
 }
 
+// gitSection matches the heading of a section of git's own. Other programs keep their settings in the same file.
+var gitSection = text.Pattern(`(?i)^\s*\[(user|author|committer|core|init|alias|include|includeif|url|https?|safe|filter|diff|merge|` +
+	`gpg|color|pretty|format|remote|branch|submodule|protocol|credential|lfs|maintenance|\w+tool)\b`)
+
+// keepGitSettings leaves out the values in other programs' sections that are one long word with a digit, as keys are.
+// It spares the rest, because any change means a copy.
+func keepGitSettings(content string) (string, []string) {
+	const shortestKey = 8
+	var kept strings.Builder
+	var left []string
+	isOwn := true
+	for line := range strings.Lines(content) {
+		if strings.HasPrefix(strings.TrimSpace(line), "[") {
+			isOwn = gitSection().MatchString(line)
+		}
+		name, value := splitSetting(line)
+		mayBeKey := len(value) >= shortestKey && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " \t")
+		if !isOwn && mayBeKey && !isPlain(value) && !strings.HasPrefix(name, "[") {
+			left = append(left, name)
+			continue
+		}
+		kept.WriteString(line)
+	}
+	return kept.String(), left
+}
+
 // gitFile is scrub for git's settings, whose includes it follows. The text names each by a path that works from anywhere.
 func (s *setup) gitFile(file string, depth int) (clean string, withheld bool) {
-	content, withheld := s.scrub("git", file)
+	content, withheld := s.scrub("git", file, keepGitSettings)
 	s.noteSigning(content)
 	var out strings.Builder
 	including := false

@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/locum/locum/internal/util/text"
 )
 
 // GradleFetch is the flag that makes a Gradle build download what its tests need, and run none of them.
@@ -42,7 +44,8 @@ func (s *setup) gradle() {
 }
 
 // gradleSettings links the user's properties and init scripts into the box's home, in place of whatever a process left there.
-// Properties lose their credentials. A script that holds any is left out, since the rest of it would not run.
+// Only the properties that builds are known to need are kept. A script that holds credentials is left out, since the rest
+// of it would not run.
 func (s *setup) gradleSettings(theirs, own string) {
 	scripts := []string{"init.gradle", "init.gradle.kts", "init.d"}
 	for _, name := range append(scripts, "gradle.properties") {
@@ -50,16 +53,35 @@ func (s *setup) gradleSettings(theirs, own string) {
 	}
 	s.link(s.writeCopy("locum.gradle", gradleLoader), own+"/init.d/locum.gradle")
 
-	for _, name := range matches(theirs, "gradle.properties", "init.gradle", "init.gradle.kts", "init.d/*") {
+	var code strings.Builder
+	for _, name := range matches(theirs, "init.gradle", "init.gradle.kts", "init.d/*") {
 		file := filepath.Join(theirs, name)
-		clean, withheld := s.scrub("maven", file)
-		switch {
-		case !withheld:
+		if content, withheld := s.scrub("maven", file, nil); !withheld {
 			s.link(file, path.Join(own, name))
-		case name == "gradle.properties":
-			s.link(s.writeCopy(file, clean), path.Join(own, name))
+			code.WriteString(content)
 		}
 	}
+	file := filepath.Join(theirs, "gradle.properties")
+	if clean, _ := s.scrub("maven", file, keepGradleProperties(code.String())); clean != "" {
+		s.link(s.writeCopy(file, clean), own+"/gradle.properties")
+	}
+}
+
+// These match the properties of Gradle, the JVM and the usual plug-ins, and the names under which users keep a repository's URL.
+var (
+	gradleProperty = text.Pattern(`^(org\.gradle|kotlin|kapt|ksp|android|org\.jetbrains)\.|` +
+		`^systemProp\.(org\.gradle\.|javax?\.|jdk\.|file\.|user\.|\w+\.(proxyHost|proxyPort|nonProxyHosts)$)`)
+	repositoryProperty = text.Pattern(`(?i)repo|mirror|maven|nexus|artifactory|registry`)
+)
+
+// keepGradleProperties returns the filter that also keeps the URLs of repositories, and those that the init scripts use.
+func keepGradleProperties(initScripts string) filter {
+	return keepSettings(func(name, value string) bool {
+		if strings.Contains(strings.ReplaceAll(value, `\:`, ":"), "://") && (repositoryProperty().MatchString(name) || strings.Contains(initScripts, name)) {
+			return true
+		}
+		return gradleProperty().MatchString(name) && !strings.Contains(name, "org.gradle.project.")
+	})
 }
 
 // lendGradleVersions links the versions of Gradle that gradlew has unpacked, and the marks that say they are whole.

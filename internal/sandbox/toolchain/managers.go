@@ -1,8 +1,6 @@
 package toolchain
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +9,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/locum/locum/internal/util/dirs"
-	"github.com/locum/locum/internal/util/secret"
 )
 
 // managerFolders gives, for the variable that moves it, the folder in the home folder where a tool keeps its downloads.
@@ -65,13 +62,21 @@ func (s *setup) mise() {
 	state := orEnv("MISE_STATE_DIR", xdg("STATE", ".local/state", "mise"))
 	// A path in a variable is made readable, and a trusted folder may hold all of the user's projects.
 	delete(s.env, "MISE_TRUSTED_CONFIG_PATHS")
+	file := orEnv("MISE_GLOBAL_CONFIG_FILE", filepath.Join(config, "config.toml"))
+	if s.offerFile("", "MISE_GLOBAL_CONFIG_FILE", file, s.keepVariables) {
+		// mise would also find the original in a folder above the workspace, and stop at it.
+		s.env["MISE_IGNORED_CONFIG_PATHS"] = strings.TrimSuffix(file+":"+s.env["MISE_IGNORED_CONFIG_PATHS"], ":")
+	}
 	if !exists(data) && !exists(state) && !exists(config) {
 		return
 	}
 	s.pin("MISE_DATA_DIR", data)
 	s.pin("MISE_CONFIG_DIR", config)
 	for _, name := range matches(config, "conf.d/*.toml") {
-		s.offer("", "", filepath.Join(config, name))
+		s.offerInPlace("", filepath.Join(config, name), s.keepVariables)
+	}
+	for _, above := range s.miseFilesAbove("/") {
+		s.offerInPlace("", above, s.keepVariables)
 	}
 	s.env["MISE_STATE_DIR"] = s.scratch("mise")
 	s.own("MISE_CACHE_DIR", "xdg/mise")
@@ -82,7 +87,7 @@ func (s *setup) mise() {
 		}
 	}
 	// mise reports a file that cannot be parsed.
-	_ = toml.Unmarshal(s.readAnywhere(orEnv("MISE_GLOBAL_CONFIG_FILE", filepath.Join(config, "config.toml"))), &global)
+	_ = toml.Unmarshal(s.readAnywhere(file), &global)
 	trusted := slices.Concat(global.Settings.Trusted, filepath.SplitList(os.Getenv("MISE_TRUSTED_CONFIG_PATHS")))
 	var paths []string
 	for _, path := range trusted {
@@ -107,97 +112,17 @@ func (s *setup) trustedByMise(live string) []string {
 	if path, ok := s.moved(live); ok {
 		return []string{path}
 	}
+	return s.miseFilesAbove(live)
+}
+
+// miseFilesAbove lists mise's settings in the folders above the project, up to top.
+func (s *setup) miseFilesAbove(top string) []string {
 	var files []string
-	for dir := filepath.Dir(s.Project); dirs.Within(live, dir) && dir != "/"; dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(s.Project); dirs.Within(top, dir) && dir != "/"; dir = filepath.Dir(dir) {
 		for name := range strings.FieldsSeq(miseFiles) {
-			file := filepath.Join(dir, name)
-			if content := string(s.readAnywhere(file)); content != "" && !holdsCredentials(content) {
+			if file := filepath.Join(dir, name); isFile(file) {
 				files = append(files, file)
 			}
-		}
-	}
-	return files
-}
-
-func holdsCredentials(content string) bool {
-	clean, _ := secret.Scrub(content)
-	return clean != content
-}
-
-// direnvSettings is the part of direnv.toml that processes get.
-type direnvSettings struct {
-	Global    map[string]any `toml:"global,omitempty"`
-	Whitelist struct {
-		Prefix []string `toml:"prefix,omitempty"`
-		Exact  []string `toml:"exact,omitempty"`
-	} `toml:"whitelist"`
-}
-
-// direnv gives direnv settings of the box's own, which allow the workspace's copy of each file that the user has allowed.
-// Its own records are bound to the live path and to HOME.
-func (s *setup) direnv() {
-	if !s.uses(".envrc .env") {
-		return
-	}
-	theirs := orEnv("DIRENV_CONFIG", xdg("CONFIG", ".config", "direnv"))
-	var config direnvSettings
-	for _, name := range []string{"config.toml", "direnv.toml"} {
-		// A file that cannot be parsed allows nothing.
-		_ = toml.Unmarshal(s.readAnywhere(filepath.Join(theirs, name)), &config)
-	}
-	config.Whitelist.Prefix = s.allowedInWorkspace(config.Whitelist.Prefix, true)
-	config.Whitelist.Exact = s.allowedInWorkspace(slices.Concat(config.Whitelist.Exact, allowedByDirenv(s.Project)), false)
-	content, err := toml.Marshal(config)
-	if err != nil || len(config.Whitelist.Prefix)+len(config.Whitelist.Exact) == 0 {
-		return
-	}
-
-	// Whatever cannot be written here, direnv reports as blocked or missing.
-	own := filepath.Join(s.Temp, "direnv")
-	_ = os.MkdirAll(filepath.Join(own, "lib"), 0o700)
-	_ = os.WriteFile(filepath.Join(own, "direnv.toml"), content, 0o600)
-	copyScript := func(script, name string) {
-		if clean, _ := s.scrub("", script); clean != "" {
-			_ = os.WriteFile(filepath.Join(own, name), []byte(clean), 0o600)
-		}
-	}
-	copyScript(home(".direnvrc"), "direnvrc")
-	for _, name := range matches(theirs, "direnvrc", "lib/*.sh") {
-		copyScript(filepath.Join(theirs, name), name)
-	}
-	s.env["DIRENV_CONFIG"] = own
-}
-
-// allowedInWorkspace returns the workspace's paths for those of the live project. With prefixes, a folder around the
-// project stands for the whole workspace.
-func (s *setup) allowedInWorkspace(live []string, prefixes bool) []string {
-	var paths []string
-	for _, path := range live {
-		path = dirs.Real(fromHome(path))
-		if prefixes && dirs.Within(path, s.Project) {
-			path = s.Project
-		}
-		if path, ok := s.moved(path); ok {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// allowedByDirenv returns the project's files that the user has allowed as they are now.
-// direnv names each record by a digest of the file's path and content, and writes the path into it.
-func allowedByDirenv(project string) []string {
-	records := xdg("DATA", ".local/share", "direnv/allow")
-	var files []string
-	for _, name := range matches(records, "*") {
-		record, _ := os.ReadFile(filepath.Join(records, name)) // What cannot be read allows nothing.
-		file := strings.TrimSuffix(string(record), "\n")
-		if !dirs.Within(project, dirs.Real(file)) || !isFile(file) {
-			continue
-		}
-		content, _ := os.ReadFile(file)
-		if name == fmt.Sprintf("%x", sha256.Sum256(append([]byte(file+"\n"), content...))) {
-			files = append(files, file)
 		}
 	}
 	return files

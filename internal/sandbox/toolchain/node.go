@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,22 @@ func (s *setup) node() {
 			from: filepath.Join(cmp.Or(setting("cache"), home(".npm")), "_cacache"), to: "npm/_cacache",
 			all: "content-v2 index-v5", copied: "index-v5/", lockfile: "package-lock.json", wanted: npmWanted,
 		})
+	}
+}
+
+// yarnAndBunSettings replaces their settings only in a project that uses them, since that can slow every process.
+func (s *setup) yarnAndBunSettings() {
+	files := []string{home(".yarnrc"), home(".yarnrc.yml"), home(".bunfig.toml"), xdg("CONFIG", ".config", ".bunfig.toml")}
+	if !s.uses("yarn.lock .yarnrc .yarnrc.yml bun.lock bun.lockb bunfig.toml") {
+		s.offer("npm", "", files...)
+		return
+	}
+	for _, file := range files {
+		s.offerInPlace("npm", file, nil)
+	}
+	// Both read npm's settings in the home folder, whatever npm's variable says.
+	if i := slices.IndexFunc(s.Withheld, func(w Withheld) bool { return w.Path == home(".npmrc") }); i >= 0 {
+		s.Withheld[i].StandIn = s.env["npm_config_userconfig"]
 	}
 }
 

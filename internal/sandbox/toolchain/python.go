@@ -30,6 +30,21 @@ func (s *setup) python() {
 	})
 }
 
+// poetrySettings gives Poetry a folder of the box's own if the user's holds credentials. It stops at a file that it cannot read.
+func (s *setup) poetrySettings() {
+	theirs := orEnv("POETRY_CONFIG_DIR", native("Application Support/pypoetry", xdg("CONFIG", ".config", "pypoetry")))
+	clean, withheld := s.scrub("python", filepath.Join(theirs, "config.toml"), nil)
+	logins := filepath.Join(theirs, "auth.toml")
+	if s.allows(logins) || !withheld && !exists(logins) {
+		return
+	}
+	// Without the copy, Poetry uses its defaults.
+	own := filepath.Join(s.Temp, "poetry")
+	_ = os.Mkdir(own, 0o700)
+	_ = os.WriteFile(filepath.Join(own, "config.toml"), []byte(clean), 0o600)
+	s.env["POETRY_CONFIG_DIR"] = own
+}
+
 // backendDependencies are what the usual build backends depend on. No file of the project's names them.
 const backendDependencies = "setuptools setuptools-scm wheel editables packaging pathspec pluggy tomli tomlkit trove-classifiers"
 

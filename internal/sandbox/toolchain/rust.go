@@ -30,10 +30,14 @@ func (s *setup) rust() {
 	above := filepath.Base(cargo) == ".cargo" && dirs.Within(filepath.Dir(cargo), s.Root)
 	for _, name := range []string{"config", "config.toml"} {
 		config := filepath.Join(cargo, name)
-		switch clean, withheld := s.scrub("cargo", config); {
+		switch clean, withheld := s.scrub("cargo", config, s.keepVariables); {
 		case withheld:
 			_ = s.cache.MkdirAll("cargo", 0o700)
 			_ = replace(s.cache, "cargo/"+name, strings.NewReader(clean))
+			if above {
+				// cargo stops at a file that it sees and cannot read.
+				s.replaceWithheld("")
+			}
 		case exists(config) && !above:
 			s.link(config, "cargo/"+name)
 		default:

@@ -20,20 +20,24 @@ type Withheld struct {
 	Tool, Path string
 	// Variables are those that the credentials refer to.
 	Variables []string
+	// Names are those of the settings that are left out because the tool is not known to need them.
+	Names []string
+	// StandIn, if set, is a file that should open in its place, because the tool cannot be told to look elsewhere.
+	StandIn string
 }
 
 // userSettings lets each tool read the user's settings, or a copy if they hold credentials.
 func (s *setup) userSettings() {
 	config := func(name string) string { return xdg("CONFIG", ".config", name) }
 	s.offer("npm", "npm_config_userconfig", npmSettingsFile())
-	s.offer("npm", "", home(".yarnrc"), home(".yarnrc.yml"), home(".bunfig.toml"), config("pnpm/rc"), native("Preferences/pnpm/rc", ""))
+	s.offer("npm", "", config("pnpm/rc"), native("Preferences/pnpm/rc", ""))
+	s.yarnAndBunSettings()
 	s.offer("python", "PIP_CONFIG_FILE", home(".pip/pip.conf"), native("Application Support/pip/pip.conf", ""), config("pip/pip.conf"), os.Getenv("PIP_CONFIG_FILE"))
 	s.offer("python", "UV_CONFIG_FILE", orEnv("UV_CONFIG_FILE", config("uv/uv.toml")))
 	s.offer("python", "CONDARC", home(".condarc"), config("conda/.condarc"))
-	s.offer("python", "", config("pypoetry/config.toml"))
+	s.poetrySettings()
 	s.offer("", "GOENV", goSettingsFile())
-	s.offer("", "MISE_GLOBAL_CONFIG_FILE", orEnv("MISE_GLOBAL_CONFIG_FILE", config("mise/config.toml")))
-	s.offer("", "BUNDLE_USER_CONFIG", home(".bundle/config"))
+	s.offerFile("", "BUNDLE_USER_CONFIG", home(".bundle/config"), keepSettings(isBundlerSetting))
 	s.offer("", "GEMRC", home(".gemrc"))
 	s.offer("", "", home(".asdfrc"), config("ccache/ccache.conf"))
 	s.gitSettings()
@@ -42,23 +46,43 @@ func (s *setup) userSettings() {
 // offer makes the files readable that hold no credentials. For one that does, the variable names a copy without them.
 func (s *setup) offer(tool, variable string, files ...string) {
 	for _, file := range files {
-		clean, withheld := s.scrub(tool, file)
-		if withheld && variable != "" {
-			s.set(variable, s.writeCopy(file, clean))
-		}
-		if !withheld && clean != "" && variable == "npm_config_userconfig" {
-			// npm must find the file even in a process that has another home.
-			s.set(variable, file)
-		}
-		if !withheld && clean != "" && variable != "" {
-			s.pin(variable, file)
-		}
+		s.offerFile(tool, variable, file, nil)
 	}
 }
 
-// scrub returns a file's text as processes may see it, and whether that is less than the file holds.
+// offerFile is offer for one file, which goes through keep unless that is nil. It reports whether the file is withheld.
+func (s *setup) offerFile(tool, variable, file string, keep filter) bool {
+	clean, withheld := s.scrub(tool, file, keep)
+	switch {
+	case variable == "":
+	case withheld:
+		s.set(variable, s.writeCopy(file, clean))
+	case clean == "":
+	case variable == "npm_config_userconfig":
+		// npm must find the file even in a process that has another home.
+		s.set(variable, file)
+	default:
+		s.pin(variable, file)
+	}
+	return withheld
+}
+
+// offerInPlace is offerFile for a tool that has no such variable.
+func (s *setup) offerInPlace(tool, file string, keep filter) {
+	if clean, withheld := s.scrub(tool, file, keep); withheld {
+		s.replaceWithheld(clean)
+	}
+}
+
+// replaceWithheld has the file that was withheld last open with other content.
+func (s *setup) replaceWithheld(content string) {
+	last := &s.Withheld[len(s.Withheld)-1]
+	last.StandIn = s.writeCopy(last.Path, content)
+}
+
+// scrub returns a file's text as processes may see it, and whether that is less than the file holds. keep may be nil.
 // It records the file as readable or as withheld, and as readable the certificates that it names.
-func (s *setup) scrub(tool, file string) (clean string, withheld bool) {
+func (s *setup) scrub(tool, file string, keep filter) (clean string, withheld bool) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return "", false
 	}
@@ -67,12 +91,17 @@ func (s *setup) scrub(tool, file string) (clean string, withheld bool) {
 		return "", false
 	}
 	s.Reads = append(s.Reads, namedFiles(content)...)
-	clean, variables := secret.Scrub(content)
+	kept := content
+	var left []string
+	if keep != nil {
+		kept, left = keep(content)
+	}
+	clean, variables := secret.Scrub(kept)
 	if clean == content || s.allows(file) {
 		s.Reads = append(s.Reads, file)
 		return content, false
 	}
-	s.Withheld = append(s.Withheld, Withheld{Tool: tool, Path: file, Variables: variables})
+	s.Withheld = append(s.Withheld, Withheld{Tool: tool, Path: file, Variables: variables, Names: left})
 	return clean, true
 }
 
@@ -123,8 +152,7 @@ func fromHome(path string) string {
 // stripLogins takes the passwords out of the registries' URLs in the variables. A proxy's stays, or nothing would get out.
 func (s *setup) stripLogins() {
 	for name, value := range s.env {
-		isProxy := strings.HasSuffix(strings.ToLower(name), "_proxy")
-		if !isProxy && (s.Named == nil || !s.Named(name)) {
+		if !isProxy(name) && (s.Named == nil || !s.Named(name)) {
 			s.env[name] = secret.StripLogins(value)
 		}
 	}

@@ -56,6 +56,8 @@ type Places struct {
 	ReadOnly, Offline bool
 	// Allowed and Named report whether the user has let a file or a variable in as it is. Nil means that they have not.
 	Allowed, Named func(string) bool
+	// Inherits reports whether processes get the user's variable of that name. Nil means that they get none.
+	Inherits func(string) bool
 }
 
 // Result is what the toolchains need beyond their variables.

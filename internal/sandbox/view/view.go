@@ -30,6 +30,8 @@ type Rule struct {
 	Source string
 	// Link, if set, is the target of the symbolic link at Path, for an enforcer that must make it again.
 	Link string
+	// StandIn, if set, is a file that opens in place of the hidden one. An enforcer that cannot do so hides that it exists.
+	StandIn string
 }
 
 // View is a set of rules over a file system that is otherwise read-only.

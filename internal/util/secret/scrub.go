@@ -42,7 +42,7 @@ func Scrub(settings string) (clean string, variables []string) {
 	var continues, inKey, inString bool
 	for line := range strings.Lines(settings) {
 		trimmed := strings.TrimSpace(line)
-		stripped := StripLogins(line)
+		stripped := stripInline(StripLogins(line))
 		switch {
 		case removed != "" && (continues || belongsUnder(removed, line)):
 		case holdsCredential(strings.TrimSpace(stripped)):
@@ -61,6 +61,25 @@ func Scrub(settings string) (clean string, variables []string) {
 		continues = inKey || inString || strings.HasSuffix(trimmed, `\`)
 	}
 	return out.String(), variables
+}
+
+// inlineCredential matches a credential in a table that stands on one line, with the marks around it.
+var inlineCredential = text.Pattern(`(?i)([{,])\s*"?[\w-]*(?:token|password|secret|authident)"?\s*[=:]\s*(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,}]+)\s*(,?)`)
+
+// stripInline takes the credentials out of such tables, and leaves the rest well formed.
+func stripInline(line string) string {
+	for strings.Contains(line, "{") {
+		at := inlineCredential().FindStringSubmatchIndex(line)
+		if at == nil {
+			break
+		}
+		mark := line[at[2]:at[3]]
+		if isLast := at[4] == at[5]; isLast && mark == "," {
+			mark = ""
+		}
+		line = line[:at[0]] + mark + line[at[1]:]
+	}
+	return line
 }
 
 // hasOddTripleQuotes reports whether a line opens or closes a string of several lines, as TOML, Groovy and Kotlin have them.

@@ -50,6 +50,9 @@ func TestKeysAreLongValuesUnderTellingNames(t *testing.T) {
 func TestScrub(t *testing.T) {
 	for settings, want := range map[string]string{
 		"//example.com/:_authToken=abc\r\naudit=false\r\n":                        "audit=false\r\n",
+		`a = { token = "x,y", url = "u" }`:                                        `a = { url = "u" }`,
+		`a = { url = "u", password = 'x', token = "y" }`:                          `a = { url = "u"}`,
+		`a: {npmAuthToken: x}`:                                                    `a: {}`,
 		"npmAuthIdent: dev:abc":                                                   "",
 		`key="-----BEGIN PRIVATE KEY-----"`:                                       "",
 		"key=-----BEGIN PRIVATE KEY-----\nabc=\n-----END PRIVATE KEY-----\na=b":   "a=b",
