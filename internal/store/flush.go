@@ -33,6 +33,10 @@ func (s Store) flushRun(r record.Result) error {
 	if err != nil {
 		return fmt.Errorf("list the bundle: %w", err)
 	}
+	return flushAll(bundle, paths)
+}
+
+func flushEach(paths []string) error {
 	var group errgroup.Group
 	group.SetLimit(flushesAtOnce)
 	for _, path := range paths {
