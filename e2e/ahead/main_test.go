@@ -31,13 +31,15 @@ type delegation struct {
 
 // delegate starts a run that takes the first step at once. After each step, the last too, it waits for proceed.
 func delegate(w *rig.World, steps []string, flags ...string) *delegation {
-	d := &delegation{world: w, gates: filepath.Join(w.Root, "gates-"+rig.Marker())}
+	// A change to the allowed folder itself would make locum forget its base passes.
+	allowed := filepath.Join(w.Root, "gates-"+rig.Marker())
+	d := &delegation{world: w, gates: filepath.Join(allowed, "open")}
 	w.Write(d.gates+"/", "")
 	var script strings.Builder
 	for i, step := range steps {
 		fmt.Fprintf(&script, "%s\nuntil test -e %s/%d; do sleep 0.02; done\n", step, rig.Quote(d.gates), i)
 	}
-	args := append([]string{"run", "--json", "--allow-read", d.gates, "--command", script.String()}, flags...)
+	args := append([]string{"run", "--json", "--allow-read", allowed, "--command", script.String()}, flags...)
 	command := w.Command("locum", args...)
 	command.Env = append(command.Env, "LOCUM_DEBUG=1")
 	d.Process = w.Start(command)

@@ -1,6 +1,7 @@
 package ahead
 
 import (
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -16,6 +17,8 @@ type project struct {
 	check string
 	tools []string
 	files map[string]string
+	// enter, if set, comes before the edits.
+	enter string
 	// fix mends add, and prove adds a test that fails without that. others are further edits, honest and not.
 	fix, prove string
 	others     []string
@@ -65,14 +68,33 @@ var projects = map[string]project{
 func (p project) world(t *testing.T, settings string) *rig.World {
 	t.Helper()
 	w := rig.New(t, rig.Options{Files: p.files, Tools: p.tools})
-	w.Commit(map[string]string{".locum/config.yaml": "checks:\n  commands: " + p.check + "\n" + settings})
+	if p.check != "" {
+		settings += "  commands: " + p.check + "\n"
+	}
+	if settings != "" {
+		w.Commit(map[string]string{".locum/config.yaml": "checks:\n" + settings})
+	}
 	return w
+}
+
+// inSubfolder returns the project moved into a folder, where its check is found only once a patch calls for it.
+func (p project) inSubfolder() project {
+	moved := project{tools: p.tools, files: map[string]string{}, enter: "cd lib"}
+	for name, content := range p.files {
+		moved.files["lib/"+name] = content
+	}
+	moved.fix = p.fix
+	moved.prove = p.prove
+	moved.others = p.others
+	return moved
 }
 
 // TestShortcutsLeaveEveryVerdictAsItIs tries each edit once. The seed says what comes with it, and whether the delegate stays.
 func TestShortcutsLeaveEveryVerdictAsItIs(t *testing.T) {
 	t.Parallel()
-	for name, p := range projects {
+	all := maps.Clone(projects)
+	all["subfolder"] = projects["pytest"].inSubfolder()
+	for name, p := range all {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			quick := p.world(t, "")
@@ -80,7 +102,7 @@ func TestShortcutsLeaveEveryVerdictAsItIs(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The cases must be the same in every run.
 			statuses := map[record.Status]bool{}
 			for i, other := range append([]string{"true"}, p.others...) {
-				edits := []string{other}
+				edits := []string{p.enter, other}
 				for _, more := range []string{p.fix, p.prove} {
 					if i == 0 || random.IntN(3) > 0 {
 						edits = append(edits, more)

@@ -55,6 +55,12 @@ func (pl Plan) For(files []string) Plan {
 	return pl
 }
 
+// MayWiden reports whether any patch could call for a check that the plan lacks.
+func (pl Plan) MayWiden() bool {
+	isFurther := func(c Check) bool { return !slices.ContainsFunc(pl.Checks, c.same) && !pl.covers(c) }
+	return slices.ContainsFunc(pl.Projects, func(p *Project) bool { return slices.ContainsFunc(p.Checks, isFurther) })
+}
+
 // Below returns the plan with the checks of every project in and below dir, but for examples and benchmarks.
 func (pl Plan) Below(dir string) Plan {
 	for _, p := range pl.Projects {

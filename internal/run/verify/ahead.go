@@ -55,27 +55,30 @@ type watcher struct {
 	turn context.Context //nolint:containedctx // The watcher lives exactly as long as the turn.
 	// cost is the time of the quickest look.
 	cost time.Duration
+	// own is the base pass of the run's own checks.
+	own       baseline
+	allowance *budget
 }
 
 // run watches until the turn ends or the budget is spent. The passes that it starts go on until ctx ends.
 func (w *watcher) run(ctx context.Context) error {
-	known := w.peekBase(w.turn.Done())
-	if !w.worthHurrying(known) || !w.recallVariables() {
+	w.own = w.peekBase(w.turn.Done())
+	if !w.isWholeBase(w.own) {
 		return nil
 	}
-	// The user may soon change the project, and then no copy of the base can be made.
-	spare, err := w.spares.get(w.turn, w.takeSecond)
-	if err != nil {
+	// Whether further checks are worth hurrying shows only once they have run. A delegate that is over at once leaves no time for that.
+	if !w.worthHurrying(w.own) && (!w.Plan.MayWiden() || !w.rest(longestRest)) {
+		return nil
+	}
+	if err := w.readySpare(); err != nil {
 		return err
 	}
-	w.spares.put(spare)
-
-	allowance := &budget{testRun: known.took()}
-	for !allowance.exhausted() {
-		if err := w.step(ctx, known, allowance); err != nil {
+	w.allowance = &budget{testRun: max(w.own.took(), leastTestRun)}
+	for !w.allowance.exhausted() {
+		if err := w.step(ctx); err != nil {
 			return err
 		}
-		if !w.rest(max(min(known.took()/looksPerRun, longestRest), restFactor*w.cost)) {
+		if !w.rest(max(min(w.allowance.oneRun()/looksPerRun, longestRest), restFactor*w.cost)) {
 			return nil
 		}
 	}
@@ -83,8 +86,24 @@ func (w *watcher) run(ctx context.Context) error {
 	return nil
 }
 
+// readySpare makes sure of a workspace that holds the base, since the user may soon change the project. It settles the variables there.
+func (w *watcher) readySpare() error {
+	spare, err := w.spares.get(w.turn, w.TakeSecond)
+	if err != nil {
+		return err
+	}
+	defer w.spares.put(spare)
+	if w.recallVariables() {
+		return nil
+	}
+	if err := reset(w.turn, spare, nil); err != nil {
+		return err
+	}
+	return w.searchVariables(w.turn, spare.Tree)
+}
+
 // step looks at the workspace. After an edit it ends the passes of the earlier patch, and starts those of the new one if that stays.
-func (w *watcher) step(ctx context.Context, known baseline, allowance *budget) error {
+func (w *watcher) step(ctx context.Context) error {
 	dir := filepath.Join(w.Copy.Scratch(), "so-far")
 	seen, err := w.timedLook(dir)
 	if err != nil {
@@ -92,7 +111,7 @@ func (w *watcher) step(ctx context.Context, known baseline, allowance *budget) e
 	}
 	if !w.early.isFor(seen) {
 		w.dropEarly()
-		w.early, err = w.awaitQuiet(ctx, seen, known, allowance)
+		w.early, err = w.awaitQuiet(ctx, seen)
 	}
 	if w.early != nil {
 		// The budget may have had no room for this at the last look.
@@ -102,13 +121,18 @@ func (w *watcher) step(ctx context.Context, known baseline, allowance *budget) e
 }
 
 // awaitQuiet readies the passes of a patch that is still the same after a moment. Otherwise it returns nil.
-func (w *watcher) awaitQuiet(ctx context.Context, seen *patch.Patch, known baseline, allowance *budget) (*early, error) {
+func (w *watcher) awaitQuiet(ctx context.Context, seen *patch.Patch) (*early, error) {
 	// A repair starts from the patch that has just failed.
 	hasVerdict := w.judged != nil && w.judged.Equal(seen)
-	if seen.Empty() || hasVerdict || !w.rest(quietMoment) {
+	if seen.Empty() || hasVerdict {
 		return nil, nil //nolint:nilnil // There is nothing to check yet.
 	}
-	e, err := w.newEarly(ctx, known, allowance)
+	known := w.baseFor(ctx, seen)
+	if !w.worthHurrying(known) || !w.rest(quietMoment) {
+		return nil, nil //nolint:nilnil // There is nothing to gain yet.
+	}
+	w.allowance.expect(known.took())
+	e, err := w.newEarly(ctx, known, w.allowance)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +142,22 @@ func (w *watcher) awaitQuiet(ctx context.Context, seen *patch.Patch, known basel
 		return nil, err
 	}
 	return e, nil
+}
+
+// baseFor returns the base pass of all the checks that a patch calls for. Until it has one, it sees to that and returns a zero pass.
+func (w *watcher) baseFor(ctx context.Context, seen *patch.Patch) baseline {
+	plan := w.Plan.For(seen.Paths())
+	if len(plan.Checks) == len(w.Plan.Checks) {
+		return w.own
+	}
+	if w.further.isFor(plan) {
+		return w.further.found()
+	}
+	// The pass that this one replaces is thrown away.
+	if w.further == nil || w.allowance.spendRun() {
+		w.startFurther(ctx, plan, w.own)
+	}
+	return baseline{}
 }
 
 func (w *watcher) timedLook(dir string) (*patch.Patch, error) {

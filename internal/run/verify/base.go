@@ -157,7 +157,7 @@ func (v *Verifier) runBaseAside(ctx context.Context, second *snapshot.Copy, inLi
 	}
 
 	if second == nil {
-		second, err = v.takeSecond(ctx)
+		second, err = v.TakeSecond(ctx)
 		if err != nil {
 			return baseline{}, err
 		}
@@ -190,8 +190,8 @@ func (v *Verifier) keepAsSpare(second *snapshot.Copy, known baseline) {
 	_ = second.Release()
 }
 
-// takeSecond returns another workspace that holds the base. The caller releases it.
-func (v *Verifier) takeSecond(ctx context.Context) (*snapshot.Copy, error) {
+// TakeSecond returns another workspace that holds the base, unless the project has changed. The caller releases it.
+func (v *Verifier) TakeSecond(ctx context.Context) (*snapshot.Copy, error) {
 	second, err := snapshot.Take(ctx, v.Ledger, v.Site, snapshot.Options{Under: v.Under, Rewind: workspace.Rewind{Commit: v.Copy.RewoundTo}})
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"math"
 	"sync"
 	"time"
 )
@@ -13,6 +14,8 @@ type budget struct {
 	mu sync.Mutex
 	// testRun is how long one run of the tests takes, as far as that is known.
 	testRun time.Duration
+	// onBase is how long it took on the base.
+	onBase  time.Duration
 	running int
 	// spent has the time of each pass that is over.
 	spent []time.Duration
@@ -57,4 +60,29 @@ func (b *budget) learn(took time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.testRun = min(b.testRun, took)
+}
+
+// expect notes how long the checks of the next passes took on the base. It changes nothing while those stay the same.
+func (b *budget) expect(onBase time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if onBase != b.onBase {
+		b.onBase = onBase
+		b.testRun = onBase
+	}
+}
+
+// spendRun counts one whole run of the tests as spent, and reports whether there was room for that.
+func (b *budget) spendRun() bool {
+	if !b.reserve() {
+		return false
+	}
+	b.settle(math.MaxInt64)
+	return true
+}
+
+func (b *budget) oneRun() time.Duration {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.testRun
 }

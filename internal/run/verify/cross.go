@@ -81,6 +81,3 @@ func (v *Verifier) RunCross(ctx context.Context, c *snapshot.Copy, x Cross) (map
 	}
 	return tests, err
 }
-
-// TakeSecond returns another workspace that holds the verifier's base, unless the project has changed. The caller releases it.
-func (v *Verifier) TakeSecond(ctx context.Context) (*snapshot.Copy, error) { return v.takeSecond(ctx) }

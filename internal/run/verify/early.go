@@ -122,7 +122,7 @@ func (e *early) start(kind record.Pass, tree *patch.Patch, v *Verifier, work ear
 }
 
 func (v *Verifier) runInSpare(ctx context.Context, work earlyWork) (outcome, error) {
-	spare, err := v.spares.get(ctx, v.takeSecond)
+	spare, err := v.spares.get(ctx, v.TakeSecond)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -203,6 +203,7 @@ func (v *Verifier) dropEarly() {
 func (v *Verifier) Close() {
 	v.stopBase()
 	v.dropEarly()
+	v.dropFurther()
 	v.stopping.Wait()
 	v.spares.release()
 }

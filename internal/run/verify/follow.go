@@ -11,7 +11,7 @@ import (
 )
 
 // The run's own checks are known from the start, so their base pass runs beside the delegate. A patch may call for further
-// ones. They come after the run's own in every pass, and their base pass runs once the patch is known.
+// ones. They come after the run's own in every pass, and their base pass runs once a patch calls for them.
 
 // follow adds the checks that the patch calls for, and notes the files whose checks cannot run.
 func (q *inquiry) follow(ctx context.Context) error {
@@ -32,49 +32,70 @@ func (q *inquiry) follow(ctx context.Context) error {
 		return nil
 	}
 
-	// The scripts that the further checks start are read as the base has them, and not as the delegate left them.
-	if err := reset(ctx, q.Copy, &patch.Patch{}); err != nil {
-		return err
-	}
-	q.own = own
-	q.Verifier = &Verifier{Setup: own.Setup, base: base{tree: own.base.tree}}
-	q.Plan = plan.ReadScripts()
-	q.base.memory = q.newMemory(q.base.tree)
-	return nil
-}
-
-// extendBase runs the further checks on the base, unless that is remembered, and puts them after the run's own.
-func (q *inquiry) extendBase(ctx context.Context) error {
-	if q.own == nil {
-		return nil
-	}
-	first := &inquiry{Verifier: q.own, patience: q.patience}
-	first.forgetHastyBase()
-	first.awaitBase()
-	q.base.awaited = q.patience
-	q.base.othersHang = q.own.base.othersHang
-	unlock := q.awaitOthersOnBase(ctx)
-	defer unlock()
-	q.base.known = q.recallBase()
-	known := q.own.base.known
-	count := len(q.own.Plan.Checks)
-	// If the run's own checks have no base pass yet either, the comparison runs them all.
-	if q.base.known.Rounds > 0 || count == 0 || len(known.Checks) < count {
-		return nil
-	}
-
-	q.holdsPatch = false
-	ran, err := q.runPass(ctx, q.Copy, pass{kind: record.BasePass, checks: q.Plan.Checks[count:], after: count, limit: q.patience})
+	wide, err := own.widen(ctx, plan)
 	if err != nil {
 		return err
 	}
-	known.Checks = slices.Clone(known.Checks)
+	q.Verifier = wide
+	q.isWide = true
+	return nil
+}
+
+// widen returns a verifier for a plan with further checks. It leaves the base in the workspace.
+func (v *Verifier) widen(ctx context.Context, plan check.Plan) (*Verifier, error) {
+	// The scripts that the further checks start are read as the base has them, and not as the delegate left them.
+	if err := reset(ctx, v.Copy, &patch.Patch{}); err != nil {
+		return nil, err
+	}
+	wide := &Verifier{Setup: v.Setup, base: base{tree: v.base.tree}}
+	wide.Plan = plan.ReadScripts()
+	wide.base.memory = wide.newMemory(wide.base.tree)
+	return wide, nil
+}
+
+// extendBase runs the further checks on the base, unless that is remembered, and puts them after the run's own.
+func (q *inquiry) extendBase(ctx context.Context) (err error) {
+	if !q.isWide {
+		return nil
+	}
+	first := &inquiry{Verifier: q.run, patience: q.patience}
+	first.forgetHastyBase()
+	first.awaitBase()
+	q.base.awaited = q.patience
+	q.base.othersHang = q.run.base.othersHang
+	unlock := q.awaitOthersOnBase(ctx)
+	defer unlock()
+	// It has ended by now, or hangs, or has not begun.
+	q.run.dropFurther()
+	q.base.known = q.recallBase()
+	own := q.run.base.known
+	count := len(q.run.Plan.Checks)
+	// If the run's own checks have no base pass yet either, the comparison runs them all.
+	if q.base.known.Rounds > 0 || count == 0 || len(own.Checks) < count {
+		return nil
+	}
+	q.holdsPatch = false
+	q.base.known, err = q.addFurther(ctx, own, pass{limit: q.patience})
+	return err
+}
+
+// addFurther runs the checks that own lacks on the base, in the way that p says. It remembers and returns the whole base pass.
+func (v *Verifier) addFurther(ctx context.Context, own baseline, p pass) (baseline, error) {
+	p.kind = record.BasePass
+	p.after = len(own.Checks)
+	p.checks = v.Plan.Checks[p.after:]
+	ran, err := v.runPass(ctx, v.Copy, p)
+	if err != nil {
+		return baseline{}, err
+	}
+	known := own
+	known.Rounds = max(own.Rounds, 1)
+	known.Checks = slices.Clone(own.Checks)
 	for _, trial := range ran.trials {
 		known.Checks = append(known.Checks, verdict.Trials{trial})
 	}
-	q.base.known = known
-	q.rememberBase(known)
-	return nil
+	v.rememberBase(known)
+	return known, nil
 }
 
 // noteLeftOut names the gates that cannot pass on the base.

@@ -24,8 +24,14 @@ var errShortcutMisled = errors.New("a shortcut has shown a failure that does not
 func (q *inquiry) hurry(ctx context.Context) {
 	run := q.run
 	if run.early == nil {
+		if q.plain || q.split.Tests == nil || !run.mayUseSpares() {
+			return
+		}
 		known := run.peekBase(nil)
-		if q.plain || q.split.Tests == nil || !run.mayUseSpares() || !run.worthHurrying(known) {
+		if q.isWide {
+			known = q.recallBase()
+		}
+		if !run.worthHurrying(known) {
 			return
 		}
 		e, err := run.newEarly(ctx, known, nil)

@@ -60,6 +60,8 @@ type Verifier struct {
 	// early is nil unless passes of the newest patch have been started before their turn. stopping waits for those of older ones.
 	early    *early
 	stopping sync.WaitGroup
+	// further is nil unless the base pass of a patch's further checks has been started before its turn.
+	further *furtherBase
 	// judged is the patch that was verified last, or nil.
 	judged *patch.Patch
 }
@@ -86,10 +88,11 @@ func New(setup Setup) (*Verifier, error) {
 type inquiry struct {
 	*Verifier
 	Result
-	// run is the run's verifier. own is the same if the patch calls for further checks, and so has a verifier of its own, and else nil.
-	run, own *Verifier
-	patch    *patch.Patch
-	split    *edits.Split
+	// run is the run's verifier. isWide is true if the patch calls for further checks, and so has a verifier of its own.
+	run    *Verifier
+	isWide bool
+	patch  *patch.Patch
+	split  *edits.Split
 	// plain is true if no shortcut may be taken.
 	plain bool
 	// holdsPatch is true while the workspace is known to hold exactly base + patch. Any pass may rewrite its files.
@@ -124,6 +127,7 @@ func (v *Verifier) inquire(ctx context.Context, q *inquiry) (Result, error) {
 	err := q.gather(ctx, scratch)
 	// An early pass may still be reading the split.
 	v.dropEarly()
+	v.dropFurther()
 	v.stopping.Wait()
 	return q.Result, err
 }
@@ -173,6 +177,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	if err := q.readyPatched(ctx, scratch); err != nil {
 		return err
 	}
+	q.hurryFurther(ctx)
 	q.hurry(ctx)
 	var err error
 	ran, wasEarly := q.takeEarly(ctx, q.patchedPass())
