@@ -33,8 +33,14 @@ type change struct {
 	onlyTimes bool
 }
 
-// changes holds the calls that every architecture has. The table olderChanges holds the rest.
+// changes holds every such call but ioctl.
 var changes = map[uint32]change{
+	seccomp.Chmod:          {naming: byPath},
+	seccomp.Chown:          {naming: byPath},
+	seccomp.Lchown:         {naming: byLink},
+	seccomp.Utime:          {naming: byPath, onlyTimes: true},
+	seccomp.Utimes:         {naming: byPath, onlyTimes: true},
+	seccomp.Futimesat:      {naming: byFolder, onlyTimes: true},
 	unix.SYS_FCHMOD:        {naming: byDescriptor},
 	unix.SYS_FCHMODAT:      {naming: byFolder},
 	unix.SYS_FCHMODAT2:     {naming: byFolder, flagsAt: 3},
@@ -59,19 +65,16 @@ const setExtendedFlags = 0x401c5820
 const setFlags32 = 0x40046602
 
 func attributeRules() []seccomp.Rule {
-	rules := ask(slices.Concat(slices.Sorted(maps.Keys(changes)), slices.Sorted(maps.Keys(olderChanges)))...)
+	rules := ask(slices.Sorted(maps.Keys(changes))...)
 	for _, request := range []uint32{unix.FS_IOC_SETFLAGS, setFlags32, setExtendedFlags} {
 		rules = append(rules, seccomp.Rule{Call: unix.SYS_IOCTL, When: when(1, request), Action: seccomp.Ask})
 	}
 	return rules
 }
 
-// describe returns what a call changes. An ioctl is in neither table, and names its file by descriptor.
+// describe returns what a call changes. An ioctl is not in the table, and names its file by descriptor.
 func describe(call uint32) change {
 	if known, ok := changes[call]; ok {
-		return known
-	}
-	if known, ok := olderChanges[call]; ok {
 		return known
 	}
 	return change{naming: byDescriptor}

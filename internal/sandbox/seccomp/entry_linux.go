@@ -11,10 +11,8 @@ import (
 // entryPoint describes how 32-bit programs call the kernel, so that the same rules and decisions hold for them.
 type entryPoint struct {
 	architecture uint32
-	// numbers gives, for a native call, the numbers of those that take the same arguments.
-	numbers map[uint32][]uint32
-	// socketCall is the number of the call that stands for all those on sockets, and has their arguments in memory.
-	socketCall uint32
+	// column is the index of its numbers in numbers32.
+	column int
 }
 
 // socketCalls are found by the first argument of socketCall. Those that are left out neither make a socket nor aim one.
@@ -35,16 +33,17 @@ var socketCalls = map[uint64]struct {
 func (e *entryPoint) renumber(native []Rule) ([]Rule, error) {
 	var rules []Rule
 	for _, rule := range native {
-		if len(e.numbers[rule.Call]) == 0 {
+		numbers, known := numbers32[rule.Call]
+		if !known {
 			return nil, fmt.Errorf("system call %d has no known number in 32-bit programs", rule.Call)
 		}
-		for _, number := range e.numbers[rule.Call] {
+		for _, number := range numbers[e.column] {
 			rules = append(rules, Rule{Call: number, When: rule.When, Action: rule.Action})
 		}
 	}
 	for kind, call := range socketCalls {
 		if slices.ContainsFunc(native, func(rule Rule) bool { return rule.Call == call.native }) {
-			rules = append(rules, Rule{Call: e.socketCall, When: []Condition{{Arg: 0, Value: uint32(kind)}}, Action: Ask})
+			rules = append(rules, Rule{Call: socketCall, When: []Condition{{Arg: 0, Value: uint32(kind)}}, Action: Ask})
 		}
 	}
 	return rules, nil
@@ -72,11 +71,11 @@ func (e *entryPoint) translate(c Call) (Call, error) {
 	for i, arg := range c.Args {
 		c.Args[i] = uint64(uint32(arg))
 	}
-	if c.Number == e.socketCall {
+	if c.Number == socketCall {
 		return unpackSocketCall(c)
 	}
-	for native, numbers := range e.numbers {
-		if slices.Contains(numbers, c.Number) {
+	for native, numbers := range numbers32 {
+		if slices.Contains(numbers[e.column], c.Number) {
 			c.Number = native
 			return c, nil
 		}

@@ -62,13 +62,13 @@ const (
 
 // Install filters the calling thread and all that it starts. The thread must have no_new_privs set.
 // The first rule that fits a call decides it, and a call that none fits is allowed.
-// The rules hold for i386 programs too. Other entry points number their calls differently, and are closed.
+// The rules hold for 32-bit programs too. Other entry points number their calls differently, and are closed.
 func Install(rules []Rule) (*Listener, error) {
 	architecture, known := architectures[runtime.GOARCH]
 	if !known {
 		return nil, fmt.Errorf("there is no system call filter for %s", runtime.GOARCH)
 	}
-	steps, err := compile(architecture, rules)
+	steps, err := compile(architecture, entry32, rules)
 	if err != nil {
 		return nil, err
 	}
@@ -85,16 +85,14 @@ func Install(rules []Rule) (*Listener, error) {
 	return &Listener{fd: int(fd), rules: rules}, nil
 }
 
-func compile(architecture uint32, rules []Rule) ([]unix.SockFilter, error) {
+func compile(architecture uint32, narrow *entryPoint, rules []Rule) ([]unix.SockFilter, error) {
+	renumbered, err := narrow.renumber(rules)
+	if err != nil {
+		return nil, err
+	}
 	steps := []unix.SockFilter{{Code: load, K: architectureAt}}
 	steps = append(steps, compileEntry(architecture, rules)...)
-	if entry32 != nil {
-		renumbered, err := entry32.renumber(rules)
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, compileEntry(entry32.architecture, renumbered)...)
-	}
+	steps = append(steps, compileEntry(narrow.architecture, renumbered)...)
 	return append(steps, unix.SockFilter{Code: finish, K: unix.SECCOMP_RET_KILL_PROCESS}), nil
 }
 

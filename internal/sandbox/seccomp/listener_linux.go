@@ -82,7 +82,7 @@ func (l *Listener) Serve(decide func(Call) Answer) {
 
 func (l *Listener) answer(n notification, decide func(Call) Answer) Answer {
 	c := Call{Number: n.number, Thread: int(n.thread), Args: n.args}
-	if entry32 != nil && n.architecture == entry32.architecture {
+	if n.architecture == entry32.architecture {
 		return entry32.answer(c, l.rules, decide)
 	}
 	return decide(c)
