@@ -6,7 +6,8 @@ import (
 	"sync"
 )
 
-// Each piece of a download wakes its reader, so large pieces are faster. On the loopback they also beat splicing.
+// Each piece of a download wakes its reader, so large pieces are faster.
+// Splicing would hold two large pipes for each connection, and the kernel rations those among all of a user's programs.
 // Only a few connections at once get a large buffer, since an install opens dozens.
 const (
 	copyBufferSize  = 128 << 10

@@ -16,6 +16,7 @@ func Relay(ctx context.Context, l net.Listener, dial func(context.Context) (net.
 		}
 		go func() {
 			defer near.Close()
+			stopPacing(near)
 			if far, err := dial(ctx); err == nil {
 				join(ctx, near, far)
 			}

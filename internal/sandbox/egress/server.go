@@ -54,7 +54,7 @@ func (s *server) serve(handle http.HandlerFunc) {
 			handle(w, r)
 		}),
 		BaseContext:                  func(net.Listener) context.Context { return s.ctx },
-		ConnContext:                  func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) },
+		ConnContext:                  welcome,
 		ConnState:                    s.track,
 		DisableGeneralOptionsHandler: true,
 		MaxHeaderBytes:               maxHeaderBytes,
@@ -62,6 +62,12 @@ func (s *server) serve(handle http.HandlerFunc) {
 		ErrorLog:                     slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	go s.Serve(s.listener)
+}
+
+// welcome readies a new connection, and returns the context of its requests.
+func welcome(ctx context.Context, conn net.Conn) context.Context {
+	stopPacing(conn)
+	return context.WithValue(ctx, connKey{}, conn)
 }
 
 // Serve also takes requests from l, until that or the server is closed.

@@ -1,0 +1,6 @@
+package egress
+
+import "net"
+
+// stopPacing does nothing, since macOS offers no choice of congestion control.
+func stopPacing(net.Conn) {}
