@@ -57,11 +57,22 @@ func TestPoetryKeepsItsSettingsWithoutItsLogins(t *testing.T) {
 
 // Node stands in for Yarn, which reads its settings in the same way.
 func TestYarnsSettingsOpenWithoutTheirCredentials(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"node"}, Files: files{"yarn.lock": ""}}, func(_ *testing.T, w *rig.World) {
+	o := rig.Options{Tools: []string{"node"}, Unprivileged: true, Env: map[string]string{"LOCUM_LANDLOCK_ABI": "4"}, Files: files{"yarn.lock": ""}}
+	everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		w.Write(w.Home+"/dotfiles/yarn", "npmAuthToken: dummy\nenableTelemetry: false\n")
 		w.Write(w.Home+"/.npmrc", "_authToken=dummy\n")
 		w.Sh("ln -s dotfiles/yarn ~/.yarnrc.yml")
 		const read = `node -p 'process.argv.slice(1).map(name => fs.readFileSync(name)).join("")' ~/.yarnrc.yml ~/.npmrc`
 		passes(w, "echo >new.txt", "--check", `test "$(`+read+`)" = "enableTelemetry: false"`)
+	})
+}
+
+func TestPnpmKeepsItsSettingsWithoutItsLogins(t *testing.T) {
+	o := rig.Options{Tools: []string{"node", "pnpm"}, Files: files{"package.json": "{}", "pnpm-lock.yaml": ""}}
+	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+		w.Write(w.Home+"/.config/pnpm/rc", "save-prefix=mine\n//packages.test/:_authToken=dummy\n")
+		const line = "pnpm config get save-prefix | grep mine"
+		w.Sh(line)
+		passes(w, "echo >new.txt", "--check", line+" && ! grep dummy ~/.config/pnpm/rc")
 	})
 }

@@ -75,18 +75,23 @@ func (s *setup) node() {
 	}
 }
 
-// yarnAndBunSettings replaces their settings only in a project that uses them, since that can slow every process.
-func (s *setup) yarnAndBunSettings() {
-	files := []string{home(".yarnrc"), home(".yarnrc.yml"), home(".bunfig.toml"), xdg("CONFIG", ".config", ".bunfig.toml")}
-	if !s.uses("yarn.lock .yarnrc .yarnrc.yml bun.lock bun.lockb bunfig.toml") {
+// nodeSettings offers a package manager's files. Copies open in place only if it is used, since that can slow every process.
+func (s *setup) nodeSettings(isUsed bool, files ...string) {
+	if !isUsed {
 		s.offer("npm", "", files...)
 		return
 	}
 	for _, file := range files {
 		s.offerInPlace("npm", file, nil)
 	}
+}
+
+func (s *setup) yarnAndBunSettings() {
+	isUsed := s.uses("yarn.lock .yarnrc .yarnrc.yml bun.lock bun.lockb bunfig.toml")
+	s.nodeSettings(isUsed, home(".yarnrc"), home(".yarnrc.yml"), home(".bunfig.toml"), xdg("CONFIG", ".config", ".bunfig.toml"))
 	// Both read npm's settings in the home folder, whatever npm's variable says.
-	if i := slices.IndexFunc(s.Withheld, func(w Withheld) bool { return w.Path == home(".npmrc") }); i >= 0 {
+	i := slices.IndexFunc(s.Withheld, func(w Withheld) bool { return w.Path == home(".npmrc") })
+	if isUsed && i >= 0 {
 		s.Withheld[i].StandIn = s.env["npm_config_userconfig"]
 	}
 }

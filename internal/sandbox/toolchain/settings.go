@@ -30,7 +30,7 @@ type Withheld struct {
 func (s *setup) userSettings() {
 	config := func(name string) string { return xdg("CONFIG", ".config", name) }
 	s.offer("npm", "npm_config_userconfig", npmSettingsFile())
-	s.offer("npm", "", config("pnpm/rc"), native("Preferences/pnpm/rc", ""))
+	s.nodeSettings(s.uses("pnpm-lock.yaml pnpm-workspace.yaml"), config("pnpm/rc"), native("Preferences/pnpm/rc", ""))
 	s.yarnAndBunSettings()
 	s.offer("python", "PIP_CONFIG_FILE", home(".pip/pip.conf"), native("Application Support/pip/pip.conf", ""), config("pip/pip.conf"), os.Getenv("PIP_CONFIG_FILE"))
 	s.offer("python", "UV_CONFIG_FILE", orEnv("UV_CONFIG_FILE", config("uv/uv.toml")))
