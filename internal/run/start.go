@@ -78,7 +78,7 @@ func (j *job) takeSnapshot(ctx context.Context) error {
 	j.story.workspace = taken.Name
 	j.story.baseCommit = taken.Head
 	j.story.warn(taken.Warnings...)
-	if j.plan.Proves() && len(taken.Rewound.Changes) == 0 {
+	if j.plan.Proves() && taken.Rewound.Empty() {
 		return &verdict.Stop{Reason: record.Reason{Kind: record.NothingToProve, Detail: j.plan.Request.Against}}
 	}
 	return nil

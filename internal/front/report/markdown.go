@@ -43,6 +43,7 @@ func Markdown(r record.Result) string {
 		page.names("Of those, only fail to build without it", t.ProvingByBuild)
 		page.names("Still failing", t.StillFailing)
 	}
+	page.section("Submodules", pins(r), markdownNotes)
 	page.section("Warnings", r.Warnings, markdownNotes)
 	page.section("Checks", checkOutcomes(r.Checks), markdownNotes)
 	if r.TestDiff != "" {

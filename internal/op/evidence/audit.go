@@ -103,7 +103,7 @@ func (a *Audit) Rebuild(ctx context.Context, changed []string) {
 		return
 	}
 	a.Rebuilt = len(p.Changes)
-	samePaths := slices.EqualFunc(p.Changes, changed, func(c patch.Change, path string) bool { return asInJSON(c.Path) == path })
+	samePaths := slices.EqualFunc(p.Paths(), changed, func(own, listed string) bool { return asInJSON(own) == listed })
 	a.Want(samePaths, "%s lists other changed paths than the patch has", record.ResultFile)
 }
 

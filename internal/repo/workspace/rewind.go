@@ -2,10 +2,14 @@ package workspace
 
 import (
 	"context"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/locum/locum/internal/record"
 	"github.com/locum/locum/internal/repo/git"
 	"github.com/locum/locum/internal/repo/patch"
 	"github.com/locum/locum/internal/repo/workspace/fsys"
@@ -13,7 +17,8 @@ import (
 	"github.com/locum/locum/internal/repo/workspace/manifest"
 )
 
-// Rewind asks for a base whose sources are those of an earlier commit. Dependencies and the private .git stay the project's.
+// Rewind asks for a base whose sources are those of an earlier commit. Dependencies and the private .git stay the project's,
+// except that a submodule is on the commit that was pinned then.
 type Rewind struct {
 	// Commit is a full name, in hex.
 	Commit string
@@ -38,6 +43,7 @@ func (m *mirror) rewind(ctx context.Context) error {
 	if err := r.collect(ctx, &m.base.Top, m.options.Rewind.Commit); err != nil {
 		return err
 	}
+	slices.SortFunc(builder.Pins, func(a, b record.Pin) int { return strings.Compare(a.Path, b.Path) })
 	changes, err := builder.Finish(ctx, r.changes)
 	if err != nil {
 		return err
@@ -71,6 +77,7 @@ func (r *rewinder) collect(ctx context.Context, top *manifest.Node, commit strin
 		n, exact := top.Nearest(path)
 		if !exact || n.Folder == nil || n.Folder.Repo == nil {
 			// A submodule that is not checked out has no files on either side.
+			r.collectAbsentPin(repo, path, pinned)
 			continue
 		}
 		if err := n.Folder.Repo.Git("cat-file", "-e", pinned).Run(ctx); err != nil {
@@ -79,8 +86,31 @@ func (r *rewinder) collect(ctx context.Context, top *manifest.Node, commit strin
 		if err := r.collect(ctx, n, pinned); err != nil {
 			return err
 		}
+		r.collectPin(n.Folder.Repo, pinned)
 	}
 	return nil
+}
+
+// collectPin adds the move of a submodule that has left its earlier commit, and puts the base's copy back on that.
+func (r *rewinder) collectPin(submodule *gitcopy.Repo, earlier string) {
+	if submodule.Head == "" || submodule.Head == earlier {
+		return
+	}
+	r.builder.Pins = append(r.builder.Pins, record.Pin{Path: submodule.Path, Old: earlier, New: submodule.Head})
+	submodule.Detach(earlier)
+}
+
+// collectAbsentPin adds the move of a submodule that is not checked out, as the index of the outer repository has it.
+func (r *rewinder) collectAbsentPin(outer *gitcopy.Repo, path, earlier string) {
+	i := outer.Index.All().Find(path, -1)
+	if i < 0 || outer.Index.Entries[i].Mode() != submoduleMode {
+		return
+	}
+	pin := record.Pin{Path: fsys.Join(outer.Path, path), Old: earlier, New: hex.EncodeToString([]byte(outer.Index.Entries[i].OID))}
+	if pin.New != pin.Old {
+		r.builder.Pins = append(r.builder.Pins, pin)
+		r.remarks.add("no check sees the move of a submodule that is not checked out, so run \"git submodule update --init\" for", pin.Path)
+	}
 }
 
 // collectFiles stores both versions of each path. The earlier one is stored as a checkout would write it,

@@ -54,6 +54,12 @@ func (r *Repo) describe(config settings, refs string) {
 	}
 }
 
+// Detach makes the private .git's HEAD that commit, and leaves its index alone.
+func (r *Repo) Detach(commit string) {
+	r.Head = commit
+	r.Files["HEAD"] = commit + "\n"
+}
+
 // Found gives a plain folder a history: one commit of the entries, whose blobs must have been saved.
 func (r *Repo) Found(ctx context.Context, entries []gitindex.Entry) error {
 	r.Index = &gitindex.Index{Entries: entries}
