@@ -80,3 +80,61 @@ func TestAnIncludedBuildIsMadeAgainOrProvesNothing(t *testing.T) {
 		unverified(w, record.CheckUnavailable, "mv lib/src/two.js lib/src/other.js", check("node test.js")...)
 	})
 }
+
+// withBuild returns a project whose included dist is made by a build script, and the flags of a run in it.
+func withBuild(t *testing.T, scripts string) (*rig.World, []string) {
+	t.Helper()
+	t.Parallel()
+	w := rig.New(t, rig.Options{Tools: []string{"npm"}, Files: files{
+		".gitignore": "dist\n", "package.json": `{"scripts": {` + scripts + `}}`, "src/two.js": "2\n", "state.txt": "good\n",
+	}})
+	w.Write("dist/two.js", "2\n")
+	return w, []string{"--include", "dist", "--check", "grep 2 dist/two.js && grep good state.txt"}
+}
+
+const (
+	// brokenBuild takes the output away before it fails, as many builds do.
+	brokenBuild = `"build": "rm -r dist && test -e mended && cp -R src dist"`
+	editSource  = "echo // fine >>src/two.js"
+)
+
+func TestABuildThatAlreadyFailsLeavesThePatchUnverified(t *testing.T) {
+	w, flags := withBuild(t, brokenBuild)
+	r := unverified(w, record.CheckUnavailable, editSource, append(flags, "--repair", "1")...)
+	w.Locum("show", r.ID).Want(0, "npm run build already fails on the base", "src/two.js")
+	w.Locum("audit", r.ID).Want(0)
+	if r.Attempts != 1 {
+		t.Errorf("the delegate had %d turns, want no repair", r.Attempts)
+	}
+}
+
+func TestABuildThatAlreadyFailsHidesNoOtherFailure(t *testing.T) {
+	w, flags := withBuild(t, brokenBuild)
+	fails(w, editSource+"; echo bad >state.txt", flags...)
+}
+
+func TestAPatchThatMendsTheBuildIsVerified(t *testing.T) {
+	w, flags := withBuild(t, brokenBuild)
+	passes(w, editSource+"; touch mended", flags...)
+}
+
+func TestABuildThatThePatchBreaksOrBringsIsItsFault(t *testing.T) {
+	for name, scripts := range map[string]string{"breaks": `"build": "cp src/* dist"`, "brings": ""} {
+		t.Run(name, func(t *testing.T) {
+			w, flags := withBuild(t, scripts)
+			r := run(w, record.ChecksFailed, false, editSource+`; echo '{"scripts": {"build": "false"}}' >package.json`, flags...)
+			if build := r.Checks[0]; !build.Setup || build.Passed || build.FailsOnBase {
+				t.Errorf("the build is %+v", build)
+			}
+		})
+	}
+}
+
+func TestAnInstallThatAlreadyFailsIsMarked(t *testing.T) {
+	w, _ := withBuild(t, "")
+	w.Locum("config", "set", "checks.setup", "false").Want(0)
+	r := run(w, record.ChecksFailed, false, `echo '{"dependencies": {"a": "1"}}' >package.json`, "--check", "true")
+	if install := r.Checks[0]; !install.Setup || !install.FailsOnBase {
+		t.Errorf("the install is %+v", install)
+	}
+}

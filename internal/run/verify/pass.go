@@ -29,6 +29,8 @@ type pass struct {
 	patch *patch.Patch
 	// ready is true when the workspace already holds exactly that tree.
 	ready bool
+	// setup has steps that come before those which the patch calls for.
+	setup []setupStep
 	// checks are the plan's, or its first few.
 	checks []check.Check
 	// after counts the plan's checks that come before them, in a pass that leaves those out.
@@ -61,6 +63,8 @@ type outcome struct {
 	trials []record.Trial
 	// stoppedBy is the install that failed, or the check that ran out of patience, if either kept later checks from running.
 	stoppedBy record.Check
+	// failedStep is the set-up step that failed, if one did.
+	failedStep setupStep
 	// hints name the exceptions that failures seem to call for, and withheld the sorted IDs of the tests that showed them.
 	hints, withheld []string
 	// wants has what each check lacked, by its place in the pass.
@@ -114,14 +118,16 @@ func (v *Verifier) runSteps(ctx context.Context, c *snapshot.Copy, w confine.Wor
 	if err != nil {
 		return result, err
 	}
+	setup = slices.Concat(p.setup, setup)
 	for i, install := range setup {
-		trial, err := v.runStep(ctx, c, step{Check: install, pass: p, workspace: w, setup: true, number: i + 1}, &result)
+		trial, err := v.runStep(ctx, c, step{Check: install.Check, pass: p, workspace: w, setup: true, number: p.after + i + 1}, &result)
 		if err != nil {
 			return result, err
 		}
 		result.setup = append(result.setup, trial.Check)
 		if !trial.Check.Passed {
 			result.stoppedBy = trial.Check
+			result.failedStep = install
 			return result, nil
 		}
 	}

@@ -32,23 +32,37 @@ func (v *Verifier) readyGit(ctx context.Context, w confine.Workspace) error {
 	return nil
 }
 
+// setupStep installs or builds what a patch leaves out of date.
+type setupStep struct {
+	check.Check
+	isBuild bool
+}
+
+func (s setupStep) isSame(other setupStep) bool { return sameStep(s.Check, other.Check) }
+
+func sameStep(a, b check.Check) bool { return a.Command == b.Command && a.Dir == b.Dir }
+
 // setupFor returns the steps that make again what p leaves out of date, and the build output among that.
-// The tree must hold base + p: only then is a lockfile sure to be the project's, and not an ignored leftover.
-func (v *Verifier) setupFor(c *snapshot.Copy, p *patch.Patch) ([]check.Check, []check.Built, error) {
+// The tree must be freshly reset: only then is a lockfile sure to be the project's, and not an ignored leftover.
+func (v *Verifier) setupFor(c *snapshot.Copy, p *patch.Patch) ([]setupStep, []check.Built, error) {
 	if p == nil {
 		return nil, nil, nil
 	}
 	plan := v.Plan.In(c.Tree)
-	steps, _ := plan.Setup(p)
+	installs, _ := plan.Setup(p)
+	var steps []setupStep
+	for _, install := range installs {
+		steps = append(steps, setupStep{Check: install})
+	}
 	included, err := c.Included()
 	if err != nil {
 		return nil, nil, fmt.Errorf("list the included files: %w", err)
 	}
 	built := plan.Built(p, included)
 	for _, b := range built {
-		same := func(other check.Check) bool { return other.Command == b.Remake.Command && other.Dir == b.Remake.Dir }
-		if b.Remake.Command != "" && !slices.ContainsFunc(steps, same) {
-			steps = append(steps, b.Remake)
+		build := setupStep{Check: b.Remake, isBuild: true}
+		if build.Command != "" && !v.isBroken(b.Remake) && !slices.ContainsFunc(steps, build.isSame) {
+			steps = append(steps, build)
 		}
 	}
 	return steps, built, nil
@@ -61,7 +75,12 @@ func (v *Verifier) staleFiles(c *snapshot.Copy, p *patch.Patch, built []check.Bu
 	}
 	found := v.Plan.In(c.Tree).NotInstalled(p)
 	for _, b := range built {
-		found = append(found, b.Stale()...)
+		for _, u := range b.Stale() {
+			if v.isBroken(b.Remake) {
+				u.Cause = b.Remake.Reason + ", and " + b.Remake.Command + " already fails on the base; mend the build first"
+			}
+			found = append(found, u)
+		}
 	}
 	var stale []verdict.Unchecked
 	for _, u := range found {

@@ -64,6 +64,8 @@ type Verifier struct {
 	further *furtherBase
 	// judged is the patch that was verified last, or nil.
 	judged *patch.Patch
+	// brokenBuilds are left out of that patch's passes, because they already fail on the base.
+	brokenBuilds []check.Check
 }
 
 // Result is what the checks showed about one patch.
@@ -124,6 +126,7 @@ func (v *Verifier) Verify(ctx context.Context, p *patch.Patch) (Result, error) {
 func (v *Verifier) inquire(ctx context.Context, q *inquiry) (Result, error) {
 	scratch := filepath.Join(v.Bundle, "split")
 	defer os.RemoveAll(scratch)
+	v.brokenBuilds = nil
 	err := q.gather(ctx, scratch)
 	// An early pass may still be reading the split.
 	v.dropEarly()
@@ -184,6 +187,9 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	if !wasEarly {
 		ran, err = q.runPatchedHere(ctx, q.patchedPass())
 	}
+	if err == nil {
+		ran, err = q.excuseSetup(ctx, ran)
+	}
 	q.patience = 2*ran.took + leastPatience
 	q.Passes.Setup = ran.setup
 	q.Passes.Unchecked = append(q.Passes.Unchecked, ran.stale...)
@@ -202,7 +208,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 		q.Warnings = append(q.Warnings, ran.rewrites...)
 	}
 	q.rewroteFiles = len(ran.rewrites) > 0
-	q.holdsPatch = wasEarly || !q.rewroteFiles
+	q.holdsPatch = (wasEarly && len(q.brokenBuilds) == 0) || !q.rewroteFiles
 	return ctx.Err()
 }
 
