@@ -6,7 +6,7 @@ import "strings"
 type Handover struct {
 	Engine string `json:"engine"`
 	Model  string `json:"model,omitempty"`
-	// Status is QuotaExhausted or AuthRequired, and Error has the agent's own words.
+	// Status is QuotaExhausted, AuthRequired, or Error for a default engine that could not start. Error has the agent's own words.
 	Status Status `json:"status"`
 	Error  string `json:"error"`
 	Usage  Usage  `json:"usage"`
@@ -16,6 +16,9 @@ type Handover struct {
 
 // String says who gave way to whom, and why.
 func (h Handover) String() string {
+	if h.Status == Error {
+		return h.Engine + " could not start, so " + h.To + " took over"
+	}
 	return h.Engine + " ended as " + string(h.Status) + ", so " + h.To + " took over"
 }
 

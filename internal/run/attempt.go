@@ -45,7 +45,7 @@ func (j *job) makePatch(ctx context.Context, a *attempt, brief prompt.Brief) (er
 		if err != nil {
 			return err
 		}
-		if j.handOver(ctx, turnErr) {
+		if j.handOver(ctx, turnErr) || j.replaceDefault(ctx, a, turnErr) {
 			brief, err = j.readyFallback(ctx, a.work, brief)
 			if err != nil {
 				return err

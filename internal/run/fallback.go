@@ -11,7 +11,9 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/run/plan"
 	"github.com/locum/locum/internal/run/prompt"
+	"github.com/locum/locum/internal/util/lists"
 	"github.com/locum/locum/internal/util/text"
 )
 
@@ -65,11 +67,38 @@ func (j *job) handOver(ctx context.Context, cause error) bool {
 	if !ok || (failure.Status != record.QuotaExhausted && failure.Status != record.AuthRequired) {
 		return false
 	}
-	done := len(j.story.handovers)
-	if done == len(j.plan.Fallbacks) || ctx.Err() != nil {
+	if len(j.plan.Fallbacks) == 0 || ctx.Err() != nil {
 		return false
 	}
-	next := j.plan.Fallbacks[done]
+	j.giveTo(j.plan.Fallbacks[0], failure)
+	return true
+}
+
+// replaceDefault gives the run to the next ready engine, if nobody chose this one and its agent could not start at all.
+// It reports whether it did, as handOver does.
+func (j *job) replaceDefault(ctx context.Context, a *attempt, cause error) bool {
+	failure, ok := errors.AsType[*engine.Failure](cause)
+	if !ok || failure.Status != record.Error || ctx.Err() != nil {
+		return false
+	}
+	hasStarted := a.turn.Worked || a.turn.Conversation != "" || a.turn.Usage != record.Usage{}
+	if hasStarted || j.story.repairs() > 0 {
+		return false
+	}
+	tried := []string{j.plan.Engine.Name()}
+	for _, h := range j.story.handovers {
+		tried = append(tried, h.Engine)
+	}
+	next, found := j.core.Planner.NextReady(j.plan, tried)
+	if found {
+		j.giveTo(next, failure)
+	}
+	return found
+}
+
+// giveTo records that the run's engine has failed, and puts the next in its place. That one is then no longer a fallback.
+func (j *job) giveTo(next plan.Fallback, failure *engine.Failure) {
+	j.plan.Fallbacks = lists.Filter(j.plan.Fallbacks, func(f plan.Fallback) bool { return f.Spec != next.Spec })
 	soFar := j.result()
 	handover := record.Handover{
 		Engine: soFar.Engine, Model: soFar.Model, Status: failure.Status, Error: failure.Message, Usage: soFar.OwnUsage(), To: next.Spec,
@@ -90,7 +119,6 @@ func (j *job) handOver(ctx context.Context, cause error) bool {
 	j.announceProject()
 	j.supervisor.emit(record.Event{Kind: record.Notice, Text: news})
 	j.checkpoint()
-	return true
 }
 
 // dismissDelegate closes the delegate, and moves its prompt and its logs out of the way of the next one's.

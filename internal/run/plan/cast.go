@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/check/godot"
@@ -25,6 +26,8 @@ type Casting struct {
 	Engine engine.Engine
 	// Options are the engine's, but for its conversation.
 	Options engine.Options
+	// ByDefault is true when nothing was chosen that is meant for one engine, so that any other would serve as well.
+	ByDefault bool
 }
 
 // Roles returns the roles that can be used in a project. With a zero project they are the user's and the built-in ones.
@@ -74,6 +77,8 @@ func (p Planner) cast(asked Asked, within scope.Scope) (Casting, error) {
 	c.Options.Command = request.Command
 	c.Options.Agent = request.Agent
 	c.Options.ProjectHooks = settings.Trust.GrantsHooks(c.Engine.Name()) && asked.Site.Dir() == asked.Site.Project.Root
+	chosen := cmp.Or(settings.Engine, settings.Model, settings.Effort, request.Program, request.Agent)
+	c.ByDefault = chosen == "" && !slices.Equal(request.Fallback, []string{record.NoEngine})
 	c.Options.AskPermission = request.AskPermission
 	c.Options.ReadOnly = request.ReadOnly || c.Role.Access == role.Read
 	return c, nil

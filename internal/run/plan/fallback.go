@@ -76,3 +76,22 @@ func (p Planner) castFallback(asked Asked, within scope.Scope, first Casting, sp
 	_, err = c.Engine.Locate(c.Options)
 	return c, err
 }
+
+// NextReady returns the engine that takes over from one that nobody chose, and that could not start.
+// That is the first ready one that is not among the tried, and that can do what the run asks.
+func (p Planner) NextReady(run Plan, tried []string) (Fallback, bool) {
+	if !run.ByDefault {
+		return Fallback{}, false
+	}
+	for _, e := range p.Agents.Ready(run.Site.Settings) {
+		if slices.Contains(tried, e.Name()) {
+			continue
+		}
+		c, err := p.castFallback(run.Asked, run.Scope, run.Casting, e.Name())
+		if err == nil {
+			c.ByDefault = true
+			return Fallback{Casting: c, Spec: e.Name()}, true
+		}
+	}
+	return Fallback{}, false
+}
