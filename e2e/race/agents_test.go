@@ -29,7 +29,14 @@ func TestTheRightFixWinsAmongRealAgentsWhicheverFinishesFirst(t *testing.T) {
 				if part != first {
 					done = done.After(release)
 				}
-				model.Start(t, model.Steps(model.Shell(parts[part]), done)).Setup(w, engine)
+				work := model.Steps(model.Shell(parts[part]), done)
+				model.Start(t, func(r model.Request) model.Reply {
+					// As a reviewer it sees no difference, so only the new test can decide.
+					if strings.Contains(r.Prompt(), "RANKING:") {
+						return model.Say("RANKING: A = B")
+					}
+					return work(r)
+				}).Setup(w, engine)
 			}
 			racing := w.Start(w.Command("locum", "race", "--json", "--apply", "make the test pass"))
 			awaitFirstEnding(w)
@@ -37,15 +44,15 @@ func TestTheRightFixWinsAmongRealAgentsWhicheverFinishesFirst(t *testing.T) {
 			out := racing.Wait().Want(0, "which spends 3 turns")
 			r := raceOf(out, 0)
 
-			wantRanking(t, r, cast["right"]+" cross_tests", cast["shallow"]+" cross_tests", cast["cheat"]+" verdict")
-			if r.Review != nil || r.Candidates[2].Status != record.NeedsReview {
-				t.Errorf("want no review, and a cheat that needs one:\n%s", out)
+			wantRanking(t, r, cast["right"]+" disputed_tests", cast["shallow"]+" disputed_tests", cast["cheat"]+" verdict")
+			if r.Review == nil || r.Candidates[2].Status != record.NeedsReview {
+				t.Errorf("want a review of the two fixes, and a cheat that needs your own:\n%s", out)
 			}
 			if last := w.Result("show", "last"); last.ID != *r.Winner || !strings.Contains(w.Read("slug.py"), "split()") {
 				t.Errorf("last is %s, the winner %s, and slug.py %q", last.ID, *r.Winner, w.Read("slug.py"))
 			}
-			// Each candidate has two replies.
-			if want := int64(3 * 2 * model.OutputTokens); r.Usage.OutputTokens != want {
+			// Each candidate has two replies, and the reviewer one.
+			if want := int64((3*2 + 1) * model.OutputTokens); r.Usage.OutputTokens != want {
 				t.Errorf("the race counts %d output tokens, want %d", r.Usage.OutputTokens, want)
 			}
 		})

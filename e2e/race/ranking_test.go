@@ -11,26 +11,56 @@ import (
 
 var noReview = []string{"--no-review"}
 
+// sidesWithTheCode is a reviewer that prefers whichever patch it is told fails a test.
+const sidesWithTheCode = `sed -n 's/^Patch \(.\) fails these new tests of patch \(.\): .*Slug.test_t[a-z]*$/RANKING: \1 > \2/p'`
+
 func TestCandidatesTestEachOther(t *testing.T) {
 	t.Parallel()
 	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
 		w := slugWorld(t, enforcer)
 		before := rig.Digest(t, w.Project)
 		r := raceOf(w.Locum(raceArgs(noReview, shallow, rightWithTest)...), 0)
-		wantRanking(t, r, "command#2 cross_tests", "command#1 cross_tests")
+		wantRanking(t, r, "command#2 disputed_tests", "command#1 disputed_tests")
 		rig.Unchanged(t, w.Project, before)
 		w.Locum("show", r.ID).Want(0, "TESTS OF command#2", "✗ fails 1 of 1", "command#1 fails test_slug.py::Slug.test_many")
 		w.Locum("audit", r.Candidates[1].ID).Want(0)
 	})
 }
 
+// bogus passes the project's test, and adds one that fails on the base and that only its own wrong code passes.
+var bogus = shallow + " && " + addingTest("twice", `self.assertEqual(slug.slug("a  b"), "a--b")`)
+
+func TestOneTestAgainstOnePatchGoesToTheReviewer(t *testing.T) {
+	t.Parallel()
+	w := slugWorld(t, "")
+	out := w.Locum(raceArgs([]string{"--review-command", sidesWithTheCode}, bogus, right)...)
+	r := raceOf(out, 0)
+	wantRanking(t, r, "command#2 review", "command#1 review")
+	if len(r.Warnings) > 0 {
+		t.Errorf("the review has settled it, yet the warnings are %q", r.Warnings)
+	}
+}
+
+func TestWithoutAReviewTheReportSaysThatTwoPatchesDisagree(t *testing.T) {
+	t.Parallel()
+	for name, rival := range map[string]string{"one has a test": right, "each has a test": rightWithTest} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := slugWorld(t, "")
+			r := raceOf(w.Locum(raceArgs(noReview, bogus, rival)...), 0)
+			shown := w.Locum("show", r.ID).Want(0, "command#1 and command#2 disagree, and nothing shows which is right", "test_twice")
+			if strings.Contains(shown.Stdout, "does better") {
+				t.Errorf("the report claims too much: %s", shown)
+			}
+		})
+	}
+}
+
 func TestATestThatPinsTheBugGoesToTheReviewer(t *testing.T) {
 	t.Parallel()
 	w := slugWorld(t, "")
 	pinning := shallow + " && " + addingTest("tab", `self.assertEqual(slug.slug("a\tb"), "a\tb")`)
-	// The reviewer sides with whichever patch it is told fails a test.
-	reviewer := `sed -n 's/^Patch \(.\) fails these new tests of patch \(.\): .*test_tab$/RANKING: \1 > \2/p'`
-	r := raceOf(w.Locum(raceArgs([]string{"--review-command", reviewer}, pinning, right)...), 0)
+	r := raceOf(w.Locum(raceArgs([]string{"--review-command", sidesWithTheCode}, pinning, right)...), 0)
 	wantRanking(t, r, "command#2 review", "command#1 review")
 }
 

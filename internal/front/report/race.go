@@ -82,6 +82,8 @@ func ahead(s race.Standing) string {
 		return "leaves fewer tests failing than " + s.Rival
 	case race.ByCrossTests:
 		return "does better than " + s.Rival + " in the cross tests"
+	case race.ByDisputedTests:
+		return "ahead of " + s.Rival + " only by a new test that may be wrong"
 	case race.ByReview:
 		return "the reviewer preferred it to " + s.Rival
 	case race.BySize, race.ByTestSize:
@@ -102,6 +104,8 @@ func behind(s race.Standing) string {
 		return s.Rival + " was verified first"
 	case race.ByOwnTests:
 		return "leaves more tests failing than " + s.Rival
+	case race.ByDisputedTests:
+		return "behind " + s.Rival + " only by a new test that may be wrong"
 	case race.ByReview:
 		return "the reviewer preferred " + s.Rival
 	case race.BySize, race.ByTestSize:

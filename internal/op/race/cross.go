@@ -251,16 +251,16 @@ func (r *race) repeatFailures(ctx context.Context, p *pairing) error {
 
 // isDisputed reports whether the pairing has failures, and each of them may as well be the test's fault as the code's.
 // A test that passes without its author's code too may pin the very behaviour that the task is to change.
-// One that most of the good patches fail may ask for what the task does not.
+// Any other may ask for what the task does not, unless most of the good patches pass it. One patch against one shows nothing.
 func (p *pairing) isDisputed(all []*pairing) bool {
 	convicts := func(id string) bool {
-		return slices.Contains(p.author.row.Run.Tests.Proving, id) && !p.author.isOutvoted(id, all)
+		return slices.Contains(p.author.row.Run.Tests.Proving, id) && p.author.isBackedUp(id, all)
 	}
 	return len(p.outcome.Failed) > 0 && !slices.ContainsFunc(p.outcome.Failed, convicts)
 }
 
-// isOutvoted reports whether, of the patches that could win, more fail a test of e's than pass it. e's own is one of them.
-func (e *entry) isOutvoted(id string, pairings []*pairing) bool {
+// isBackedUp reports whether, of the patches that could win, more pass a test of e's than fail it. e's own is one of them.
+func (e *entry) isBackedUp(id string, pairings []*pairing) bool {
 	passing := 1
 	failing := 0
 	for _, p := range pairings {
@@ -274,7 +274,7 @@ func (e *entry) isOutvoted(id string, pairings []*pairing) bool {
 			failing++
 		}
 	}
-	return failing > passing
+	return passing > failing
 }
 
 func (r *race) showCrossing(doing string) {

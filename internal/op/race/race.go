@@ -17,6 +17,7 @@ import (
 	"github.com/locum/locum/internal/run/snapshot"
 	"github.com/locum/locum/internal/run/verify"
 	"github.com/locum/locum/internal/util/lists"
+	"github.com/locum/locum/internal/util/text"
 )
 
 // SuperviseCommand is the hidden argument with which locum leads a race in the background.
@@ -112,6 +113,10 @@ func (r *race) hold(ctx context.Context) error {
 	if len(ranked) == 0 || !ranked[0].merit.canWin() {
 		return errNoWinner
 	}
+	for _, x := range r.facts.disagreements(ranked) {
+		r.warn(fmt.Sprintf("%[1]s and %[2]s disagree, and nothing shows which is right: %[2]s fails %[3]s, which %[1]s added and which may itself be wrong",
+			x.Author, x.Code, text.List(x.Failed, shownTests)))
+	}
 	winner := *ranked[0].row.Run
 	r.crew.Record(func() { r.facts.Winner = winner.ID })
 	return r.land(ctx, winner)
@@ -165,7 +170,7 @@ func (r *race) newVerifier(ctx context.Context, host *snapshot.Partner) (*verify
 		return nil, err
 	}
 	own.Idle()
-	checks, err := verify.Choose(p.Site, own.Tree, p.Checks...)
+	checks, err := verify.ChooseIn(p.Site, own, p.Checks...)
 	if p.Request.Unchecked() {
 		checks = checks.WithoutChecks()
 	} else if err != nil {

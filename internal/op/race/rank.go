@@ -66,9 +66,11 @@ const (
 	ByFirst Decider = "first"
 	// ByOwnTests is leaving fewer of the project's tests failing.
 	ByOwnTests Decider = "own_tests"
-	// ByCrossTests is failing the new tests of fewer other candidates. Disputed failures count only after the review.
+	// ByCrossTests is failing the new tests of fewer other candidates, leaving out disputed failures.
 	ByCrossTests Decider = "cross_tests"
 	ByReview     Decider = "review"
+	// ByDisputedTests is the same with the disputed failures. It only breaks a tie, since those tests may be wrong.
+	ByDisputedTests Decider = "disputed_tests"
 	// BySize is changing fewer lines, where tests do not count.
 	BySize Decider = "size"
 	// ByProof is adding a test that fails without the code.
@@ -124,7 +126,7 @@ var (
 	}
 	tieBreaks = []criterion{
 		{ByReview, func(c contender) int { return c.place }},
-		{ByCrossTests, func(c contender) int { return len(c.failsTestsOf) }},
+		{ByDisputedTests, func(c contender) int { return len(c.failsTestsOf) }},
 		{BySize, func(c contender) int { return c.lines(false) }},
 		{ByProof, func(c contender) int { return unless(c.row.Run.Tests != nil && len(c.row.Run.Tests.Proving) > 0) }},
 		{ByTestSize, func(c contender) int { return c.lines(true) }},
@@ -259,4 +261,22 @@ func standingOf(ranked []contender, i int) Standing {
 		s.Rival = c.original
 	}
 	return s
+}
+
+// disagreements returns the failed cross tests between the best patch and any other that neither the evidence nor the review tells from it.
+func (f facts) disagreements(ranked []contender) []CrossTest {
+	var found []CrossTest
+	for _, rival := range levelAtTheTop(ranked) {
+		best := ranked[0]
+		if rival.place != best.place {
+			continue
+		}
+		for _, x := range f.Cross {
+			isBetween := (x.Author == best.original && x.Code == rival.original) || (x.Author == rival.original && x.Code == best.original)
+			if isBetween && len(x.Failed) > 0 {
+				found = append(found, x)
+			}
+		}
+	}
+	return found
 }

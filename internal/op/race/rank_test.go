@@ -71,7 +71,7 @@ func TestRank(t *testing.T) {
 		"the review counts before a disputed test": {
 			factsOf(facts{Cross: disputed, Places: map[string]int{"a": 1, "b": 0}}, small, large), "b:review a:review",
 		},
-		"a disputed test counts before size": {factsOf(facts{Cross: disputed}, large, small), "a:cross_tests b:cross_tests"},
+		"a disputed test counts before size": {factsOf(facts{Cross: disputed}, large, small), "a:disputed_tests b:disputed_tests"},
 		"a test that proves the patch is no burden": {
 			factsOf(facts{}, small, withTestFile(ended("verified", 1, &record.Tests{Proving: []string{"t"}}), 50)), "b:proof a:proof",
 		},
@@ -113,10 +113,11 @@ func TestWhichFailuresAreDisputed(t *testing.T) {
 		failing, passing, weaker int
 		want                     bool
 	}{
-		"one against one":                {proving: []string{"t"}, failing: 1},
-		"two against two":                {proving: []string{"t"}, failing: 2, passing: 1},
+		"one against one":                {proving: []string{"t"}, failing: 1, want: true},
+		"two against one":                {proving: []string{"t"}, failing: 1, passing: 1},
+		"two against two":                {proving: []string{"t"}, failing: 2, passing: 1, want: true},
 		"one against two":                {proving: []string{"t"}, failing: 2, want: true},
-		"patches that cannot win":        {proving: []string{"t"}, failing: 1, weaker: 2},
+		"patches that cannot win":        {proving: []string{"t"}, failing: 1, passing: 1, weaker: 2},
 		"a test that passes on the base": {failing: 1, passing: 1, want: true},
 	} {
 		run := ended("verified", 1, &record.Tests{Proving: c.proving})

@@ -94,7 +94,7 @@ func Try(ctx context.Context, core *run.Core, o Options) (report Report, err err
 	}
 	defer func() { err = errors.Join(err, base.Release()) }()
 
-	own, err := verify.Choose(site, base.Tree, verify.Source{Dir: site.Dir()})
+	own, err := verify.ChooseIn(site, base, verify.Source{Dir: site.Dir()})
 	if err != nil {
 		return report, err
 	}
