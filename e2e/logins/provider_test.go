@@ -23,7 +23,8 @@ import (
 )
 
 // providerHosts are the names that the agents have built in. None is looked up: the world's proxy answers for them.
-const providerHosts = `api.anthropic.com platform.claude.com claude.ai chatgpt.com auth.openai.com api.openai.com *.googleapis.com`
+const providerHosts = `api.anthropic.com platform.claude.com claude.ai chatgpt.com auth.openai.com api.openai.com *.googleapis.com
+	*.eu-west-1.amazonaws.com *.eu-west-1.api.aws *.openai.azure.com *.services.ai.azure.com opencode.ai radius.pi.dev ai-gateway.vercel.sh`
 
 // serveAsProviders makes a proxy on the loopback the world's way out, and has handler answer every HTTPS request.
 func serveAsProviders(w *rig.World, handler http.Handler) {

@@ -21,6 +21,13 @@ type Selection struct {
 	Warnings      []string
 }
 
+// ModelFinder is an engine whose agent chooses among many providers by rules of its own.
+type ModelFinder interface {
+	// FindModel returns the model that a new conversation with these options would use, as PROVIDER/MODEL.
+	// It is empty if the agent names none.
+	FindModel(ctx context.Context, l launch.Launcher, o Options) (string, error)
+}
+
 // ModelLister is an engine that can list its models.
 type ModelLister interface {
 	Models(ctx context.Context, l launch.Launcher, o Options, f Freshness) (ModelList, error)

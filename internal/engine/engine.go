@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/locum/locum/internal/record"
+	"github.com/locum/locum/internal/util/keyhelper"
 	"github.com/locum/locum/internal/util/launch"
 )
 
@@ -49,6 +50,10 @@ type Options struct {
 	Model   string
 	Effort  string
 	Agent   string
+	// Uses is the model, as PROVIDER/MODEL, that an agent with many providers is known to take for these options.
+	Uses string
+	// AllProviders gives such an agent every provider's credentials. It is for questions, in which no model acts.
+	AllProviders bool
 	// ReadOnly says that the workspace cannot be written. The launcher enforces it; the agent is also told.
 	ReadOnly bool
 	// AskPermission keeps the agent's own approval rules on.
@@ -71,6 +76,8 @@ type Gateway interface {
 	Placeholder(key string) string
 	// Move returns the URL that stands for baseURL. There alone, the key's placeholder is exchanged for the key.
 	Move(baseURL, key string) (string, error)
+	// Helper returns a name that the other methods take in place of the key which c prints. It starts no process.
+	Helper(c keyhelper.Command) string
 }
 
 // Needs is what an agent must have, beyond its workspace and Options.State.
@@ -89,6 +96,9 @@ type Needs struct {
 	Read, Write []string
 	// SameDir is true when a conversation resumes only in the directory where it began.
 	SameDir bool
+	// Undecided is true when credentials were held back because only the agent can tell which provider it will use.
+	// The engine is then a ModelFinder, whose answer belongs in Options.Uses.
+	Undecided bool
 	// Login is set when the agent is lent a subscription login, which it cannot refresh inside a run.
 	Login *Login
 	// Finish, if set, runs once the agent's processes have ended. It removes the copies of the user's files.

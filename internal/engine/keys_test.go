@@ -14,14 +14,23 @@ import (
 	"github.com/locum/locum/internal/engine/claude"
 	"github.com/locum/locum/internal/engine/codex"
 	"github.com/locum/locum/internal/engine/pi"
+	"github.com/locum/locum/internal/util/keyhelper"
 )
 
 const key = "dummy-key-of-the-user"
 
 // recorder is a gateway that only notes where the key may go.
-type recorder struct{ moved []string }
+type recorder struct {
+	moved   []string
+	helpers []keyhelper.Command
+}
 
 func (*recorder) Placeholder(string) string { return "placeholder" }
+
+func (r *recorder) Helper(c keyhelper.Command) string {
+	r.helpers = append(r.helpers, c)
+	return "name-of-a-helper"
+}
 
 func (r *recorder) Move(baseURL, _ string) (string, error) {
 	if !slices.Contains(r.moved, baseURL) {
@@ -32,14 +41,16 @@ func (r *recorder) Move(baseURL, _ string) (string, error) {
 
 type keyCase struct {
 	engine engine.Engine
+	model  string
 	// has holds the user's variables and, where a name starts with a dot, their files. <key> stands for the key.
 	has map[string]string
-	// keyGoesTo is the one base URL behind the gateway, and reaches a host or server that the agent is given itself.
+	// keyGoesTo holds the base URLs behind the gateway, and reaches a host or server that the agent is given itself.
 	keyGoesTo, reaches string
 }
 
+type has = map[string]string
+
 func TestWhereAKeyMayGo(t *testing.T) {
-	type has = map[string]string
 	for name, c := range map[string]keyCase{
 		"claude with a variable": {engine: claude.New(), has: has{"ANTHROPIC_API_KEY": "<key>"}, keyGoesTo: "https://api.anthropic.com"},
 		"claude with settings": {engine: claude.New(), keyGoesTo: "https://own.test",
@@ -61,7 +72,9 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		"pi with a variable": {engine: pi.New(), has: has{"GROQ_API_KEY": "<key>"}, keyGoesTo: "https://api.groq.com/openai/v1"},
 		"pi with a named variable": {engine: pi.New(), keyGoesTo: "https://own.test",
 			has: has{".pi/agent/models.json": `{"providers":{"a/b":{"baseUrl":"https://own.test","apiKey":"${OWN}"}}}`, "OWN": "<key>"}},
-		"pi with a login and a key": {engine: pi.New(), keyGoesTo: "https://api.x.ai/v1", reaches: "chatgpt.com",
+		"pi with a key in parts": {engine: pi.New(), keyGoesTo: "https://own.test",
+			has: has{".pi/agent/models.json": `{"providers":{"own":{"baseUrl":"https://own.test","apiKey":"<key>-${TEAM}"}}}`, "TEAM": "a"}},
+		"pi with a login and a key": {engine: pi.New(), model: "openai-codex/m", keyGoesTo: "https://api.x.ai/v1", reaches: "chatgpt.com",
 			has: has{".pi/agent/auth.json": `{"openai-codex":{"type":"oauth"},"xai":{"type":"api_key","key":"<key>"}}`}},
 		"pi with OpenRouter": {engine: pi.New(), has: has{"OPENROUTER_API_KEY": "<key>"}, keyGoesTo: "https://openrouter.ai/api/v1"},
 		"pi with a model's own URL": {engine: pi.New(), keyGoesTo: "https://own.test", has: has{
@@ -86,34 +99,39 @@ func TestWhereAKeyMayGo(t *testing.T) {
 	}
 }
 
-func (c keyCase) check(t *testing.T) {
-	c.setUpUser(t)
-	gateway := &recorder{}
-	state := t.TempDir()
-	needs, err := c.engine.Prepare(engine.Options{State: state, Gateway: gateway})
+// prepare readies an engine for a user who has these variables and files.
+func prepare(t *testing.T, e engine.Engine, user has, o engine.Options) (needs engine.Needs, gateway *recorder, given string) {
+	setUpUser(t, user)
+	gateway = &recorder{}
+	o.Gateway = gateway
+	o.State = t.TempDir()
+	needs, err := e.Prepare(o)
 	if err != nil {
 		t.Fatal(err)
 	}
+	given = givenTo(t, needs, o.State)
 	if needs.Finish != nil {
-		t.Cleanup(func() {
-			if err := needs.Finish(); err != nil {
-				t.Error(err)
-			}
-		})
+		if err := needs.Finish(); err != nil {
+			t.Error(err)
+		}
 	}
+	return needs, gateway, given
+}
+
+func (c keyCase) check(t *testing.T) {
+	needs, gateway, given := prepare(t, c.engine, c.has, engine.Options{Model: c.model})
 	if got := strings.Join(gateway.moved, " "); got != c.keyGoesTo {
 		t.Errorf("the key may go to %q", got)
 	}
 	if reached := slices.Concat(needs.Hosts, needs.Servers); c.reaches != "" && !slices.Contains(reached, c.reaches) {
 		t.Errorf("the agent reaches only %q", reached)
 	}
-	given := givenTo(t, needs, state)
 	if strings.Contains(given, key) || strings.Contains(given, "http://gateway.test") != (c.keyGoesTo != "") {
 		t.Errorf("the agent is given:\n%s", given)
 	}
 }
 
-func (c keyCase) setUpUser(t *testing.T) {
+func setUpUser(t *testing.T, user has) {
 	home := t.TempDir()
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); name != "" {
@@ -121,7 +139,7 @@ func (c keyCase) setUpUser(t *testing.T) {
 		}
 	}
 	t.Setenv("HOME", home)
-	for name, value := range c.has {
+	for name, value := range user {
 		value = strings.ReplaceAll(value, "<key>", key)
 		if name[0] != '.' {
 			t.Setenv(name, value)
@@ -141,7 +159,10 @@ func (c keyCase) setUpUser(t *testing.T) {
 func givenTo(t *testing.T, needs engine.Needs, state string) string {
 	var variables strings.Builder
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); needs.Set[name] == "" && value != "" {
+		name, value, _ := strings.Cut(entry, "=")
+		_, replaced := needs.Set[name]
+		// OpenCode starts with a copy of this one from its private folder.
+		if !replaced && value != "" && name != "OPENCODE_CONFIG_CONTENT" {
 			variables.WriteString(entry + "\n")
 		}
 	}

@@ -25,10 +25,8 @@ type agent struct {
 	modelByFlag bool
 	// canSignIn is nil for an agent that may work without an account.
 	canSignIn func() bool
-	// seed fills the private folder.
-	seed func(*home.Home)
-	// lendLogin, if set, adds the user's login after that. program is the agent's executable.
-	lendLogin func(h *home.Home, program string)
+	// seed fills the private folder, and lends the user's login. program is the agent's executable.
+	seed func(h *home.Home, o engine.Options, program string)
 	// start returns the arguments and environment for a turn, and a meter if the agent needs one.
 	start func(*drive.Turn) (launch.Command, meter, error)
 	// before, if set, runs ahead of the turn's command, which it is given.
@@ -49,7 +47,7 @@ func Custom(name string, argv []string) engine.Engine {
 		failures: fault.Agent{Name: name, SignIn: "sign in with its own program, and allow its variables and folders in your locum config"},
 		choices:  drive.Choices{AnyEffort: true, Agents: true},
 		sameDir:  true, // The protocol lets an agent tie a session to its directory.
-		seed:     func(h *home.Home) { h.Reach(provider.WellKnownHosts()...) },
+		seed:     func(h *home.Home, _ engine.Options, _ string) { h.Reach(provider.WellKnownHosts()...) },
 		start:    func(*drive.Turn) (launch.Command, meter, error) { return launch.Command{Args: argv[1:]}, nil, nil },
 	}
 }
@@ -67,12 +65,9 @@ func (a *agent) Prepare(o engine.Options) (engine.Needs, error) {
 		return engine.Needs{}, err
 	}
 	h := home.For(o)
-	a.seed(h)
-	if a.lendLogin != nil {
-		// An agent that is not installed never gets as far as a refresh.
-		program, _ := a.Locate(o)
-		a.lendLogin(h, program)
-	}
+	// An agent that is not installed never gets as far as a refresh.
+	program, _ := a.Locate(o)
+	a.seed(h, o, program)
 	needs, err := h.Needs()
 	if err != nil {
 		return engine.Needs{}, err

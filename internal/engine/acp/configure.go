@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,13 +33,7 @@ func (c *client) configure(ctx context.Context, s session) error {
 			return err
 		}
 	}
-	c.locked(func() {
-		if option := s.option(sdk.SessionConfigOptionCategoryModel); option != nil {
-			c.turn.Model = string(option.CurrentValue)
-		} else if s.Models != nil {
-			c.turn.Model = s.Models.CurrentModelID
-		}
-	})
+	c.locked(func() { c.turn.Model = cmp.Or(s.currentModel(), c.turn.Model) })
 	return nil
 }
 

@@ -34,22 +34,33 @@ func Gemini() engine.Engine {
 		modelByFlag: true,
 		canSignIn:   geminiCanSignIn,
 		seed:        seedGemini,
-		lendLogin:   lendGeminiLogin,
 		start:       startGemini,
 	}
 }
 
-func seedGemini(h *home.Home) {
+func seedGemini(h *home.Home, _ engine.Options, program string) {
 	from := realGeminiDir()
 	h.Pass("GEMINI_API_KEY*", "GEMINI_MODEL", "GOOGLE_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL",
 		"GOOGLE_GENAI_*", "GOOGLE_CLOUD_PROJECT*", "GOOGLE_CLOUD_LOCATION")
 	h.Fail(setGeminiDotEnv(h))
 	sealGemini(h)
-	h.Copy(from+"/settings.json", geminiDir+"/settings.json", home.Without("mcpServers", "mcp", "hooks"), h.PassNamed(home.Dollar))
-	for _, name := range []string{"gemini-credentials.json", "google_accounts.json", "installation_id"} {
+	edits := []home.Edit{home.Without("mcpServers", "mcp", "hooks"), h.PassNamed(home.Dollar)}
+	if geminiSignIn(h.Getenv) == geminiVertex {
+		// Over ACP, Gemini CLI ignores the variable that chooses Vertex AI.
+		edits = append(edits, home.With(geminiVertex, "security", "auth", "selectedType"))
+	}
+	h.CopyOrMake(from+"/settings.json", geminiDir+"/settings.json", edits...)
+	// Gemini CLI may keep a key or a login in this file. A key behind the gateway outranks both.
+	const saved = "/gemini-credentials.json"
+	h.Discard(geminiDir + saved)
+	if !h.Guards() {
+		h.Copy(from+saved, geminiDir+saved)
+	}
+	for _, name := range []string{"google_accounts.json", "installation_id"} {
 		h.Copy(from+"/"+name, geminiDir+"/"+name)
 	}
 	h.Share(from, geminiDir, "GEMINI.md", "skills", "agents", "policies")
+	lendGeminiLogin(h, program)
 }
 
 func startGemini(t *drive.Turn) (launch.Command, meter, error) {
@@ -91,32 +102,56 @@ func setGeminiDotEnv(h *home.Home) error {
 	return nil
 }
 
-// sealGemini puts a Gemini API key behind the gateway. With a login or Vertex AI, Gemini CLI reaches their hosts itself.
-func sealGemini(h *home.Home) {
-	const baseURLVariable = "GOOGLE_GEMINI_BASE_URL"
+// The ways to sign in that Gemini CLI's settings can choose, other than with a Gemini API key.
+const (
+	geminiLogin  = "oauth-personal"
+	geminiVertex = "vertex-ai"
+)
+
+// geminiSignIn returns the way to sign in that the user chose, if any.
+func geminiSignIn(getenv func(string) string) string {
 	var settings struct {
 		Security struct{ Auth struct{ SelectedType string } }
 	}
 	home.Peek(realGeminiDir()+"/settings.json", &settings)
-	chosen := settings.Security.Auth.SelectedType
+	if settings.Security.Auth.SelectedType == "" && getenv("GOOGLE_GENAI_USE_VERTEXAI") == "true" {
+		return geminiVertex
+	}
+	return settings.Security.Auth.SelectedType
+}
+
+// sealGemini puts an API key for Gemini or Vertex AI behind the gateway. Without one, Gemini CLI reaches Google itself.
+func sealGemini(h *home.Home) {
+	const geminiURLVariable, vertexURLVariable = "GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"
+	geminiKey := h.Getenv("GEMINI_API_KEY")
+	cloudKey := h.Getenv("GOOGLE_API_KEY")
+	move := func(variable, usualURL string, keys ...string) {
+		if moved, ok := h.Guard(cmp.Or(h.Getenv(variable), usualURL), keys...); ok {
+			h.Set(variable, moved)
+		}
+	}
 	h.Quiet("play.googleapis.com")
 
-	usesKey := chosen == "gemini-api-key" || chosen == "gateway" || chosen == "" && h.Getenv("GOOGLE_GENAI_USE_VERTEXAI") == ""
-	if key := h.Getenv("GEMINI_API_KEY"); usesKey && key != "" {
-		if moved, ok := h.Guard(cmp.Or(h.Getenv(baseURLVariable), provider.GeminiURL), key, h.Getenv("GOOGLE_API_KEY")); ok {
-			h.Set(baseURLVariable, moved)
-			return
+	switch geminiSignIn(h.Getenv) {
+	case "", "gemini-api-key", "gateway":
+		if geminiKey != "" {
+			move(geminiURLVariable, provider.GeminiURL, geminiKey, cloudKey)
 		}
+	case geminiVertex:
+		move(vertexURLVariable, provider.VertexURL, cloudKey)
+		h.Withhold(geminiKey)
+		if !h.Guards() {
+			h.Reach("aiplatform.googleapis.com")
+		}
+	case geminiLogin:
+		h.Withhold(geminiKey, cloudKey)
+	}
+	if h.Guards() {
+		return
 	}
 	h.Reach(strings.Fields(provider.GoogleHosts)...)
 	h.Reach(provider.CloudHosts(h.Getenv)...)
-	h.ReachServers(h.Getenv(baseURLVariable), h.Getenv("GOOGLE_VERTEX_BASE_URL"))
-	switch chosen {
-	case "vertex-ai":
-		h.Reach("aiplatform.googleapis.com")
-	case "oauth-personal":
-		h.Withhold(h.Getenv("GEMINI_API_KEY"), h.Getenv("GOOGLE_API_KEY"))
-	}
+	h.ReachServers(h.Getenv(geminiURLVariable), h.Getenv(vertexURLVariable))
 }
 
 func realGeminiDir() string { return home.Real("GEMINI_CLI_HOME", "") + "/.gemini" }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/locum/locum/internal/engine/drive"
@@ -24,7 +25,7 @@ func lendGeminiLogin(h *home.Home, program string) {
 	file := realGeminiDir() + "/oauth_creds.json"
 	h.Discard(name)
 	h.Discard(name + ".lent") // Earlier versions kept a copy there.
-	if !home.Exists(file) || h.Guards() {
+	if !home.Exists(file) || h.Guards() || geminiSignIn(h.Getenv) == geminiVertex {
 		return
 	}
 	refresh := func(ctx context.Context, outside launch.Launcher) error {
@@ -38,19 +39,21 @@ func lendGeminiLogin(h *home.Home, program string) {
 
 // lendOpenCodeLogin gives OpenCode copies of the user's accounts that can refresh nothing. A link would not do: they hold
 // API keys too, and a run with the whole network would spend a refresh token whose successor it cannot save.
-func lendOpenCodeLogin(h *home.Home, program string) {
+// The providers in leftOut are not among them.
+func lendOpenCodeLogin(h *home.Home, program string, leftOut []string) {
 	const name = "data/opencode/auth.json"
 	file := realOpenCodeLogin()
 	h.Discard(name + ".lent") // Earlier versions kept a copy there.
 	show := func() {
-		h.Copy(file, name, home.WithoutRefreshTokens)
+		h.Copy(file, name, home.Without(leftOut...), home.WithoutRefreshTokens)
 		saved, err := readSavedCredentials(realOpenCodeDatabase())
 		h.Fail(err)
-		lendSavedCredentials(h, saved)
+		lendSavedCredentials(h, slices.DeleteFunc(saved, func(c savedCredential) bool { return slices.Contains(leftOut, c.Provider) }))
 	}
-	expiries, refreshOne := savedExpiries, refreshOpenCode2
+	expiries := func() home.Expiries { return savedExpiries().Without(leftOut) }
+	refreshOne := refreshOpenCode2
 	if saved, _ := readSavedCredentials(realOpenCodeDatabase()); len(saved) == 0 {
-		expiries = func() home.Expiries { return home.ReadExpiries(file) }
+		expiries = func() home.Expiries { return home.ReadExpiries(file).Without(leftOut) }
 		refreshOne = refreshOpenCode
 	}
 	if len(expiries()) == 0 {

@@ -36,33 +36,33 @@ var openCodeLeftOut = []string{"mcp", "plugin", "plugins", "server"}
 // OpenCode returns the engine for OpenCode 1 and 2, which take the same command line.
 func OpenCode() engine.Engine {
 	return &agent{
-		name:      "opencode",
-		program:   "opencode",
-		install:   "install it with `npm install -g @opencode/cli`",
-		failures:  fault.Agent{Name: "OpenCode", SignIn: "run `opencode auth login`, or set your provider's API key"},
-		choices:   drive.Choices{AnyEffort: true, Agents: true},
-		sameDir:   true, // It loads a session anywhere, and then works in the directory where that began.
-		seed:      seedOpenCode,
-		lendLogin: lendOpenCodeLogin,
-		start:     startOpenCode,
-		before:    importSavedCredentials,
-		erase:     eraseSavedCredentials,
+		name:     "opencode",
+		program:  "opencode",
+		install:  "install it with `npm install -g @opencode/cli`",
+		failures: fault.Agent{Name: "OpenCode", SignIn: "run `opencode auth login`, or set your provider's API key"},
+		choices:  drive.Choices{AnyEffort: true, Agents: true},
+		sameDir:  true, // It loads a session anywhere, and then works in the directory where that began.
+		seed:     seedOpenCode,
+		start:    startOpenCode,
+		before:   importSavedCredentials,
+		erase:    eraseSavedCredentials,
 	}
 }
 
-func seedOpenCode(h *home.Home) {
+func seedOpenCode(h *home.Home, o engine.Options, program string) {
 	h.Pass(drive.ProviderEnv()...)
 	h.Pass("OPENCODE_DISABLE_*", "OPENCODE_EXPERIMENTAL*")
 	saved, err := readSavedCredentials(realOpenCodeDatabase())
 	if err != nil {
 		h.Fail(fmt.Errorf("read the credentials in %s: %w; see whether `opencode auth list` works", realOpenCodeDatabase(), err))
 	}
-	moves := sealOpenCode(h, saved)
+	moves, leftOut := sealOpenCode(h, o, saved)
 	h.Copy(home.Real("XDG_STATE_HOME", ".local/state")+"/opencode/model.json", "state/opencode/model.json")
 
 	passNamed := h.PassNamed(`\{env:(\w+)\}`)
+	leaveOut := withoutProviders(leftOut)
 	copyConfig := func(from, name string) {
-		h.Copy(from, name, home.Without(openCodeLeftOut...), passNamed, lendFiles(h, filepath.Dir(from)))
+		h.Copy(from, name, home.Without(openCodeLeftOut...), leaveOut, passNamed, lendFiles(h, filepath.Dir(from)))
 	}
 	config := realOpenCodeConfig()
 	for _, name := range openCodeFiles {
@@ -72,8 +72,9 @@ func seedOpenCode(h *home.Home) {
 		copyConfig(home.Real("OPENCODE_CONFIG", ""), openCodeExtra)
 	}
 	const variable = "OPENCODE_CONFIG_CONTENT"
-	h.Make(variable, openCodeContent, os.Getenv(variable), append(moves, passNamed)...)
+	h.Make(variable, openCodeContent, os.Getenv(variable), append(moves, leaveOut, passNamed)...)
 	h.Share(config, openCodeConfig, "AGENTS.md", "agent", "agents", "skill", "skills")
+	lendOpenCodeLogin(h, program, leftOut)
 }
 
 var (

@@ -46,6 +46,20 @@ func (c savedCredential) key() string {
 	return key
 }
 
+// cloudOptions returns what the user answered about the provider as they saved the credential.
+func (c savedCredential) cloudOptions() openCodeOptions {
+	answer := func(name string) string {
+		for _, place := range []string{"configuration", "metadata"} {
+			answers, _ := c.Value[place].(home.Object)
+			if value, ok := answers[name].(string); ok {
+				return value
+			}
+		}
+		return ""
+	}
+	return openCodeOptions{Region: answer("region"), ResourceName: answer("resourceName")}
+}
+
 func realOpenCodeDatabase() string {
 	dir := filepath.Dir(realOpenCodeLogin())
 	name := os.Getenv("OPENCODE_DB")
@@ -129,7 +143,7 @@ func lendSavedCredentials(h *home.Home, saved []savedCredential) {
 // importSavedCredentials has OpenCode 2 take the lent credentials into its private database. c is the command of the turn.
 func importSavedCredentials(ctx context.Context, t *drive.Turn, c launch.Command) error {
 	content, err := home.ReadFile(t.Options.State, openCodeImport)
-	if err != nil || string(content) == "null" {
+	if err != nil || string(content) == "null" || string(content) == "[]" {
 		return err
 	}
 	c.Serves = nil

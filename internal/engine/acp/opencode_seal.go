@@ -3,52 +3,108 @@ package acp
 import (
 	"cmp"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/engine/provider"
-	"github.com/locum/locum/internal/util/text"
 )
 
-// openCodeFiles are the user's settings files, the weakest first.
-var openCodeFiles = []string{"config.json", "opencode.json", "opencode.jsonc"}
-
-func realOpenCodeConfig() string { return home.Real("XDG_CONFIG_HOME", ".config") + "/opencode" }
-
-func realOpenCodeLogin() string {
-	return home.Real("XDG_DATA_HOME", ".local/share") + "/opencode/auth.json"
-}
-
-// sealOpenCode puts the API keys of OpenCode's providers behind the gateway, and returns the edits that move them there.
-func sealOpenCode(h *home.Home, saved []savedCredential) []home.Edit {
+// sealOpenCode puts the API keys of OpenCode's providers behind the gateway. It returns the edits that move them there,
+// and the providers whose other credentials the run will not use.
+func sealOpenCode(h *home.Home, o engine.Options, saved []savedCredential) (moves []home.Edit, leftOut []string) {
 	// These serve its list of models, and the models that need no account.
 	h.Reach("opencode.ai", "models.opencode.ai", "models.dev")
-	accounts := readOpenCodeAccounts()
-	for _, credential := range saved {
-		account := accounts.Get(credential.Provider)
-		account.Keys = append(account.Keys, credential.key())
-		if credential.key() == "" {
-			account.SignsItself = true
+	u := readOpenCodeUser(saved)
+	u.accounts.AddBuiltIns(asOpenCodeKnowsIt)
+	model := cmp.Or(o.Uses, o.Model, u.model)
+	u.locateBedrock(model)
+	u.locateAzure()
+
+	use := provider.Use{All: o.AllProviders, Main: providerOf(model)}
+	if model == "" {
+		use.Main = u.accounts.Only()
+	}
+	if o.Model == "" && u.accounts[use.Main] == nil {
+		// A conversation whose provider has gone goes on with the default model.
+		use.Others = append(use.Others, providerOf(u.model))
+	}
+	for _, other := range u.otherModels {
+		use.Others = append(use.Others, providerOf(other))
+	}
+	sealed := u.accounts.Seal(h, use)
+	for id, moved := range sealed.Moved {
+		moves = append(moves, withOption(id, "baseURL", moved.BaseURL))
+		if u.clouds[id].Endpoint != "" {
+			moves = append(moves, withOption(id, "endpoint", moved.BaseURL))
 		}
 	}
-	var edits []home.Edit
-	for id, address := range accounts.Seal(h, asOpenCodeKnowsIt) {
-		edits = append(edits, withBaseURL(id, address))
-	}
-	return edits
+	return moves, sealed.LeftOut
 }
 
-// withBaseURL is the edit that moves a provider. Both versions understand the words of version 1,
+// providerOf takes a model as OpenCode always names it, as PROVIDER/MODEL.
+func providerOf(model string) string {
+	id, _, _ := strings.Cut(model, "/")
+	return id
+}
+
+// apartOnBedrock are the models whose URL the gateway cannot tell from the protocol.
+var apartOnBedrock = []string{provider.Bedrock + "/openai.gpt-oss-120b", provider.Bedrock + "/openai.gpt-oss-20b"}
+
+// locateBedrock gives a Bedrock account the URL at which it serves the run's model.
+func (u *openCodeUser) locateBedrock(model string) {
+	account := u.accounts[provider.Bedrock]
+	if account == nil {
+		return
+	}
+	options := u.clouds[provider.Bedrock]
+	region := cmp.Or(options.Region, provider.AWSRegion(os.Getenv))
+	account.BaseURL = cmp.Or(options.Endpoint, account.BaseURL)
+	account.UsualURL = provider.BedrockURL(region)
+	if slices.Contains(apartOnBedrock, model) {
+		account.UsualURL = provider.MantleURL(region) + "/v1"
+	}
+}
+
+// locateAzure gives an Azure account its URL in full. OpenCode completes one only where it sees Azure's own host.
+func (u *openCodeUser) locateAzure() {
+	account := u.accounts[provider.Azure]
+	if account == nil {
+		return
+	}
+	options := u.clouds[provider.Azure]
+	account.UsualURL = provider.AzureURL(cmp.Or(options.ResourceName, os.Getenv("AZURE_RESOURCE_NAME")))
+	root := strings.TrimSuffix(account.BaseURL, "/")
+	switch {
+	case options.UseDeploymentBasedURLs:
+		account.UsualURL = strings.TrimSuffix(account.UsualURL, "/v1")
+	case strings.HasSuffix(root, ".openai.azure.com/openai"):
+		account.BaseURL = root + "/v1"
+	}
+}
+
+// withOption is the edit that sets an option of a provider's. Both versions understand the words of version 1,
 // but version 2 ignores them where the same text describes that provider in its own.
-func withBaseURL(id, address string) home.Edit {
+func withOption(id, name, value string) home.Edit {
 	return func(content string) (string, error) {
-		var settings openCodeProviders
-		home.PeekText(content, &settings)
-		if _, described := settings.Providers[id]; described {
-			return home.With(address, "providers", id, "settings", "baseURL")(content)
+		var source openCodeSource
+		home.PeekText(content, &source)
+		if _, described := source.Providers[id]; described {
+			return home.With(value, "providers", id, "settings", name)(content)
 		}
-		return home.With(address, "provider", id, "options", "baseURL")(content)
+		return home.With(value, "provider", id, "options", name)(content)
+	}
+}
+
+// withoutProviders is the edit that drops providers from settings, in the words of both versions.
+func withoutProviders(ids []string) home.Edit {
+	return func(content string) (string, error) {
+		content, err := home.WithoutIn("/provider", ids...)(content)
+		if err != nil {
+			return "", err
+		}
+		return home.WithoutIn("/providers", ids...)(content)
 	}
 }
 
@@ -72,103 +128,8 @@ func asOpenCodeKnowsIt(id, baseURL string) (string, string) {
 	case "zai":
 		return id, "https://api.z.ai/api/paas/v4"
 	case "vercel-ai-gateway":
-		// Its library's path changes with each version.
-		return "vercel", ""
+		return "vercel", baseURL + "/v1"
 	default:
 		return id, baseURL
 	}
-}
-
-// openCodeProviders is the part of one source of settings that tells of providers.
-type openCodeProviders struct {
-	// Provider is version 1's setting, and Providers version 2's.
-	Provider, Providers map[string]openCodeProvider
-}
-
-type openCodeProvider struct {
-	API string
-	Env []string
-	// Options is version 1's name, and Settings version 2's.
-	Options, Settings struct{ BaseURL, APIKey string }
-}
-
-func readOpenCodeAccounts() provider.Accounts {
-	accounts := provider.Accounts{}
-	var files []string
-	for _, name := range openCodeFiles {
-		files = append(files, realOpenCodeConfig()+"/"+name)
-	}
-	for _, file := range append(files, home.Real("OPENCODE_CONFIG", "")) {
-		var settings openCodeProviders
-		home.Peek(file, &settings)
-		settings.addTo(accounts, filepath.Dir(file))
-	}
-	var settings openCodeProviders
-	home.PeekText(os.Getenv("OPENCODE_CONFIG_CONTENT"), &settings)
-	settings.addTo(accounts, "")
-
-	var logins map[string]struct{ Type, Key string }
-	home.Peek(realOpenCodeLogin(), &logins)
-	for id, login := range logins {
-		account := accounts.Get(id)
-		if login.Type == "api" {
-			account.Keys = append(account.Keys, login.Key)
-		} else {
-			account.SignsItself = true
-		}
-	}
-	return accounts
-}
-
-// addTo adds the providers of the settings file in dir, which is empty for settings that are in no file.
-func (s openCodeProviders) addTo(accounts provider.Accounts, dir string) {
-	for id, p := range s.Provider {
-		p.addTo(accounts.Get(id), dir)
-	}
-	for id, p := range s.Providers {
-		p.addTo(accounts.Get(id), dir)
-	}
-}
-
-func (p openCodeProvider) addTo(account *provider.Account, dir string) {
-	baseURL := cmp.Or(p.Settings.BaseURL, p.Options.BaseURL)
-	account.BaseURL = cmp.Or(fromVariable(baseURL), account.BaseURL, p.API)
-	for _, name := range p.Env {
-		account.Keys = append(account.Keys, os.Getenv(name))
-	}
-	key := fromVariable(cmp.Or(p.Settings.APIKey, p.Options.APIKey))
-	if dir != "" {
-		key = fromFile(key, dir)
-	}
-	if strings.Contains(key, "{") {
-		// OpenCode puts this key together itself, from several parts.
-		account.SignsItself = true
-	}
-	account.Keys = append(account.Keys, key)
-}
-
-// fromVariable returns the value that a setting of the form {env:NAME} stands for, and any other setting as it is.
-func fromVariable(setting string) string {
-	if name, ok := strings.CutPrefix(setting, "{env:"); ok && strings.Index(name, "}") == len(name)-1 {
-		return os.Getenv(strings.TrimSuffix(name, "}"))
-	}
-	return setting
-}
-
-// fromFile returns the key that a setting of the form {file:PATH} stands for, and any other setting as it is.
-func fromFile(setting, dir string) string {
-	anchored := anchorFiles(dir, setting)
-	if fileReference().FindString(anchored) != anchored || anchored == "" {
-		return setting
-	}
-	return cmp.Or(keyIn(referredFile(anchored)), setting)
-}
-
-// maxKeyFile is the size of the largest file that is taken for a key, in bytes.
-const maxKeyFile = 16 << 10
-
-// keyIn returns the content of a file as OpenCode uses it, or "". OpenCode itself reports a file that cannot be read.
-func keyIn(path string) string {
-	content, _ := text.ReadFile(path, maxKeyFile)
-	return strings.TrimSpace(content)
 }

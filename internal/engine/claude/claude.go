@@ -50,11 +50,17 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	// Not all of CLAUDE_CODE_*: when Claude Code calls locum, some of those lead back to its own session.
 	h.Pass("ANTHROPIC_*", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_DISABLE_*",
 		"CLAUDE_CODE_MAX_*", "CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_SUBAGENT_MODEL", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING",
-		"DISABLE_PROMPT_CACHING", "MAX_THINKING_TOKENS", "API_TIMEOUT_MS", "AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION", "CLOUD_ML_REGION")
-	moveBaseURL := seal(h, from)
-	a.lendLogin(h, o)
+		"DISABLE_PROMPT_CACHING", "MAX_THINKING_TOKENS", "API_TIMEOUT_MS", "AWS_BEARER_TOKEN_BEDROCK", "AWS_REGION",
+		"AWS_DEFAULT_REGION", "CLOUD_ML_REGION")
+	edits, mayUseLogin := seal(h, from)
+	// Earlier versions kept copies of the login here.
+	h.Discard(configDir + "/.credentials.json")
+	h.Discard(configDir + "/.credentials.json.lent")
+	if mayUseLogin {
+		a.lendLogin(h, o)
+	}
 	h.Copy(home.Real("CLAUDE_CONFIG_DIR", "")+"/.claude.json", configDir+"/.claude.json", home.Without("mcpServers", "projects"))
-	h.Copy(from+"/settings.json", configDir+"/settings.json", home.Without("hooks", "enabledPlugins", "extraKnownMarketplaces"), moveBaseURL)
+	h.Copy(from+"/settings.json", configDir+"/settings.json", append(edits, home.Without("hooks", "enabledPlugins", "extraKnownMarketplaces"))...)
 	h.Discard(configDir + "/backups") // They are of .claude.json, which can hold a key.
 	h.Share(from, configDir, "CLAUDE.md", "rules", "agents", "skills", "output-styles")
 	return h.Needs()

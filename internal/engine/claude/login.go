@@ -34,12 +34,8 @@ func loginFile() string {
 // lendLogin lets Claude Code read the user's login where it is. It cannot take its lock there, so it never tries to
 // refresh the login, even in a run that has the whole network.
 func (a agent) lendLogin(h *home.Home, o engine.Options) {
-	// Earlier versions kept copies here.
-	h.Discard(configDir + "/.credentials.json")
-	h.Discard(configDir + "/.credentials.json.lent")
 	inKeychain := runtime.GOOS == "darwin"
-	// A key behind the gateway outranks the login.
-	if h.Guards() || !inKeychain && !home.Exists(loginFile()) {
+	if !inKeychain && !home.Exists(loginFile()) {
 		return
 	}
 	_, value := loginFolder()

@@ -2,49 +2,120 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/engine/provider"
+	"github.com/locum/locum/internal/util/keyhelper"
 )
 
-const baseURLVariable = "ANTHROPIC_BASE_URL"
+const (
+	baseURLVariable = "ANTHROPIC_BASE_URL"
+	tokenVariable   = "CLAUDE_CODE_OAUTH_TOKEN"
+	// helperTimeout leaves time to sign in at a browser, and helperLifetime is Claude Code's default.
+	helperTimeout  = 2 * time.Minute
+	helperLifetime = 5 * time.Minute
+)
 
-// seal puts Claude Code's API keys behind the gateway, or else lets it reach its provider itself.
-// from is the user's own folder. The edit is for their settings, whose variables outrank the environment's.
-func seal(h *home.Home, from string) home.Edit {
-	var settings struct {
-		Env          map[string]string
+// sealer puts Claude Code's API keys behind the gateway, or else lets it reach its provider itself.
+type sealer struct {
+	h        *home.Home
+	settings struct {
+		// Env outranks the user's variables.
+		Env          map[string]any
 		APIKeyHelper string
 	}
-	home.Peek(from+"/settings.json", &settings)
-	getenv := func(name string) string { return cmp.Or(settings.Env[name], os.Getenv(name)) }
-	unchanged := func(content string) (string, error) { return content, nil }
+	// edits are for the copy of the user's settings.
+	edits []home.Edit
+}
 
+// seal returns the edits for the settings in the user's own folder, and whether Claude Code may use a login.
+func seal(h *home.Home, from string) (edits []home.Edit, mayUseLogin bool) {
+	s := &sealer{h: h}
+	home.Peek(from+"/settings.json", &s.settings)
+	helper := s.helper(from + "/settings.json")
+	keys := append(s.values("ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN"), helper)
 	var saved struct{ PrimaryAPIKey string }
 	home.Peek(home.Real("CLAUDE_CONFIG_DIR", "")+"/.claude.json", &saved)
-	keys := []string{
-		getenv("ANTHROPIC_API_KEY"), getenv("ANTHROPIC_AUTH_TOKEN"), os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("ANTHROPIC_AUTH_TOKEN"),
-	}
-	// A key in a variable outranks a login or a helper, and a saved key does not.
-	if !home.Exists(loginFile()) && getenv("CLAUDE_CODE_OAUTH_TOKEN") == "" && settings.APIKeyHelper == "" {
+	// A key in a variable or from a helper outranks a login, and a saved key does not.
+	if !home.Exists(loginFile()) && s.getenv(tokenVariable) == "" && s.settings.APIKeyHelper == "" {
 		keys = append(keys, saved.PrimaryAPIKey)
 	}
 
-	h.Reach(provider.CloudHosts(getenv)...)
-	moved, ok := h.Guard(cmp.Or(getenv(baseURLVariable), provider.AnthropicURL), keys...)
-	if !ok {
-		h.Reach(strings.Fields(provider.AnthropicHosts)...)
-		h.ReachServers(getenv(baseURLVariable))
-		return unchanged
+	usesCloud := s.sealClouds(keys)
+	usesKey := s.move(baseURLVariable, provider.AnthropicURL, keys)
+	if placeholder, ok := h.Placeholder(helper); ok {
+		s.edits = append(s.edits, home.With("echo "+placeholder, "apiKeyHelper"))
 	}
-	h.Withhold(saved.PrimaryAPIKey)
+	if !usesKey && !usesCloud {
+		h.Reach(strings.Fields(provider.AnthropicHosts)...)
+		h.ReachServers(s.getenv(baseURLVariable))
+		return s.edits, true
+	}
+	h.Withhold(append(s.values(tokenVariable), saved.PrimaryAPIKey)...)
 	// It asks Anthropic about the account whatever the base URL, which a placeholder could not do.
 	h.Quiet("api.anthropic.com")
-	h.Set(baseURLVariable, moved)
-	if settings.Env[baseURLVariable] == "" {
-		return unchanged
+	return s.edits, false
+}
+
+func (s *sealer) getenv(name string) string {
+	if value := s.settings.Env[name]; value != nil && value != "" {
+		return fmt.Sprint(value)
 	}
-	return home.With(moved, "env", baseURLVariable)
+	return os.Getenv(name)
+}
+
+func (s *sealer) isOn(name string) bool {
+	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(s.getenv(name)))
+}
+
+// values returns all that the named variables hold, in the settings and in the environment.
+func (s *sealer) values(names string) []string {
+	var values []string
+	for name := range strings.FieldsSeq(names) {
+		values = append(values, s.getenv(name), os.Getenv(name))
+	}
+	return values
+}
+
+// set gives the agent a variable, in its settings too if they have it.
+func (s *sealer) set(name, value string) {
+	s.h.Set(name, value)
+	if _, ok := s.settings.Env[name]; ok {
+		s.edits = append(s.edits, home.With(value, "env", name))
+	}
+}
+
+// move puts keys behind the gateway, for the base URL in a variable or else the usual one. It reports whether it could.
+func (s *sealer) move(variable, usualURL string, keys []string) bool {
+	moved, ok := s.h.Guard(cmp.Or(s.getenv(variable), usualURL), keys...)
+	if ok {
+		s.set(variable, moved)
+	}
+	return ok
+}
+
+// helper returns the gateway's name for the apiKeyHelper in the user's settings file, or nothing.
+func (s *sealer) helper(file string) string {
+	if s.settings.APIKeyHelper == "" {
+		return ""
+	}
+	command := keyhelper.Command{
+		Setting:  "apiKeyHelper of " + file,
+		Argv:     keyhelper.Shell(s.settings.APIKeyHelper),
+		Timeout:  helperTimeout,
+		Lifetime: helperLifetime,
+	}
+	for name := range s.settings.Env {
+		command.Env = append(command.Env, name+"="+s.getenv(name))
+	}
+	if milliseconds, err := strconv.ParseFloat(s.getenv("CLAUDE_CODE_API_KEY_HELPER_TTL_MS"), 64); err == nil {
+		command.Lifetime = max(time.Duration(milliseconds)*time.Millisecond, time.Nanosecond)
+	}
+	return s.h.Helper(command)
 }

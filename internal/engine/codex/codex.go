@@ -50,9 +50,9 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	from := home.Real("CODEX_HOME", ".codex")
 	h := home.For(o)
 	h.Pass("OPENAI_*", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "AZURE_OPENAI_*")
-	moved := seal(h, from)
+	moves := seal(h, from)
 	a.lendLogin(h, o, from)
-	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, from, moved))
+	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, from, moves))
 	h.Copy(from+"/.env", codexHome+"/.env")
 	h.Discard(codexHome + "/shell_snapshots") // They hold the environment, with its keys.
 	h.Share(from, codexHome, "AGENTS.override.md", "AGENTS.md")
@@ -61,7 +61,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 
 // privateConfig drops the settings that run other programs or lead out of the private folder,
 // passes the variables that the user's providers name, and gives them their moved base URLs.
-func privateConfig(h *home.Home, from string, moved map[string]string) home.Edit {
+func privateConfig(h *home.Home, from string, moves map[string]move) home.Edit {
 	return func(content string) (string, error) {
 		config := map[string]any{}
 		if err := toml.Unmarshal([]byte(content), &config); err != nil {
@@ -71,15 +71,10 @@ func privateConfig(h *home.Home, from string, moved map[string]string) home.Edit
 			delete(config, key)
 		}
 		anchorFiles(h, config, from)
-		providers, _ := config["model_providers"].(map[string]any)
-		if address, ok := moved[builtInProvider]; ok {
-			config["openai_base_url"] = address
+		for id, m := range moves {
+			m.applyTo(config, id)
 		}
-		for id, value := range providers {
-			provider, _ := value.(map[string]any)
-			if address, ok := moved[id]; ok && provider != nil {
-				provider["base_url"] = address
-			}
+		for _, provider := range tablesIn(config["model_providers"]) {
 			headers, _ := provider["env_http_headers"].(map[string]any)
 			for _, variable := range append(slices.Collect(maps.Values(headers)), provider["env_key"]) {
 				if name, ok := variable.(string); ok {
@@ -89,6 +84,19 @@ func privateConfig(h *home.Home, from string, moved map[string]string) home.Edit
 		}
 		edited, err := toml.Marshal(config)
 		return string(edited), err
+	}
+}
+
+// applyTo leads a provider in the config to the gateway.
+func (m move) applyTo(config map[string]any, id string) {
+	if id == builtInProvider {
+		config["openai_base_url"] = m.baseURL
+		return
+	}
+	provider := tableAt(tableAt(config, "model_providers"), id)
+	provider["base_url"] = m.baseURL
+	if m.helperKey != "" {
+		provider["auth"] = map[string]any{"command": "/bin/sh", "args": []string{"-c", "echo " + m.helperKey}}
 	}
 }
 

@@ -38,13 +38,13 @@ func (a agent) lendLogin(h *home.Home, o engine.Options, from string) {
 	h.Discard(name + ".lent") // Earlier versions kept a copy there.
 	saved := readAccount(from)
 	// A file that shows no credential at all may be a login that Codex is just rewriting.
-	undecided := saved.auth.Tokens == nil && saved.auth.Key == "" && home.Exists(file)
+	undecided := saved.auth.Tokens == nil && saved.auth.Key == "" && saved.usesOpenAIAuth() && home.Exists(file)
 	if !undecided && (saved.auth.Tokens == nil || !saved.mayUseLogin()) {
 		h.Copy(file, name, home.Without("tokens"))
 		return
 	}
 	show := func() { h.Link(file, name) }
-	if saved.auth.Key != "" {
+	if saved.auth.Key != "" || saved.auth.Bedrock.Key != "" {
 		// Only a copy can have a placeholder for the key.
 		show = func() { h.Copy(file, name) }
 	}

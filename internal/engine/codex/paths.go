@@ -46,14 +46,31 @@ func anchor(h *home.Home, table map[string]any, key, dir string) string {
 	if path == "" {
 		return ""
 	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = home.Real("", rest)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
+	path = absolute(path, dir)
 	table[key] = path
 	h.Read(path)
 	return path
+}
+
+// absolute resolves a path as Codex does for a config in dir.
+func absolute(path, dir string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return home.Real("", rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// tableAt returns the table that another holds under a key, and makes it if there is none.
+func tableAt(outer map[string]any, key string) map[string]any {
+	table, ok := outer[key].(map[string]any)
+	if !ok {
+		table = map[string]any{}
+		outer[key] = table
+	}
+	return table
 }
 
 // tablesIn returns the tables that a table holds. Any other value holds none.

@@ -16,13 +16,12 @@ func (agent) CheckAuth() error {
 
 func (a account) canSignIn() bool {
 	chosen := a.config.Providers[a.config.Provider]
-	isOpenAI := a.config.Provider == "" || a.config.Provider == builtInProvider
 	switch {
 	case chosen.KeyVariable != "":
 		return anySet(a.variable(chosen.KeyVariable))
 	case chosen.Key != "":
 		return true
-	case isOpenAI || chosen.UsesOpenAIAuth:
+	case a.usesOpenAIAuth():
 		// Codex does not take OPENAI_API_KEY from the environment, unless a provider names it.
 		return a.mayUseLogin() || a.auth.Key != "" || anySet(a.variable("CODEX_API_KEY"))
 	default:

@@ -2,6 +2,7 @@ package home
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,12 @@ func ReadExpiries(table string) Expiries {
 		}
 	}
 	return expiries
+}
+
+// Without leaves out the logins of providers that a run is not lent.
+func (e Expiries) Without(providers []string) Expiries {
+	maps.DeleteFunc(e, func(id string, _ int64) bool { return slices.Contains(providers, id) })
+	return e
 }
 
 // Due returns the sorted providers whose logins need a refresh.

@@ -32,23 +32,32 @@ func parse(content string) (Object, error) {
 }
 
 // Without is the edit that drops top-level keys from a JSON file. The rest keeps its order, which can matter.
-func Without(keys ...string) Edit {
+func Without(keys ...string) Edit { return WithoutIn("", keys...) }
+
+// WithoutIn is Without for the object at a JSON pointer, such as "/providers". That object need not exist.
+func WithoutIn(pointer string, keys ...string) Edit {
 	return func(content string) (string, error) {
 		if strings.TrimSpace(content) == "" {
 			return "{}", nil
 		}
-		value, err := hujson.Parse([]byte(content + "\n"))
+		document, err := hujson.Parse([]byte(content + "\n"))
 		if err != nil {
 			return "", err
 		}
-		if object, ok := value.Value.(*hujson.Object); ok {
-			object.Members = slices.DeleteFunc(object.Members, func(m hujson.ObjectMember) bool {
-				name, _ := m.Name.Value.(hujson.Literal)
-				return slices.Contains(keys, name.String())
-			})
+		if value := document.Find(pointer); value != nil {
+			dropMembers(value, keys)
 		}
-		value.Minimize()
-		return value.String(), nil
+		document.Minimize()
+		return document.String(), nil
+	}
+}
+
+func dropMembers(value *hujson.Value, keys []string) {
+	if object, ok := value.Value.(*hujson.Object); ok {
+		object.Members = slices.DeleteFunc(object.Members, func(m hujson.ObjectMember) bool {
+			name, _ := m.Name.Value.(hujson.Literal)
+			return slices.Contains(keys, name.String())
+		})
 	}
 }
 

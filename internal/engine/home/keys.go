@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/locum/locum/internal/util/hosts"
+	"github.com/locum/locum/internal/util/keyhelper"
 )
 
 // shortestKey leaves out the words that local model servers take for a key, which would also match other text.
@@ -57,16 +58,31 @@ func (h *Home) Guard(baseURL string, keys ...string) (moved string, ok bool) {
 	return moved, true
 }
 
+// Helper returns a name that Guard, Withhold and Placeholder take in place of the key which c prints.
+// It is empty if there is no gateway. The command must come from the user's own settings, and never from a project's.
+func (h *Home) Helper(c keyhelper.Command) string {
+	if h.gateway == nil {
+		return ""
+	}
+	return h.gateway.Helper(c)
+}
+
+// Undecided notes that credentials were held back, because only the agent can tell which provider it will use.
+func (h *Home) Undecided() { h.needs.Undecided = true }
+
+// IsSecret reports whether a key is more than the dummy word of a local model server.
+func IsSecret(key string) bool { return len(key) >= shortestKey }
+
 // Guards reports whether any key has been put behind the gateway.
 func (h *Home) Guards() bool { return h.guards }
 
 // isNoKey also covers Anthropic's login tokens, which agents tell from keys by their text.
-func isNoKey(key string) bool { return len(key) < shortestKey || strings.HasPrefix(key, "sk-ant-oat") }
+func isNoKey(key string) bool { return !IsSecret(key) || strings.HasPrefix(key, "sk-ant-oat") }
 
 // Withhold gives the agent placeholders for keys. Unless Guard names them too, these open nothing.
 func (h *Home) Withhold(keys ...string) {
 	for _, key := range keys {
-		if h.gateway != nil && !isNoKey(key) {
+		if h.gateway != nil && IsSecret(key) {
 			h.placeholders[key] = h.gateway.Placeholder(key)
 		}
 	}

@@ -14,12 +14,13 @@ import (
 
 // lendLogin gives Pi a copy of the user's auth.json that can refresh nothing. A link would not do: the file holds API
 // keys too, and Pi reads it only under a lock that it makes beside the real one.
-func (a agent) lendLogin(h *home.Home, o engine.Options, from string) {
-	const name = agentDir + "/auth.json"
-	file := from + "/auth.json"
+func (a agent) lendLogin(h *home.Home, o engine.Options, from string, changes sealed) {
+	const name = agentDir + "/" + authFile
+	file := from + "/" + authFile
 	h.Discard(name + ".lent") // Earlier versions kept a copy there.
-	show := func() { h.Copy(file, name, home.WithoutRefreshTokens, h.PassNamed(home.Dollar)) }
-	expiries := func() home.Expiries { return home.ReadExpiries(file) }
+	edits := append(changes.edits[authFile], home.WithoutRefreshTokens, h.PassNamed(home.Dollar))
+	show := func() { h.Copy(file, name, edits...) }
+	expiries := func() home.Expiries { return home.ReadExpiries(file).Without(changes.leftOut) }
 	if len(expiries()) == 0 {
 		show()
 		return

@@ -6,6 +6,7 @@ import (
 
 	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/drive"
+	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/util/launch"
 )
 
@@ -34,4 +35,27 @@ func (a agent) Models(ctx context.Context, l launch.Launcher, o engine.Options, 
 		}
 		return models, nil
 	})
+}
+
+// FindModel starts Pi as a turn would, and asks it for its state in place of a prompt.
+func (a agent) FindModel(ctx context.Context, l launch.Launcher, o engine.Options) (string, error) {
+	c, err := a.command(o, append([]string{"--mode", "rpc", "--no-session"}, drive.Flag("--model", o.Model)...)...)
+	if err != nil {
+		return "", err
+	}
+	c.Stdin = strings.NewReader(`{"type":"get_state"}` + "\n")
+	output, err := drive.Output(ctx, l, c)
+	if err != nil {
+		return "", failures.Classify(err.Error())
+	}
+	for line := range strings.Lines(output) {
+		var answer struct {
+			Data struct{ Model struct{ Provider, ID string } }
+		}
+		home.PeekText(line, &answer)
+		if model := answer.Data.Model; model.Provider != "" {
+			return model.Provider + "/" + model.ID, nil
+		}
+	}
+	return "", nil
 }

@@ -48,12 +48,12 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	h := home.For(o)
 	h.Pass(drive.ProviderEnv()...)
 	h.Pass("ANTHROPIC_OAUTH_TOKEN", "PI_OFFLINE", "PI_PACKAGE_DIR", "PI_CACHE_RETENTION", "PI_TELEMETRY")
-	moves := seal(h, from)
-	a.lendLogin(h, o, from)
-	if len(moves) == 0 {
-		h.Copy(from+"/models.json", agentDir+"/models.json", h.PassNamed(home.Dollar))
+	changes := seal(h, o, from)
+	a.lendLogin(h, o, from, changes)
+	if edits := changes.edits[modelsFile]; len(edits) == 0 {
+		h.Copy(from+"/"+modelsFile, agentDir+"/"+modelsFile, h.PassNamed(home.Dollar))
 	} else {
-		h.CopyOrMake(from+"/models.json", agentDir+"/models.json", append(moves, h.PassNamed(home.Dollar))...)
+		h.CopyOrMake(from+"/"+modelsFile, agentDir+"/"+modelsFile, append(edits, h.PassNamed(home.Dollar))...)
 	}
 	h.Copy(from+"/models-store.json", agentDir+"/models-store.json")
 	// Pi would install the listed packages again, even though it is told not to load them.

@@ -1,84 +1,90 @@
 package pi
 
 import (
-	"os"
+	"cmp"
 	"strconv"
-	"strings"
 
+	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/engine/home"
 	"github.com/locum/locum/internal/engine/provider"
 )
 
-// seal puts the API keys of Pi's providers behind the gateway, and returns the edits that move them there in models.json.
-func seal(h *home.Home, from string) []home.Edit {
+// The user's files that hold keys.
+const (
+	modelsFile = "models.json"
+	authFile   = "auth.json"
+)
+
+// sealed is what must change in the copies of the user's files.
+type sealed struct {
+	// edits are found by the file's name.
+	edits map[string][]home.Edit
+	// leftOut are the providers that the run is not to have.
+	leftOut []string
+}
+
+func (s sealed) set(file, value string, path ...string) {
+	s.edits[file] = append(s.edits[file], home.With(value, path...))
+}
+
+// seal puts the API keys of Pi's providers behind the gateway, and leaves out the other credentials that the run will not use.
+func seal(h *home.Home, o engine.Options, from string) sealed {
 	h.Quiet("pi.dev")
-	asBuiltIn := func(id, baseURL string) (string, string) { return id, baseURL }
-	var edits []home.Edit
-	accounts := readAccounts(from)
-	for id, address := range accounts.Seal(h, asBuiltIn) {
-		edits = append(edits, home.With(address, "providers", id, "baseUrl"))
+	files := readUserFiles(from)
+	accounts, keySettings := files.accounts(h)
+	result := accounts.Seal(h, provider.Use{All: o.AllProviders, Main: files.usedProvider(accounts, o)})
+
+	s := sealed{edits: map[string][]home.Edit{}, leftOut: result.LeftOut}
+	if len(s.leftOut) > 0 {
+		s.edits[authFile] = []home.Edit{home.Without(s.leftOut...)}
 	}
-	for id, p := range readModels(from).Providers {
-		for i, model := range p.Models {
-			if address, ok := accounts.Get(id).MovedOthers[model.BaseURL]; ok {
-				edits = append(edits, home.With(address, "providers", id, "models", strconv.Itoa(i), "baseUrl"))
-			}
+	if len(s.leftOut) > 0 && len(files.models.Providers) > 0 {
+		s.edits[modelsFile] = []home.Edit{home.WithoutIn("/providers", s.leftOut...)}
+	}
+	for id, moved := range result.Moved {
+		s.move(h, files, id, moved)
+	}
+	for _, setting := range keySettings {
+		_, isMoved := result.Moved[setting.provider]
+		if placeholder, ok := h.Placeholder(setting.key); ok && isMoved {
+			s.set(setting.file, placeholder, setting.path...)
 		}
 	}
-	return edits
+	return s
 }
 
-// modelsFile is the part of models.json that says where keys go.
-type modelsFile struct {
-	Providers map[string]struct {
-		BaseURL, APIKey string
-		Models          []struct{ BaseURL string }
+// move leads one provider to the gateway.
+func (s sealed) move(h *home.Home, files userFiles, id string, moved provider.Moved) {
+	if moved.BaseURL != "" {
+		s.set(modelsFile, moved.BaseURL, "providers", id, "baseUrl")
 	}
-}
-
-func readModels(from string) modelsFile {
-	var models modelsFile
-	home.Peek(from+"/models.json", &models)
-	return models
-}
-
-func readAccounts(from string) provider.Accounts {
-	accounts := provider.Accounts{}
-	for id, p := range readModels(from).Providers {
-		account := accounts.Get(id)
-		account.BaseURL = p.BaseURL
-		addKey(account, p.APIKey)
-		for _, model := range p.Models {
-			if model.BaseURL != "" {
-				account.OtherURLs = append(account.OtherURLs, model.BaseURL)
-			}
+	for i, model := range files.models.Providers[id].Models {
+		if address, ok := moved.Others[model.BaseURL]; ok {
+			s.set(modelsFile, address, "providers", id, "models", strconv.Itoa(i), "baseUrl")
 		}
 	}
-
-	var logins map[string]struct{ Type, Key string }
-	home.Peek(from+"/auth.json", &logins)
-	for id, login := range logins {
-		if login.Type == "api_key" {
-			addKey(accounts.Get(id), login.Key)
-		} else {
-			accounts.Get(id).SignsItself = true
+	switch id {
+	case provider.Bedrock:
+		// Its client would speak HTTP/2 to the gateway without asking.
+		h.Set("AWS_BEDROCK_FORCE_HTTP1", "1")
+	case provider.Azure:
+		h.Set(azureURLVariable, moved.BaseURL)
+		if files.auth[id].Env[azureURLVariable] != "" {
+			s.set(authFile, moved.BaseURL, id, "env", azureURLVariable)
 		}
 	}
-	if os.Getenv("ANTHROPIC_OAUTH_TOKEN") != "" {
-		accounts.Get("anthropic").SignsItself = true
-	}
-	return accounts
 }
 
-// addKey takes a key as Pi's files give it: as it is, as $NAME or ${NAME}, or as !COMMAND.
-func addKey(account *provider.Account, setting string) {
-	name := strings.Trim(setting, "${}")
-	switch {
-	case strings.HasPrefix(setting, "!"), strings.Contains(name, "$"):
-		account.SignsItself = true
-	case strings.HasPrefix(setting, "$"), os.Getenv(name) != "":
-		account.Keys = append(account.Keys, os.Getenv(name))
-	default:
-		account.Keys = append(account.Keys, setting)
+// usedProvider returns the provider that Pi will use, or nothing where only Pi can tell:
+// it matches part of a model's name against its catalogue, and has its own order of providers.
+func (f userFiles) usedProvider(accounts provider.Accounts, o engine.Options) string {
+	known := accounts.Serving(o.Uses)
+	if o.Model != "" {
+		return cmp.Or(known, accounts.Serving(o.Model))
 	}
+	// A list of enabled models outranks the default.
+	if f.settings.DefaultModel != "" && len(f.settings.EnabledModels) == 0 {
+		return cmp.Or(known, accounts.Serving(f.settings.DefaultProvider+"/"+f.settings.DefaultModel))
+	}
+	return cmp.Or(known, accounts.Only())
 }

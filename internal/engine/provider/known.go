@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -28,7 +27,8 @@ const RefreshHosts = "platform.claude.com console.anthropic.com auth.openai.com 
 type builtIn struct {
 	// ids are the agents' names for it, and variables those that hold its key.
 	ids, variables string
-	// baseURL is Pi's. It is empty if the models have unlike ones, so that no one setting moves them all. Then hosts names them.
+	// baseURL is Pi's. It is empty if it depends on the user's account. Where a provider has one for each protocol,
+	// it is that for OpenAI's, and the gateway knows the others.
 	baseURL string
 	hosts   string
 }
@@ -73,8 +73,12 @@ var builtIns = []builtIn{
 	{"zai-coding-cn", "ZAI_CODING_CN_API_KEY", "https://open.bigmodel.cn/api/coding/paas/v4", ""},
 	{"zai-coding-plan", "", "https://api.z.ai/api/coding/paas/v4", ""},
 	{"github-copilot", "COPILOT_GITHUB_TOKEN", "", "*.githubcopilot.com api.github.com"},
-	{"opencode opencode-go", "OPENCODE_API_KEY", "", "opencode.ai"},
-	{"radius", "RADIUS_API_KEY", "", "radius.pi.dev"},
+	{"opencode", "OPENCODE_API_KEY", "https://opencode.ai/inference/openai/v1", ""},
+	{"opencode-go", "OPENCODE_API_KEY", "https://opencode.ai/inference/go/openai/v1", ""},
+	{"radius", "RADIUS_API_KEY", "https://radius.pi.dev/v1", ""},
+	{Bedrock, BedrockKeyVariable, "", ""},
+	{Azure, "AZURE_OPENAI_API_KEY AZURE_API_KEY", "", ""},
+	{Vertex, "GOOGLE_CLOUD_API_KEY", "", ""},
 }
 
 // allHosts returns the hosts of a provider's models and of its login.
@@ -105,27 +109,6 @@ func WellKnownHosts() []string {
 	}
 	// A forge takes uploads, so it is opened only for a user of its models.
 	return slices.DeleteFunc(names, func(name string) bool { return name == "api.github.com" })
-}
-
-// CloudHosts returns the hosts at which the clouds serve models, in the regions and resources that the user's variables name.
-// An agent's own settings may give such variables too, so getenv looks them up.
-func CloudHosts(getenv func(string) string) []string {
-	var names []string
-	if region := getenv("AWS_REGION"); region != "" || getenv("AWS_BEARER_TOKEN_BEDROCK")+getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
-		ending := "." + cmp.Or(region, "us-east-1") + ".amazonaws.com"
-		names = append(names, "bedrock-runtime"+ending, "bedrock"+ending, "sts"+ending)
-	}
-	region := cmp.Or(getenv("CLOUD_ML_REGION"), getenv("GOOGLE_CLOUD_LOCATION"))
-	if region != "" {
-		names = append(names, region+"-aiplatform.googleapis.com")
-	}
-	if region+getenv("GOOGLE_CLOUD_PROJECT")+getenv("GOOGLE_CLOUD_API_KEY")+getenv("GOOGLE_GENAI_USE_VERTEXAI") != "" {
-		names = append(names, "aiplatform.googleapis.com", "oauth2.googleapis.com")
-	}
-	if resource := cmp.Or(getenv("AZURE_RESOURCE_NAME"), getenv("AZURE_OPENAI_RESOURCE_NAME"), getenv("ANTHROPIC_FOUNDRY_RESOURCE")); resource != "" {
-		names = append(names, resource+".openai.azure.com", resource+".services.ai.azure.com")
-	}
-	return names
 }
 
 // keysInVariables returns the provider's keys that the user has exported.

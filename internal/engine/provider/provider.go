@@ -15,14 +15,18 @@ import (
 type Account struct {
 	// BaseURL is empty for the provider's usual one.
 	BaseURL string
+	// UsualURL is that usual one, if it is known.
+	UsualURL string
 	// OtherURLs are those of single models, which the provider's setting does not move.
 	OtherURLs []string
-	// MovedOthers, which Seal fills, gives the URL that must take the place of each of those.
-	MovedOthers map[string]string
 	// Keys are the API keys that the settings hold or name.
 	Keys []string
-	// SignsItself is true when the agent has a credential that locum does not handle, such as a login or a command's output.
+	// SignsItself is true when the agent has a credential that locum does not handle, such as a login.
 	SignsItself bool
+	// IgnoresVariables is true when that credential outranks a key in the provider's variables.
+	IgnoresVariables bool
+	// HasExtras is true when the settings give it headers or variables of its own, which may hold credentials.
+	HasExtras bool
 }
 
 // Accounts are found by the agent's name for their provider.
@@ -36,40 +40,112 @@ func (all Accounts) Get(id string) *Account {
 	return all[id]
 }
 
-// Seal keeps every key that it can from the agent, and lets it reach the other accounts' hosts itself.
-// It returns, by provider, the base URLs that the agent must be given. usual adapts a built-in provider to the agent:
+// AddBuiltIns adds the keys in the user's variables, and the usual URLs. adapt fits a built-in provider to the agent:
 // it returns the agent's own name and base URL for it, or no URL if the agent's is not known.
-func (all Accounts) Seal(h *home.Home, usual func(id, baseURL string) (string, string)) map[string]string {
-	defaults := map[string]string{}
+func (all Accounts) AddBuiltIns(adapt func(id, baseURL string) (string, string)) {
 	for _, b := range builtIns {
-		id, baseURL := usual(strings.Fields(b.ids)[0], b.baseURL)
-		defaults[id] = baseURL
-		if keys := b.keysInVariables(); len(keys) > 0 {
-			all.Get(id).Keys = append(all.Get(id).Keys, keys...)
-		}
-	}
-
-	moved := map[string]string{}
-	for _, id := range slices.Sorted(maps.Keys(all)) {
-		account := all[id]
-		baseURL := cmp.Or(account.BaseURL, defaults[id])
-		if address, ok := account.guard(h, baseURL, findBuiltIn(id).ids != ""); ok {
-			if address != "" {
-				moved[id] = address
-			}
+		id, baseURL := adapt(strings.Fields(b.ids)[0], b.baseURL)
+		keys := b.keysInVariables()
+		if all[id] == nil && len(keys) == 0 {
 			continue
 		}
-		h.Reach(findBuiltIn(id).allHosts()...)
-		h.ReachServers(account.BaseURL)
-		h.ReachServers(account.OtherURLs...)
+		account := all.Get(id)
+		account.UsualURL = baseURL
+		if !account.IgnoresVariables {
+			account.Keys = append(account.Keys, keys...)
+		}
 	}
-	h.Reach(CloudHosts(h.Getenv)...)
-	return moved
 }
 
-// guard puts the account's keys behind the gateway for all its URLs, and returns the one that stands for baseURL.
-// baseURL may be empty for a provider of the user's own, whose models each name a URL.
-func (a *Account) guard(h *home.Home, baseURL string, isBuiltIn bool) (string, bool) {
+// Serving returns the provider among these that a model of the form PROVIDER/MODEL names, or nothing.
+// A provider's name may itself hold a slash, so the longest one counts.
+func (all Accounts) Serving(model string) string {
+	found := ""
+	for id := range all {
+		if len(id) > len(found) && strings.HasPrefix(strings.ToLower(model), strings.ToLower(id)+"/") {
+			found = id
+		}
+	}
+	return found
+}
+
+// Only returns the provider of a user who has just one, and otherwise nothing.
+func (all Accounts) Only() string {
+	if len(all) != 1 {
+		return ""
+	}
+	return slices.Collect(maps.Keys(all))[0]
+}
+
+// Use says whose credentials a run may hold, where they cannot stay outside it.
+type Use struct {
+	// All is engine.Options.AllProviders.
+	All bool
+	// Main is the provider of the run's model. It is empty if only the agent can tell.
+	Main string
+	// Others are those that the user's settings have the agent use as well.
+	Others []string
+}
+
+func (u Use) includes(id string) bool { return u.All || id == u.Main || slices.Contains(u.Others, id) }
+
+// Sealed says what must change in the agent's settings.
+type Sealed struct {
+	// Moved gives, for each provider behind the gateway, the URLs that take the place of its own.
+	Moved map[string]Moved
+	// LeftOut are the providers of which the agent must get neither the settings nor the saved credentials.
+	LeftOut []string
+}
+
+// Moved holds one provider's URLs at the gateway.
+type Moved struct {
+	// BaseURL is empty for a provider that has none, because its models each name a URL.
+	BaseURL string
+	// Others are found by the URLs that they replace.
+	Others map[string]string
+}
+
+// Seal keeps every key that it can from the agent. An account with any other credential is left out unless it is in use,
+// and the agent then reaches its hosts itself.
+func (all Accounts) Seal(h *home.Home, use Use) Sealed {
+	sealed := Sealed{Moved: map[string]Moved{}}
+	var needed []string
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		account := all[id]
+		known := findBuiltIn(id)
+		var moved Moved
+		guarded := false
+		if use.includes(id) || !account.HasExtras {
+			moved, guarded = account.guard(h, known.ids != "")
+		}
+		switch {
+		case guarded:
+			sealed.Moved[id] = moved
+		case account.holdsSecret() && !use.includes(id):
+			sealed.LeftOut = append(sealed.LeftOut, id)
+			continue
+		default:
+			h.Reach(known.allHosts()...)
+			h.ReachServers(account.BaseURL)
+			h.ReachServers(account.OtherURLs...)
+		}
+		needed = append(needed, account.Keys...)
+	}
+	if use.Main == "" && len(sealed.LeftOut) > 0 {
+		h.Undecided()
+	}
+	emptyIdleVariables(h, needed)
+	h.Reach(CloudHosts(h.Getenv)...)
+	return sealed
+}
+
+func (a *Account) holdsSecret() bool {
+	return a.SignsItself || a.HasExtras || slices.ContainsFunc(a.Keys, home.IsSecret)
+}
+
+// guard puts the account's keys behind the gateway for all its URLs.
+func (a *Account) guard(h *home.Home, isBuiltIn bool) (Moved, bool) {
+	baseURL := cmp.Or(a.BaseURL, a.UsualURL)
 	addresses := slices.Clone(a.OtherURLs)
 	if baseURL != "" || isBuiltIn || len(addresses) == 0 {
 		addresses = append(addresses, baseURL)
@@ -80,16 +156,19 @@ func (a *Account) guard(h *home.Home, baseURL string, isBuiltIn bool) (string, b
 		return !ok
 	}
 	if a.SignsItself || slices.ContainsFunc(addresses, isNoURL) {
-		return "", false
+		return Moved{}, false
 	}
 	moved := map[string]string{}
 	for _, address := range addresses {
 		standIn, ok := h.Guard(address, a.Keys...)
 		if !ok {
-			return "", false
+			return Moved{}, false
 		}
 		moved[address] = standIn
 	}
-	a.MovedOthers = moved
-	return moved[baseURL], true
+	// Some agents ask the usual host for a list of models whatever the base URL, which a placeholder could not do.
+	if usual, ok := hosts.OfURL(a.UsualURL); ok {
+		h.Quiet(usual.Name)
+	}
+	return Moved{BaseURL: moved[baseURL], Others: moved}, true
 }

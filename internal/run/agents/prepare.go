@@ -57,6 +57,9 @@ func prepare(e engine.Engine, o engine.Options) (engine.Needs, error) {
 	return e.Prepare(o)
 }
 
+// HelperFailure says why a command of the user's left the agent without an API key, if one did.
+func (p *Prepared) HelperFailure() error { return p.gateway.HelperFailure() }
+
 // Close ends the gateway, lets the engine finish, and removes a state folder that belongs to no conversation.
 func (p *Prepared) Close() error {
 	p.gateway.Close()
@@ -74,6 +77,7 @@ func (r Registry) Ask(site confine.Site, e engine.Engine, o engine.Options, ques
 	if _, err := e.Locate(o); err != nil {
 		return err
 	}
+	o.AllProviders = true
 	agent, err := r.Prepare(e, o)
 	if err != nil {
 		return err

@@ -39,6 +39,8 @@ type Delegate struct {
 	// options name the model, and the conversation that the next turn resumes.
 	options engine.Options
 	sameDir bool
+	// undecided is true when the agent must be asked which provider it will use.
+	undecided bool
 	// images are the copies that the next turn shows.
 	images []string
 	// spent is the time that the turns so far have taken.
@@ -63,7 +65,7 @@ func New(setup Setup, options engine.Options, images []string) (*Delegate, error
 		return nil, err
 	}
 
-	d := &Delegate{setup: setup, options: options, sameDir: agent.Needs.SameDir}
+	d := &Delegate{setup: setup, options: options, sameDir: agent.Needs.SameDir, undecided: agent.Needs.Undecided}
 	// In the bundle, neither later edits nor confinement can take an image away.
 	for i, image := range images {
 		staged := filepath.Join(setup.Bundle, "images", fmt.Sprint(i+1)+strings.ToLower(filepath.Ext(image)))
@@ -86,6 +88,10 @@ func (d *Delegate) NeedsSameWorkspace() bool {
 // Resume makes the next turn part of an earlier run's conversation. asked is what the new request chose.
 func (d *Delegate) Resume(earlier record.Result, asked record.Delegate) {
 	d.options.Conversation = earlier.Conversation
+	if d.options.Model == "" {
+		// An agent resumes with the conversation's model, even if the user's default has changed since.
+		d.options.Uses = earlier.Model
+	}
 	// A model that was chosen for the user stays, while it has quota.
 	_, chooses := d.setup.Engine.(engine.Selector)
 	if chooses && asked.Model == "" && earlier.Status != record.QuotaExhausted {
@@ -98,14 +104,10 @@ func (d *Delegate) Resume(earlier record.Result, asked record.Delegate) {
 func (d *Delegate) ChooseModel(ctx context.Context) ([]string, error) {
 	selector, ok := d.setup.Engine.(engine.Selector)
 	if !ok {
-		return nil, nil
+		return nil, d.findProvider(ctx)
 	}
-	d.setup.Emit(record.Begin(record.ChooseModel))
-	question := d.options
-	question.State = ""
-	question.Conversation = ""
 	var chosen engine.Selection
-	err := d.setup.Agents.Ask(d.setup.Site, d.setup.Engine, question, func(l launch.Launcher, o engine.Options) (err error) {
+	err := d.askAboutModel(func(l launch.Launcher, o engine.Options) (err error) {
 		chosen, err = selector.Select(ctx, l, o)
 		return err
 	})
@@ -115,6 +117,27 @@ func (d *Delegate) ChooseModel(ctx context.Context) ([]string, error) {
 	d.options.Model = chosen.Model
 	d.options.Effort = chosen.Effort
 	return chosen.Warnings, nil
+}
+
+// findProvider asks the agent which model it will use, where that decides whose credentials its turns get.
+func (d *Delegate) findProvider(ctx context.Context) error {
+	finder, ok := d.setup.Engine.(engine.ModelFinder)
+	if !ok || !d.undecided || d.options.Uses != "" {
+		return nil
+	}
+	return d.askAboutModel(func(l launch.Launcher, o engine.Options) (err error) {
+		d.options.Uses, err = finder.FindModel(ctx, l, o)
+		return err
+	})
+}
+
+// askAboutModel puts a question to the agent, outside the conversation and away from the project.
+func (d *Delegate) askAboutModel(question agents.Question) error {
+	d.setup.Emit(record.Begin(record.ChooseModel))
+	options := d.options
+	options.State = ""
+	options.Conversation = ""
+	return d.setup.Agents.Ask(d.setup.Site, d.setup.Engine, options, question)
 }
 
 // Close ends the logs of the agent's raw output.

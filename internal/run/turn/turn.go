@@ -133,6 +133,9 @@ func (d *Delegate) converseWithRetry(ctx context.Context, agent *agents.Prepared
 		result.Usage = result.Usage.Plus(first.Usage)
 		result.Warnings = append(result.Warnings, "the first try failed before any work, and was repeated: "+text.Line(first.Failure.Message, 200))
 	}
+	if err := agent.HelperFailure(); err != nil && result.Failure != nil && ctx.Err() == nil {
+		result.Failure = &engine.Failure{Status: record.AuthRequired, Message: err.Error()}
+	}
 	result.Sent = message.Text
 	result.Answer = text.Clip(result.Answer, answerLimit)
 	result.Process = d.output.Last()

@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/locum/locum/internal/util/hosts"
+	"github.com/locum/locum/internal/util/keyhelper"
 )
-
-// keyHeaders are where providers take a key. A placeholder anywhere else stays as it is, since a server might echo it.
-var keyHeaders = []string{"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Api-Key"}
 
 // Gateway stands between an agent and its providers, so that the agent never holds an API key.
 // The zero value is ready, and listens from the first Move until Close. It is safe for concurrent use.
@@ -24,6 +24,8 @@ type Gateway struct {
 	transport *http.Transport
 	// placeholders has one for each key.
 	placeholders map[string]string
+	// sources are the user's helper commands, by their placeholders.
+	sources map[string]*keyhelper.Source
 	// providers are found by the first part of a request's path, which is their host.
 	providers map[string]*provider
 }
@@ -31,7 +33,7 @@ type Gateway struct {
 // provider is one server, and the keys that may be sent to it, by their placeholders.
 type provider struct {
 	scheme string
-	keys   map[string]string
+	keys   map[string]credential
 }
 
 // Placeholder returns what the agent gets in place of a key. It opens nothing until Move names the key, nor after Close.
@@ -45,6 +47,32 @@ func (g *Gateway) Placeholder(key string) string {
 		g.placeholders[key] = "locum-placeholder-" + rand.Text()
 	}
 	return g.placeholders[key]
+}
+
+// Helper returns a name that Placeholder and Move take in place of the key which c prints.
+// The command first runs when a request needs its key.
+func (g *Gateway) Helper(c keyhelper.Command) string {
+	name := "locum-helper-" + rand.Text()
+	placeholder := g.Placeholder(name)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.sources == nil {
+		g.sources = map[string]*keyhelper.Source{}
+	}
+	g.sources[placeholder] = &keyhelper.Source{Command: c}
+	return name
+}
+
+// HelperFailure says why helper commands left requests without a key, if any did.
+func (g *Gateway) HelperFailure() error {
+	g.mu.Lock()
+	sources := slices.Collect(maps.Values(g.sources))
+	g.mu.Unlock()
+	var failures []error
+	for _, source := range sources {
+		failures = append(failures, source.Failure())
+	}
+	return errors.Join(failures...)
 }
 
 // Move returns the URL that stands for baseURL. Requests to it that bear the key's placeholder go on with the key.
@@ -62,9 +90,9 @@ func (g *Gateway) Move(baseURL, key string) (string, error) {
 		return "", fmt.Errorf("start the gateway for API keys: %w", err)
 	}
 	if g.providers[base.Host] == nil {
-		g.providers[base.Host] = &provider{scheme: base.Scheme, keys: map[string]string{}}
+		g.providers[base.Host] = &provider{scheme: base.Scheme, keys: map[string]credential{}}
 	}
-	g.providers[base.Host].keys[placeholder] = key
+	g.providers[base.Host].keys[placeholder] = credential{key: key, source: g.sources[placeholder]}
 	moved := url.URL{Scheme: "http", Host: g.server.listener.Addr().String(), Path: "/" + base.Host + base.Path, RawQuery: base.RawQuery}
 	return moved.String(), nil
 }
@@ -94,7 +122,7 @@ func (g *Gateway) Port() int {
 	return g.server.Port()
 }
 
-// Close ends all connections, which leaves the placeholders worthless.
+// Close ends all connections, which leaves the placeholders worthless. It ends a helper command that is running, too.
 func (g *Gateway) Close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -102,54 +130,46 @@ func (g *Gateway) Close() {
 		g.server.close()
 		g.transport.CloseIdleConnections()
 	}
+	for _, source := range g.sources {
+		_ = source.Failure() // This waits until the command has been killed.
+	}
 }
 
 func (g *Gateway) handle(w http.ResponseWriter, r *http.Request) {
 	host, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	keyed := r.Clone(r.Context())
+	scheme, credentials := g.admit(r, host)
+	to, err := providerURL(scheme, r)
 	// The answer to TRACE would hold the key.
-	if r.Method == http.MethodTrace || !g.addKey(keyed, host) {
+	if err != nil || len(credentials) == 0 || r.Method == http.MethodTrace {
 		slog.Debug("the gateway refused a request", "method", r.Method, "host", host)
 		http.Error(w, "locum's gateway takes only this run's placeholder for this provider", http.StatusUnauthorized)
 		return
 	}
-	passOn(w, keyed, g.transport, func(err error) {
+	aimed := r.Clone(r.Context())
+	aimed.URL = to
+	passOn(w, aimed, keyedTransport{next: g.transport, credentials: credentials}, func(err error) {
+		if errors.Is(err, errNoKey) {
+			// With any other status, some agent would go on retrying.
+			http.Error(w, "locum's gateway has no key: "+err.Error(), http.StatusBadRequest)
+			return
+		}
 		http.Error(w, fmt.Sprintf("locum's gateway could not reach %s: %v", host, err), http.StatusBadGateway)
 	})
 }
 
-// addKey aims r at the provider, with keys in place of their placeholders. It reports whether there were any.
-func (g *Gateway) addKey(r *http.Request, host string) (found bool) {
+// admit returns the scheme of the provider at host, and those of its credentials whose placeholders r bears.
+func (g *Gateway) admit(r *http.Request, host string) (scheme string, credentials map[string]credential) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	to := g.providers[host]
 	if to == nil {
-		return false
+		return "", nil
 	}
-	r.URL.Scheme = to.scheme
-	r.URL.Host = host
-	r.URL.Path = providerPath(r.URL.Path, host)
-	r.URL.RawPath = providerPath(r.URL.RawPath, host)
-
-	for _, name := range keyHeaders {
-		value := r.Header.Get(name)
-		placeholder := strings.TrimPrefix(value, "Bearer ")
-		if key, ok := to.keys[placeholder]; ok {
-			r.Header.Set(name, strings.TrimSuffix(value, placeholder)+key)
-			found = true
+	credentials = map[string]credential{}
+	for _, placeholder := range placeholdersIn(r) {
+		if c, ok := to.keys[placeholder]; ok {
+			credentials[placeholder] = c
 		}
 	}
-	query := r.URL.Query()
-	if key, ok := to.keys[query.Get("key")]; ok {
-		query.Set("key", key)
-		r.URL.RawQuery = query.Encode()
-		found = true
-	}
-	return found
-}
-
-// providerPath returns a request's path as its provider knows it. Some providers serve both OpenAI's and Anthropic's
-// protocol under /v1. One base URL then has to do for both clients, of which Anthropic's adds a /v1 of its own.
-func providerPath(path, host string) string {
-	return strings.Replace(strings.TrimPrefix(path, "/"+host), "/v1/v1/messages", "/v1/messages", 1)
+	return to.scheme, credentials
 }
