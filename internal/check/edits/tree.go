@@ -3,7 +3,6 @@ package edits
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -73,20 +72,11 @@ func (t *tree) text(image *patch.Image) string {
 	if image == nil || !isReadable(image) {
 		return ""
 	}
-	content, err := readAll(t.patch.Open(image))
+	content, err := t.patch.Content(image)
 	if err != nil && t.err == nil {
 		t.err = fmt.Errorf("read the patch: %w", err)
 	}
-	return content
-}
-
-func readAll(file io.ReadCloser, err error) (string, error) {
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxRead+1))
-	return string(content), err
+	return string(content)
 }
 
 func imageOn(at side, c patch.Change) *patch.Image {
@@ -107,8 +97,8 @@ func (t *tree) read(at side, name string) string {
 		return ""
 	}
 	// A file that cannot be read gives no evidence, like one that is absent.
-	content, _ := readAll(os.Open(full))
-	return content
+	content, _ := os.ReadFile(full)
+	return string(content)
 }
 
 func (t *tree) has(at side, name string) bool {

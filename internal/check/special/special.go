@@ -98,11 +98,11 @@ type edited struct {
 
 // readEdited returns nil for a file that gains no line, or cannot be read.
 func readEdited(root *os.Root, code *patch.Patch, change patch.Change) *edited {
-	before, err := readAll(code.Open(change.Old))
+	before, err := readText(code.Open(change.Old))
 	if err != nil {
 		return nil
 	}
-	after, err := readAll(code.Open(change.New))
+	after, err := readText(code.Open(change.New))
 	if err != nil {
 		return nil
 	}
@@ -141,11 +141,12 @@ func readFile(root *os.Root, name string) string {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFile {
 		return ""
 	}
-	content, _ := readAll(root.Open(name))
+	content, _ := readText(root.Open(name))
 	return content
 }
 
-func readAll(r io.ReadCloser, err error) (string, error) {
+// readText decodes a file that has just been opened, unless that failed, and closes it.
+func readText(r io.ReadCloser, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}

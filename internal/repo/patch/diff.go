@@ -148,7 +148,7 @@ func (p *Patch) readSide(img *Image) (side, error) {
 		err := p.copyImage(sum, img)
 		return side{id: hexSum(sum), binary: true}, err
 	}
-	content, err := p.content(img)
+	content, err := p.Content(img)
 	sum.Write(content)
 	return side{id: hexSum(sum), text: content, binary: isBinary(content) || bytes.Count(content, []byte("\n")) > maxTextLines}, err
 }

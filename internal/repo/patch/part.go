@@ -164,7 +164,7 @@ func (p *Patch) pick(b *Builder, pick record.Pick) (Change, error) {
 	if len(chosen) == len(all) {
 		return c, nil
 	}
-	before, err := p.content(c.Old)
+	before, err := p.Content(c.Old)
 	if err != nil {
 		return c, err
 	}

@@ -155,8 +155,8 @@ func (p *Patch) copyImage(w io.Writer, img *Image) error {
 	return err
 }
 
-// content returns all of an image, which must be small enough for that.
-func (p *Patch) content(img *Image) ([]byte, error) {
+// Content returns all of an image, which must be small enough for that.
+func (p *Patch) Content(img *Image) ([]byte, error) {
 	r, err := p.Open(img)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ func (p *Patch) proveSection(r *bufio.Reader, c Change) error {
 		}
 		return p.copyImage(io.Discard, c.Old)
 	}
-	old, err := p.content(c.Old)
+	old, err := p.Content(c.Old)
 	if err != nil {
 		return err
 	}
