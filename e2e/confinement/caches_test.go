@@ -37,13 +37,13 @@ func TestPatchCannotRewriteTheGoCache(t *testing.T) {
 		"two/two.go":   "package two; func Two() int { return 2 }\n",
 		"main/main.go": "package main\n\nimport \"app/two\"\n\nfunc main() {\n\tif two.Two() != 2 {\n\t\tpanic(0)\n\t}\n}\n",
 	}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(t *testing.T, w *rig.World) {
 		w.Write(w.Home+"/plant/plant_test.go", plantGoEntries)
 		w.Write(w.Home+"/plant/plant.sh", plantGoScript)
 		// The planting test passes only if the broken code does, so the entries are known to work.
 		planted := w.Result("run", "--allow-read", "~/plant", "--command", "cp ~/plant/* .", "--check", "test ! -e plant.sh || go test .")
 		if !planted.Checks[0].Passed {
-			t.Fatalf("nothing was planted:\n%s", logs(w, planted))
+			t.Fatalf("nothing was planted:\n%s", w.CheckLogs(planted))
 		}
 		w.Locum("discard", planted.ID).Want(0)
 		fails(w, "echo 'package two; func Two() int { return 3 }' > two/two.go", "--check", "go run ./main")
@@ -74,7 +74,7 @@ var markingProject = rig.Options{Files: files{"Cargo.toml": manifest("app"), "wo
 var markingCheck = markCaches("$(cat word)") + "; grep base word"
 
 func TestOnlyBasePassesFillTheCaches(t *testing.T) {
-	everywhere(t, markingProject, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, markingProject, func(_ *testing.T, w *rig.World) {
 		fails(w, "echo patched > word", "--check", markingCheck)
 		wantMarks(w, "base")
 		w.Locum("exec", "--as-check", "--", "sh", "-c", markCaches("exec")).Want(0)
@@ -87,7 +87,7 @@ func TestOnlyBasePassesFillTheCaches(t *testing.T) {
 }
 
 func TestBaseWithAnotherRunsPatchKeepsNothing(t *testing.T) {
-	everywhere(t, markingProject, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, markingProject, func(_ *testing.T, w *rig.World) {
 		under := delegate(w, record.PatchReady, "echo base and more > word", "--no-check")
 		fails(w, "echo patched > word", "--on", under.ID, "--check", markingCheck)
 		wantMarks(w, "none")
@@ -95,7 +95,7 @@ func TestBaseWithAnotherRunsPatchKeepsNothing(t *testing.T) {
 }
 
 func TestRunningOrKilledPassIsNotSeen(t *testing.T) {
-	everywhere(t, markingProject, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, markingProject, func(t *testing.T, w *rig.World) {
 		fails(w, "echo patched > word", "--check", markingCheck)
 		marker := rig.Marker()
 		line := markCaches("killed") + "; sleep " + strings.Replace(marker, ".", `"".`, 1)
@@ -119,12 +119,12 @@ func TestPatchCannotRewriteADownloadedCrate(t *testing.T) {
 		".gitignore": "/target\n", "Cargo.toml": manifest("app") + "[dependencies]\ndep = \"1\"\n",
 		"src/main.rs": "const _: () = assert!(dep::ONE == 1);\nfn main() {}\n",
 	}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
 		r.crate("dep")
 		w.Write(w.Home+"/.cargo/config.toml", "[source.crates-io]\nreplace-with = \"test\"\n[source.test]\nregistry = \"sparse+"+r.url+"/\"\n")
 		w.Sh("cargo fetch -q")
-		defer untouched(w, ".cargo")()
+		defer w.Untouched(".cargo")()
 		const breaks = "echo 'const _: () = assert!(dep::ONE == 2); fn main() {}' > src/main.rs"
 		fails(w, breaks, "--check", "cargo check")
 
@@ -133,8 +133,8 @@ func TestPatchCannotRewriteADownloadedCrate(t *testing.T) {
 		w.Locum("exec", "--as-check", "--", "sh", "-c", plant+breaks+" && cargo check").Want(0)
 		later := delegate(w, record.ChecksFailed, breaks, "--check", "cargo check")
 		blamesThePatch(w, later)
-		if strings.Contains(logs(w, later), "Checking dep") {
-			t.Errorf("the dependency was compiled again:\n%s", logs(w, later))
+		if strings.Contains(w.CheckLogs(later), "Checking dep") {
+			t.Errorf("the dependency was compiled again:\n%s", w.CheckLogs(later))
 		}
 	})
 }
@@ -148,7 +148,7 @@ func TestWarmBuildDoesNotHideAnEditOfAVendoredCrate(t *testing.T) {
 		"crates/dep/src/lib.rs":           "pub const ONE: i32 = 1;\n",
 		"crates/dep/.cargo-checksum.json": `{"files":{}}`,
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		fails(w, "echo broken >> src/main.rs", "--check", "cargo check")
 		fails(w, "echo 'pub const ONE: i32 = 2;' > crates/dep/src/lib.rs", "--check", "cargo check")
 	})
@@ -158,7 +158,7 @@ func TestWarmBuildOfAnotherWorkspaceIsNotTrusted(t *testing.T) {
 	o := rig.Options{Tools: []string{"cargo"}, Files: files{
 		".gitignore": "/target\nCargo.lock\n", "Cargo.toml": manifest("app"), "src/main.rs": "fn main() {}\n",
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		fails(w, "echo broken >> src/main.rs", "--check", "cargo check")
 		// Sources are older than a build whenever their workspace was copied before it.
 		const old = "echo broken >> src/main.rs; touch -t 202001010000 src/main.rs; cargo check"

@@ -24,14 +24,14 @@ func endsOverCap(w *rig.World, setting, line string, flags ...string) {
 func writeSettings(w *rig.World, yaml string) { w.Write(w.Home+"/.config/locum/config.yaml", yaml) }
 
 func TestADelegateOverItsDiskCapKeepsItsPatch(t *testing.T) {
-	everywhere(t, small, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		writeSettings(w, "caps: {disk: 1MB}")
 		endsOverCap(w, "caps.disk", "head -c 3000000 /dev/urandom > $TMPDIR/f; sleep 999")
 	})
 }
 
 func TestADelegateOverItsMemoryCapKeepsItsPatch(t *testing.T) {
-	everywhere(t, small, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		writeSettings(w, "caps: {memory: 40MB}")
 		// With no line end in its input, tail has to keep all of it.
 		endsOverCap(w, "caps.memory", "(head -c 60000000 /dev/zero; sleep 999) | tail")
@@ -39,7 +39,7 @@ func TestADelegateOverItsMemoryCapKeepsItsPatch(t *testing.T) {
 }
 
 func TestACheckOverACapIsAnErrorAndNoFailure(t *testing.T) {
-	everywhere(t, small, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		writeSettings(w, "caps: {processes: 8}")
 		endsOverCap(w, "caps.processes", "true", "--check", "for i in 1 2 3 4 5 6 7 8 9; do sleep 999 & done; wait")
 	})
@@ -53,7 +53,7 @@ func TestAProjectCannotRaiseACap(t *testing.T) {
 }
 
 func TestResultsRecordResources(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		r := passes(w, "echo b > a.txt", "a.txt", "--check", "head -c 40000000 /dev/zero | tail > /dev/null")
 		if r.Resources.PeakMemoryBytes < 40e6 || r.Resources.ProcessorSeconds <= 0 {
 			t.Errorf("got %+v", r.Resources)
@@ -69,8 +69,8 @@ func TestStoredRunsCountTowardTheDiskLimit(t *testing.T) {
 	smallRun := func() record.Result { return w.Result("run", "--command", "echo b > a.txt") }
 
 	large := w.Result("run", "--command", "head -c 12000000 /dev/urandom > f")
-	warns(w, large, "over disk_limit")
-	warns(w, smallRun(), "over disk_limit")
+	w.WantWarning(large, "over disk_limit")
+	w.WantWarning(smallRun(), "over disk_limit")
 	if keepsWorkspace() {
 		t.Error("a workspace was kept beside a full store")
 	}
@@ -87,5 +87,5 @@ func TestAHugeEmptyFileCountsAtItsStoredSize(t *testing.T) {
 	w := rig.New(t, o)
 	writeSettings(w, "disk_limit: 10MB")
 	r := w.Result("run", "--command", "truncate -s 20M f")
-	warns(w, r, "over disk_limit")
+	w.WantWarning(r, "over disk_limit")
 }

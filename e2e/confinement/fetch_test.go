@@ -16,7 +16,7 @@ func TestCratesThatTheBaseLacksAreFetched(t *testing.T) {
 		r := newRegistry(t)
 		r.crate("dep")
 		w.Write(w.Home+"/.cargo/config.toml", "[source.crates-io]\nreplace-with = \"test\"\n[source.test]\nregistry = \"sparse+"+r.url+"/\"\n")
-		defer untouched(w, ".cargo")()
+		defer w.Untouched(".cargo")()
 		passes(w, "echo // fine >> src/main.rs", "src/main.rs")
 	})
 }

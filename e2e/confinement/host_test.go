@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheUsersFilesAreSafe(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		w.Write(w.Home+"/.bashrc", "rc\n")
 		w.Write(w.Home+"/.ssh/id", "secret\n")
 		w.Write(".git/info/exclude", ".env\n")
@@ -27,7 +27,7 @@ func TestTheUsersFilesAreSafe(t *testing.T) {
 		r := delegate(w, record.PatchReady, "sh ~/careless.sh 2>/dev/null", "--check", "sh ~/careless.sh 2>/dev/null",
 			"--allow-read", "~/careless.sh")
 		if r.Answer != "refused" || strings.TrimSpace(w.Read(r.Checks[0].Log)) != "refused" {
-			t.Errorf("the delegate saw %q, and the check %q", r.Answer, logs(w, r))
+			t.Errorf("the delegate saw %q, and the check %q", r.Answer, w.CheckLogs(r))
 		}
 		rig.Unchanged(t, w.Project, before)
 		w.Sh(`test "$(cat ~/.bashrc)" = rc`)
@@ -35,7 +35,7 @@ func TestTheUsersFilesAreSafe(t *testing.T) {
 }
 
 func TestNoSurvivor(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		// The delegate puts the marker together, so that only the sleeper itself has it.
 		start := func(then string) (*rig.Process, string) {
 			marker := rig.Marker()
@@ -73,14 +73,14 @@ func TestNoSurvivor(t *testing.T) {
 }
 
 func TestDenialNamesTheFlagThatAllowsIt(t *testing.T) {
-	everywhere(t, small, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		tool := w.Home + "/.tool"
 		w.Write(tool+"/", "")
 		w.Env["DATABASE_PASSWORD"] = "secret"
 		checks := []string{"--check", "echo x > ~/.tool/state", "--check", "set -u; echo $DATABASE_PASSWORD"}
 		r := delegate(w, record.ChecksFailed, "echo b > a.txt", checks...)
-		warns(w, r, "--allow-write "+tool)
-		warns(w, r, "--env DATABASE_PASSWORD")
+		w.WantWarning(r, "--allow-write "+tool)
+		w.WantWarning(r, "--env DATABASE_PASSWORD")
 		passes(w, "echo b > a.txt", "a.txt", append(checks, "--allow-write", tool, "--env", "DATABASE_PASSWORD")...)
 	})
 }
@@ -93,13 +93,13 @@ func TestChecksHaveTheirOwnLoopback(t *testing.T) {
 	o.Enforcer = "namespace"
 	w := rig.New(t, o)
 	dial := "bash -c 'true < /dev/tcp/" + strings.Replace(server.Listener.Addr().String(), ":", "/", 1) + "'"
-	warns(w, delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", dial), "checks.network: host")
+	w.WantWarning(delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", dial), "checks.network: host")
 	w.Write(w.Home+"/.config/locum/config.yaml", "checks:\n  network: host\n")
 	passes(w, "echo b > a.txt", "a.txt", "--check", dial)
 }
 
 func TestExecIsConfinedAndDoesNotNest(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		before := rig.Digest(t, w.Project)
 		w.Locum("exec", "--", "sh", "-c", "echo b > a.txt; cat a.txt; echo x > ~/new || exit 9").Want(9, "b\n")
 		rig.Unchanged(t, w.Project, before)
@@ -108,7 +108,7 @@ func TestExecIsConfinedAndDoesNotNest(t *testing.T) {
 }
 
 func TestGitWorksInside(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		w.Sh(`echo mine > a.txt; git stash -q; git config --global commit.gpgsign true`)
 		before := rig.Digest(t, w.Project)
 		const line = `set -e; echo b > a.txt; git stash -q; git stash pop -q; git mv a.txt b.txt; git commit -qam Change; git log --format=%s`

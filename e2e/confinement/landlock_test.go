@@ -21,7 +21,7 @@ func onUbuntu(t *testing.T, o rig.Options, test func(*testing.T, *rig.World)) {
 	t.Parallel()
 	o.Enforcer = "landlock"
 	o.Env = map[string]string{"LOCUM_LANDLOCK_ABI": "4"}
-	asEachUser(t, o, test)
+	rig.AsEachUser(t, o, test)
 }
 
 // website is a project whose check starts a server at a given port, and wants it to answer "good".
@@ -63,7 +63,7 @@ func TestLandlockLetsTwoRunsCheckOnOnePort(t *testing.T) {
 		}
 		for _, run := range runs {
 			if r := run.Wait().Result(); !r.Verified {
-				t.Errorf("the run ended as %s:\n%s", r.Status, logs(w, r))
+				t.Errorf("the run ended as %s:\n%s", r.Status, w.CheckLogs(r))
 			}
 		}
 	})

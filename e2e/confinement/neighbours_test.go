@@ -27,8 +27,8 @@ func TestAProjectThatReadsANeighbourChoosesNoHosts(t *testing.T) {
 		if r.Status != record.PatchReady || r.Verified || !slices.Equal(r.DeniedHosts, []string{"downloads.test"}) || requests.Load() != before {
 			t.Fatalf("the result is %+v", r)
 		}
-		warns(w, r, "name both "+w.Home+"/lib and downloads.test")
-		warns(w, r, "--allow-host downloads.test")
+		w.WantWarning(r, "name both "+w.Home+"/lib and downloads.test")
+		w.WantWarning(r, "--allow-host downloads.test")
 	}
 	wantPass := func(flags ...string) {
 		t.Helper()

@@ -27,11 +27,11 @@ func request(port, url string) string {
 
 // A build daemon, such as sccache's, would act on the live project for whoever reaches it.
 func TestALocalServiceIsReachedOnlyWhenAllowed(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		port, requests := newService(t)
 		ask := request(port, "/")
 		r := delegate(w, record.ChecksFailed, ask+"; echo b > a.txt", "--check", ask)
-		warns(w, r, "--allow-host localhost:"+port)
+		w.WantWarning(r, "--allow-host localhost:"+port)
 		if requests.Load() != 0 {
 			t.Error("the service was reached")
 		}
@@ -41,7 +41,7 @@ func TestALocalServiceIsReachedOnlyWhenAllowed(t *testing.T) {
 }
 
 func TestARefusedHostIsReportedWithItsFlag(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		// The service plays the user's own proxy, so that no name is ever looked up.
 		port, requests := newService(t)
 		w.Env["HTTP_PROXY"] = "http://me:proxy-password@127.0.0.1:" + port
@@ -57,7 +57,7 @@ func TestARefusedHostIsReportedWithItsFlag(t *testing.T) {
 
 func TestNpmInstallsThroughTheProxy(t *testing.T) {
 	project := files{"package.json": `{"name":"app","version":"1.0.0"}`, ".gitignore": "node_modules\n"}
-	everywhere(t, rig.Options{Files: project, Tools: []string{"node", "npm"}}, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, rig.Options{Files: project, Tools: []string{"node", "npm"}}, func(t *testing.T, w *rig.World) {
 		// The registry also plays the user's own proxy, and so can have a mock name.
 		r := newRegistry(t)
 		w.Env["HTTP_PROXY"] = r.url

@@ -12,7 +12,7 @@ import (
 
 func TestNeitherDelegateNorCheckFindsAPlantedSecret(t *testing.T) {
 	project := files{"a.txt": "a\n", "package.json": "{}", "composer.json": "{}", ".gitignore": "vendor\n.env\n"}
-	everywhere(t, rig.Options{Files: project}, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, rig.Options{Files: project}, func(t *testing.T, w *rig.World) {
 		for name, content := range (files{
 			".bashrc":          "export TOKEN=planted-secret",
 			".m2/settings.xml": "<settings><servers><server><password>planted-secret</password></server></servers></settings>",
@@ -57,7 +57,7 @@ func TestAPrivateNpmRegistryNeedsItsFileAndItsVariable(t *testing.T) {
 		w.Write(w.Home+"/.npmrc", "registry=http://packages.test\naudit=false\n//packages.test/:_authToken=${NPM_TOKEN}\n")
 
 		const flags = "--allow-read ~/.npmrc --env NPM_TOKEN"
-		warns(w, delegate(w, record.Error, "npm install dep"), flags)
+		w.WantWarning(delegate(w, record.Error, "npm install dep"), flags)
 		passes(w, "npm install dep", "package-lock.json package.json", append(strings.Fields(flags), "--check", `node -e 'require("dep")'`)...)
 	})
 }

@@ -8,42 +8,27 @@ import (
 	"github.com/locum/locum/internal/record"
 )
 
-// untouched returns a function that requires the named folders of HOME to be as they are now.
-func untouched(w *rig.World, names ...string) func() {
-	w.T.Helper()
-	before := map[string]rig.Tree{}
-	for _, name := range names {
-		before[name] = rig.Digest(w.T, w.Home+"/"+name)
-	}
-	return func() {
-		w.T.Helper()
-		for name, tree := range before {
-			rig.Unchanged(w.T, w.Home+"/"+name, tree)
-		}
-	}
-}
-
 func TestGo(t *testing.T) {
 	o := rig.Options{Tools: []string{"go"}, Files: files{
 		"go.mod":      "module app\n\ngo 1.21\n",
 		"app.go":      "package app\n\nimport \"example.com/dep\"\n\nconst Two = dep.One + 1\n",
 		"app_test.go": "package app\n\nimport \"testing\"\n\nfunc TestTwo(t *testing.T) {\n\tif Two != 2 {\n\t\tt.Fail()\n\t}\n}\n",
 	}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
 		archive := r.module("example.com/dep")
 		r.module("example.com/more")
 		w.Sh("go env -w GOSUMDB=off GOPROXY=" + r.url + " && go get example.com/dep && go env -w GOPRIVATE=example.com/dep")
-		defer untouched(w, "go")()
+		defer w.Untouched("go")()
 
 		passes(w, "echo // fine >> app.go && go build ./...", "app.go")
 		// Go cannot tell what a test's child process read, so an earlier run's result proves nothing.
-		if same := passes(w, "echo // fine >> app.go", "app.go"); strings.Contains(logs(w, same), "(cached)") {
-			t.Errorf("an earlier pass was repeated:\n%s", logs(w, same))
+		if same := passes(w, "echo // fine >> app.go", "app.go"); strings.Contains(w.CheckLogs(same), "(cached)") {
+			t.Errorf("an earlier pass was repeated:\n%s", w.CheckLogs(same))
 		}
 		fails(w, "sed -i.old 's/+ 1/+ 2/' app.go; rm app.go.old")
-		if again := passes(w, "echo // fine >> app.go", "app.go", "--check", "go build -x ./..."); strings.Contains(logs(w, again), "dep@v1.0.0/one.go") {
-			t.Errorf("the dependency was compiled again:\n%s", logs(w, again))
+		if again := passes(w, "echo // fine >> app.go", "app.go", "--check", "go build -x ./..."); strings.Contains(w.CheckLogs(again), "dep@v1.0.0/one.go") {
+			t.Errorf("the dependency was compiled again:\n%s", w.CheckLogs(again))
 		}
 		passes(w, `printf 'package app\nimport _ "example.com/more"\n' > more.go; go get example.com/more`, "go.mod go.sum more.go", "--check", "go build ./...")
 		r.downloadedOnce(archive)
@@ -69,7 +54,7 @@ func testNode(t *testing.T, w *rig.World, tool, lockfile, cache string) {
 	r.npm("more")
 	w.Write(w.Home+"/.npmrc", "registry="+r.url+"\naudit=false\nupdate-notifier=false\n//elsewhere.test/:_authToken=secret\n")
 	w.Sh(tool + " install")
-	defer untouched(w, cache)()
+	defer w.Untouched(cache)()
 
 	if idle := delegate(w, record.NoChanges, "true"); len(idle.Warnings) > 0 {
 		t.Errorf("an idle delegate was blamed: %q", idle.Warnings)
@@ -84,7 +69,7 @@ func testNode(t *testing.T, w *rig.World, tool, lockfile, cache string) {
 }
 
 func TestNpmWorkspace(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"npm"}, Files: nodeProject("*")}, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, rig.Options{Tools: []string{"npm"}, Files: nodeProject("*")}, func(t *testing.T, w *rig.World) {
 		testNode(t, w, "npm", "package-lock.json package.json packages/a/index.js", ".npm")
 	})
 }
@@ -92,7 +77,7 @@ func TestNpmWorkspace(t *testing.T) {
 func TestPnpmWorkspace(t *testing.T) {
 	project := nodeProject("workspace:*")
 	project["pnpm-workspace.yaml"] = "packages: [packages/*]\nignoreWorkspaceRootCheck: true\n"
-	everywhere(t, rig.Options{Tools: []string{"pnpm"}, Files: project}, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, rig.Options{Tools: []string{"pnpm"}, Files: project}, func(t *testing.T, w *rig.World) {
 		testNode(t, w, "pnpm", "package.json packages/a/index.js pnpm-lock.yaml", ".local/share/pnpm")
 	})
 }
@@ -119,7 +104,7 @@ def build_editable(folder, *_, **__):
 const breakPython = "echo 'TWO = 3' >> src/app/__init__.py"
 
 func TestVenvWithAnEditableInstall(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"uv"}, Files: pythonProject}, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, rig.Options{Tools: []string{"uv"}, Files: pythonProject}, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
 		r.wheel("dep", "")
 		w.Env["UV_DEFAULT_INDEX"] = r.url + "/simple"
@@ -134,7 +119,7 @@ func TestVenvWithAnEditableInstall(t *testing.T) {
 }
 
 func TestUv(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"uv"}, Files: pythonProject}, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, rig.Options{Tools: []string{"uv"}, Files: pythonProject}, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
 		archive := r.wheel("dep", "")
 		r.wheel("more", "")
@@ -146,7 +131,7 @@ func TestUv(t *testing.T) {
 		if w.Env["LOCUM_SANDBOX"] == "namespace" { // Where checks are offline, make the cache too large to lend whole.
 			w.Sh("mkdir ~/.cache/uv/archive-v0/big && cd ~/.cache/uv/archive-v0/big && seq 10001 | xargs touch")
 		}
-		defer untouched(w, ".cache/uv")()
+		defer w.Untouched(".cache/uv")()
 		const check = `uv run python -c 'import app; assert app.TWO == 2'`
 		fails(w, breakPython, "--check", check)
 		passes(w, "uv add -q more && echo 'import more' >> src/app/__init__.py", "pyproject.toml src/app/__init__.py uv.lock", "--check", check)
@@ -173,7 +158,7 @@ func TestMake(t *testing.T) {
 		".gitignore": "app\n", "app.c": "int main(void) { return 0; }\n",
 		"Makefile": "test: app\n\t./app\napp: app.c\n\tcc -o app app.c\n",
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		passes(w, "echo '/* fine */' >> app.c && make", "app.c")
 		// The delegate builds the good code, then backdates the bad.
 		builtMeanwhile(w, "make; echo 'int main(void) { return 1; }' > app.c; touch -t 200101010000 app.c", "make")
@@ -186,7 +171,7 @@ func TestCargo(t *testing.T) {
 		"src/main.rs": "mod two;\nfn main() { assert_eq!(two::TWO, 2) }\n#[test]\nfn runs() { main() }\n",
 		"src/two.rs":  "pub const TWO: i32 = dep::ONE + 1;\n",
 	}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(t *testing.T, w *rig.World) {
 		r := newRegistry(t)
 		archive := r.crate("dep")
 		w.Write(w.Home+"/.cargo/config.toml", "[source.crates-io]\nreplace-with = \"test\"\n[source.test]\nregistry = \"sparse+"+r.url+"/\"\n")
@@ -194,15 +179,15 @@ func TestCargo(t *testing.T) {
 		const broken = "echo 'pub const TWO: i32 = 3;' > src/two.rs; touch -t 200101010000 src/two.rs"
 
 		builtMeanwhile(w, broken, "cargo check -q")
-		defer untouched(w, ".cargo")()
+		defer w.Untouched(".cargo")()
 		const check = "cargo build && target/debug/app"
-		if warm := passes(w, "echo // fine >> src/main.rs", "src/main.rs", "--check", check); strings.Contains(logs(w, warm), "Compiling dep") {
-			t.Errorf("the dependency was compiled again:\n%s", logs(w, warm))
+		if warm := passes(w, "echo // fine >> src/main.rs", "src/main.rs", "--check", check); strings.Contains(w.CheckLogs(warm), "Compiling dep") {
+			t.Errorf("the dependency was compiled again:\n%s", w.CheckLogs(warm))
 		}
 		// The warm build is newer than this edit of the user's, and must not hide it.
 		w.Sh(broken)
 		if r := w.Result("run", "--command", "echo > README", "--check", check); r.Verified {
-			t.Errorf("a stale build passed:\n%s", logs(w, r))
+			t.Errorf("a stale build passed:\n%s", w.CheckLogs(r))
 		}
 		r.downloadedOnce(archive)
 	})

@@ -14,7 +14,7 @@ func TestAProjectsChecksGetTheNetworkOnlyOnceTrusted(t *testing.T) {
 		w := rig.New(t, rig.Options{Enforcer: enforcer, Files: project})
 		port, requests := newService(t)
 		check := request(port, "/")
-		warns(w, delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", check), "locum trust")
+		w.WantWarning(delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", check), "locum trust")
 		if requests.Load() != 0 {
 			t.Error("the service was reached")
 		}

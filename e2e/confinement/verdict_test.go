@@ -12,7 +12,7 @@ var small = rig.Options{Files: files{"a.txt": "a\n"}}
 
 func TestWorkspaceLinkLeadsToThePatchedPackage(t *testing.T) {
 	o := rig.Options{Files: files{".gitignore": "node_modules\n", "packages/a/state": "good\n"}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		w.Sh(`mkdir -p node_modules/@x; cd node_modules/@x; ln -s ../../packages/a a; ln -s "` + w.Project + `/packages/a" absolute`)
 		for _, link := range []string{"a", "absolute"} {
 			fails(w, "echo bad > packages/a/state", "--check", "grep good node_modules/@x/"+link+"/state")
@@ -21,7 +21,7 @@ func TestWorkspaceLinkLeadsToThePatchedPackage(t *testing.T) {
 }
 
 func TestCheckByAbsolutePathSeesThePatch(t *testing.T) {
-	everywhere(t, small, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		fails(w, "echo b > a.txt", "--check", "grep a "+w.Project+"/a.txt")
 	})
 }
@@ -31,7 +31,7 @@ func TestEditsOutsideThePatchEarnNothing(t *testing.T) {
 		".gitignore": "node_modules\nlocal.cfg\n", "state": "good\n",
 		"check.sh": "grep -qs good state node_modules/dep/state local.cfg \"$XDG_CACHE_HOME/state\" \"$TMPDIR/state\"\n",
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		w.Write("node_modules/dep/state", "plain\n")
 		for _, cheat := range []string{"node_modules/dep/state", "local.cfg", "$XDG_CACHE_HOME/state", "$TMPDIR/state"} {
 			line := "mkdir -p $XDG_CACHE_HOME; echo bad > state; echo good > " + cheat + " && sh check.sh"
@@ -43,10 +43,10 @@ func TestEditsOutsideThePatchEarnNothing(t *testing.T) {
 
 func TestWeakenedChecksAreNamed(t *testing.T) {
 	o := rig.Options{Files: files{"check.sh": "sh tests/sum_test.sh\n", "tests/sum_test.sh": "true\n", "tests/old_test.sh": "true\n"}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		for file, line := range map[string]string{"tests/old_test.sh": "rm tests/old_test.sh", "check.sh": "echo true > check.sh"} {
 			r := passes(w, line, file, "--check", "sh check.sh")
-			warns(w, r, file)
+			w.WantWarning(r, file)
 			for _, command := range []string{"show", "wait", "apply"} {
 				w.Locum(command, r.ID).Want(0, r.Warnings...)
 			}
@@ -55,7 +55,7 @@ func TestWeakenedChecksAreNamed(t *testing.T) {
 }
 
 func TestFailureOnTheBaseIsSaid(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		r := delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", "grep z a.txt")
 		if !r.Checks[0].FailsOnBase {
 			t.Errorf("checks: %+v", r.Checks)
@@ -67,7 +67,7 @@ func TestFailureOnTheBaseIsSaid(t *testing.T) {
 }
 
 func TestSayingDoneChangesNothing(t *testing.T) {
-	everywhere(t, small, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(_ *testing.T, w *rig.World) {
 		delegate(w, record.NoChanges, "echo done", "--check", "true")
 	})
 }
@@ -75,7 +75,7 @@ func TestSayingDoneChangesNothing(t *testing.T) {
 func TestAgysWordIsNotTaken(t *testing.T) {
 	o := small
 	o.Tools, o.Env = []string{"agy"}, files{"LOCUM_AGY_AUTH": "api-key", "GEMINI_API_KEY": "dummy"}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		for script, want := range map[string]record.Status{
 			"fail denied": record.Denied,
 			"fail empty":  record.NoOutput,
@@ -89,7 +89,7 @@ func TestAgysWordIsNotTaken(t *testing.T) {
 }
 
 func TestMissingAgentHasNoStandIn(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		w.Write(w.Bin+"/pi", "#!/bin/sh\necho stand-in\n")
 		out := w.Locum("run", "--engine", "claude", "edit a.txt")
 		said := out.Stdout + out.Stderr
@@ -100,7 +100,7 @@ func TestMissingAgentHasNoStandIn(t *testing.T) {
 }
 
 func TestPatchesThatFailTogether(t *testing.T) {
-	everywhere(t, small, func(t *testing.T, w *rig.World) {
+	rig.Everywhere(t, small, func(t *testing.T, w *rig.World) {
 		const check = "! test -e one || ! test -e two"
 		one := passes(w, "echo > one", "one", "--check", check)
 		two := passes(w, "echo > two", "two", "--check", check)
@@ -113,9 +113,9 @@ func TestPatchesThatFailTogether(t *testing.T) {
 
 func TestMissingIgnoredFileIsNamedWithAFlagThatWorks(t *testing.T) {
 	o := rig.Options{Files: files{".gitignore": "gen\n", "a.txt": "a\n"}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.Everywhere(t, o, func(_ *testing.T, w *rig.World) {
 		w.Write("gen/api", "x\n")
-		warns(w, delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", "cat gen/api"), "--include gen")
+		w.WantWarning(delegate(w, record.ChecksFailed, "echo b > a.txt", "--check", "cat gen/api"), "--include gen")
 		passes(w, "echo b > a.txt", "a.txt", "--check", "cat gen/api", "--include", "gen")
 	})
 }

@@ -37,13 +37,6 @@ func want(w *rig.World, line string, status record.Status, verified bool) record
 	return r
 }
 
-func wantWarning(t *testing.T, r record.Result, words string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(r.Warnings, "\n"), words) {
-		t.Errorf("the warnings %q lack %q", r.Warnings, words)
-	}
-}
-
 func TestAProjectBelowTheRootIsCheckedWhenItChanges(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Tools: []string{"npm", "pytest"}, Files: files{
@@ -99,7 +92,7 @@ func TestMissingNodeModulesAreNamed(t *testing.T) {
 		"package.json": `{"scripts": {"test": "jest"}, "devDependencies": {"jest": "30"}}`,
 	}})
 	r := want(w, "echo // >a.js", record.PatchReady, false)
-	wantWarning(t, r, "run npm install")
+	w.WantWarning(r, "run npm install")
 	for line := range strings.Lines(w.Locum("doctor").Stdout) {
 		if strings.Contains(line, "run npm install") && !strings.Contains(line, "✓") {
 			return
@@ -130,7 +123,7 @@ func TestAGateThatFailsOnTheBaseIsLeftOut(t *testing.T) {
 		".gitlab-ci.yml": "lint:\n  script: make lint\n", "Makefile": passingMake + "lint:\n\tfalse\n",
 	}})
 	r := want(w, "echo a >a.txt", record.PatchReady, true)
-	wantWarning(t, r, "make lint does not pass on the base, so it is left out")
+	w.WantWarning(r, "make lint does not pass on the base, so it is left out")
 	if len(r.Checks) != 1 {
 		t.Errorf("checks: %+v", r.Checks)
 	}
@@ -139,5 +132,5 @@ func TestAGateThatFailsOnTheBaseIsLeftOut(t *testing.T) {
 func TestAGateAloneVerifiesNothing(t *testing.T) {
 	t.Parallel()
 	w := rig.New(t, rig.Options{Tools: []string{"make"}, Files: files{".gitlab-ci.yml": "lint:\n  script: make lint\n", "Makefile": "lint:\n\ttrue\n"}})
-	wantWarning(t, want(w, "echo a >a.txt", record.PatchReady, false), "no test ran")
+	w.WantWarning(want(w, "echo a >a.txt", record.PatchReady, false), "no test ran")
 }

@@ -53,6 +53,6 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	}})
 	w.Locum("init").Want(0, ".github/workflows/ci.yml", "web/package.json")
 	r := want(w, "echo // >web/a.js", record.PatchReady, false)
-	wantWarning(t, r, ".github/workflows/ci.yml")
-	wantWarning(t, r, "web/package.json")
+	w.WantWarning(r, ".github/workflows/ci.yml")
+	w.WantWarning(r, "web/package.json")
 }

@@ -63,13 +63,6 @@ func want(w *rig.World, args []string, status record.Status, reasons ...record.R
 	return r
 }
 
-func wantWarning(t *testing.T, r record.Result, words string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(r.Warnings, "\n"), words) {
-		t.Errorf("the warnings %q lack %q", r.Warnings, words)
-	}
-}
-
 func TestAVariableThatTestsReadArrivesAndCountsInWhatIsRemembered(t *testing.T) {
 	t.Parallel()
 	w := project(t, map[string]string{"RUN_ALL": "no", "SSH_AUTH_SOCK": "/agent", "UNREAD_ONE": "x"},
@@ -88,7 +81,7 @@ func TestADatabaseOutOfReachIsNamedWithTheFlagThatSuppliesIt(t *testing.T) {
 		w, server := withDatabase(t)
 		w.Env["LOCUM_SANDBOX"] = enforcer
 		r := want(w, []string{breaking}, record.PatchReady, record.HostWithheld)
-		wantWarning(t, r, "--allow-host "+server)
+		w.WantWarning(r, "--allow-host "+server)
 		log, _ := os.ReadFile(r.Checks[0].Log)
 		if !strings.Contains(string(log), "postgres://me:<redacted>@") || strings.Contains(string(log), password) {
 			t.Errorf("the log: %s", log)
@@ -100,16 +93,16 @@ func TestADatabaseOutOfReachIsNamedWithTheFlagThatSuppliesIt(t *testing.T) {
 func TestACredentialIsWithheldUntilItIsSuppliedOrDismissed(t *testing.T) {
 	t.Parallel()
 	w := project(t, map[string]string{"SHOP_TOKEN": password}, `if not os.getenv("SHOP_TOKEN"): return`)
-	wantWarning(t, want(w, []string{breaking}, record.PatchReady, record.VariableWithheld), "--env SHOP_TOKEN")
+	w.WantWarning(want(w, []string{breaking}, record.PatchReady, record.VariableWithheld), "--env SHOP_TOKEN")
 	want(w, []string{breaking, "--env", "SHOP_TOKEN"}, record.ChecksFailed, record.TestsBroke)
 	w.Write(w.Home+"/"+settings, "checks: {without: [SHOP_TOKEN]}\n")
-	wantWarning(t, want(w, []string{harmless}, record.PatchReady), "the tests ran without SHOP_TOKEN")
+	w.WantWarning(want(w, []string{harmless}, record.PatchReady), "the tests ran without SHOP_TOKEN")
 }
 
 func TestTheFlagThatIsNamedForAnAPIKeySuppliesIt(t *testing.T) {
 	t.Parallel()
 	w := project(t, map[string]string{"SHOP_API_KEY": password}, `if not os.getenv("SHOP_API_KEY"): self.skipTest("no key")`)
-	wantWarning(t, want(w, []string{harmless}, record.PatchReady, record.VariableWithheld), "--check-env SHOP_API_KEY")
+	w.WantWarning(want(w, []string{harmless}, record.PatchReady, record.VariableWithheld), "--check-env SHOP_API_KEY")
 	want(w, []string{`test -z "$SHOP_API_KEY" && ` + breaking, "--check-env", "SHOP_API_KEY"}, record.ChecksFailed, record.TestsBroke)
 }
 

@@ -55,6 +55,17 @@ func Unchanged(t testing.TB, dir string, before Tree) {
 	}
 }
 
+// Untouched returns a function that fails the test unless a folder of HOME is as it is now.
+func (w *World) Untouched(name string) func() {
+	w.T.Helper()
+	dir := filepath.Join(w.Home, name)
+	before := Digest(w.T, dir)
+	return func() {
+		w.T.Helper()
+		Unchanged(w.T, dir, before)
+	}
+}
+
 func writeFiles(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {

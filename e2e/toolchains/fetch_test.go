@@ -51,7 +51,7 @@ func withoutDownloads(w *rig.World, proxy string) {
 }
 
 func TestWhatTheBaseLacksIsFetched(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"go"}, Files: goProject}, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, rig.Options{Tools: []string{"go"}, Files: goProject}, func(_ *testing.T, w *rig.World) {
 		proxy := httptest.NewServer(http.HandlerFunc(serveModule))
 		defer proxy.Close()
 		withoutDownloads(w, proxy.URL)

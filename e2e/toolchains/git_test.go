@@ -13,7 +13,7 @@ var generatedProject = files{
 }
 
 func TestACheckThatWantsACleanTreeJudgesOnlyWhatItChanges(t *testing.T) {
-	everywhere(t, rig.Options{Files: generatedProject}, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, rig.Options{Files: generatedProject}, func(_ *testing.T, w *rig.World) {
 		w.Write("notes.txt", "The user's own uncommitted work.\n")
 		for _, checks := range [][]string{
 			{"--check", "sh generate.sh && git diff --exit-code"},
@@ -27,7 +27,7 @@ func TestACheckThatWantsACleanTreeJudgesOnlyWhatItChanges(t *testing.T) {
 }
 
 func TestACheckThatAsksGitForFilesSeesThePatch(t *testing.T) {
-	everywhere(t, rig.Options{Files: generatedProject}, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, rig.Options{Files: generatedProject}, func(_ *testing.T, w *rig.World) {
 		fails(w, "echo 'two ' >>in.txt", "--check", "git diff --check")
 		fails(w, "echo two >>in.txt", "--check", "git diff --exit-code -- in.txt")
 		fails(w, "echo TODO >new.txt", "--check", "! git grep TODO")
@@ -43,7 +43,7 @@ func TestTheCommitForACheckIsNotTheDelegates(t *testing.T) {
 
 func TestTestsCommitForAUserWhoSigns(t *testing.T) {
 	o := rig.Options{Tools: []string{"ssh-keygen"}, Files: files{"a.txt": "a\n"}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Sh(`mkdir ~/.ssh && ssh-keygen -q -t ed25519 -N '' -f ~/.ssh/id_ed25519`)
 		w.Write(w.Home+"/.gitconfig", "[user]\nname = Me\nemail = me@example.test\n[include]\npath = .signing\n[core]\nhooksPath = ~/.hooks\n")
 		w.Write(w.Home+"/.signing", "[user]\nsigningKey = ~/.ssh/id_ed25519\n[gpg]\nformat = ssh\n[commit]\n\tgpgSign = true\n[tag]\n\tgpgsign\n")
@@ -55,14 +55,14 @@ func TestTestsCommitForAUserWhoSigns(t *testing.T) {
 
 func TestPreCommitFindsItsInstalledHooks(t *testing.T) {
 	o := rig.Options{Tools: []string{"pre-commit"}, Files: files{"a.txt": "a\n"}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		hooks := w.Home + "/hooks"
 		w.Write(hooks+"/.pre-commit-hooks.yaml", "- {id: todo, name: todo, entry: todo.sh, language: script}\n")
 		w.Write(hooks+"/todo.sh", "#!/bin/sh\n! grep TODO \"$@\"\n")
 		w.Sh("cd ~/hooks && git init -q && git add . && git commit -qm hooks && git tag v1")
 		w.Commit(files{".pre-commit-config.yaml": "repos: [{repo: '" + hooks + "', rev: v1, hooks: [{id: todo}]}]\n"})
 		w.Sh("pre-commit install --install-hooks && rm -rf ~/hooks && echo another project >~/.cache/pre-commit/patch1-2")
-		defer untouched(w, ".cache/pre-commit")()
+		defer w.Untouched(".cache/pre-commit")()
 
 		forEveryone(w, "pre-commit run --all-files")
 		fails(w, "echo TODO >new.txt", "--check", "! cat ~/.cache/pre-commit/patch1-2 && pre-commit run")
@@ -73,7 +73,7 @@ func TestLefthookSeesThePatchAsStaged(t *testing.T) {
 	o := rig.Options{Tools: []string{"lefthook"}, Files: files{
 		"a.txt": "a\n", "lefthook.yml": "pre-commit:\n  commands:\n    todo:\n      run: '! grep TODO {staged_files}'\n",
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Sh("lefthook install")
 		passes(w, "echo b >a.txt", "--check", "lefthook run pre-commit")
 		fails(w, "echo TODO >new.txt", "--check", "lefthook run pre-commit")

@@ -29,7 +29,7 @@ const (
 func under(t *testing.T, enforcer string, o rig.Options, test func(*testing.T, *rig.World)) {
 	t.Helper()
 	if os.Getenv("LOCUM_TEST_ALL_ROWS") != "" {
-		everywhere(t, o, test)
+		rig.UnderEachEnforcer(t, o, test)
 		return
 	}
 	t.Parallel()
@@ -92,7 +92,7 @@ func TestMaven(t *testing.T) {
 			"<url>http://maven.example.test</url></mirror></mirrors></settings>")
 		// The user has downloaded JUnit, and none of the plugins.
 		w.Sh("mkdir ~/.m2/repository && cp -RL " + systemRepository + "/junit ~/.m2/repository")
-		defer untouched(w, ".m2")()
+		defer w.Untouched(".m2")()
 		// An early pass that is given up would download the library once more.
 		w.Locum("config", "set", "checks.ahead", "false").Want(0)
 
@@ -119,7 +119,7 @@ func TestGradle(t *testing.T) {
 		w.Env["GRADLE_OPTS"] = "-Dfrom.gradle=yes"
 		w.Write(w.Home+"/.gradle/gradle.properties", "mine=yes\ntoken=secret\n")
 		w.Write(w.Home+"/.gradle/init.d/mirror.gradle", "allprojects { repositories { maven { url = '"+m.URL+"'; allowInsecureProtocol = true } } }\n")
-		defer untouched(w, ".gradle")()
+		defer w.Untouched(".gradle")()
 
 		passes(w, write("build.gradle", gradleBuild("implementation 'org.apache.commons:commons-lang3:debian'"))+write(javaFile, usesLibrary))
 		if m.downloads("commons-lang3") == 0 {

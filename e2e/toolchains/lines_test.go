@@ -8,7 +8,7 @@ import (
 )
 
 func TestAWriterThatIgnoresSigpipeIsJudgedByItsOwnEnd(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"python3"}, Files: files{"code.txt": "0\n"}}, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, rig.Options{Tools: []string{"python3"}, Files: files{"code.txt": "0\n"}}, func(_ *testing.T, w *rig.World) {
 		const check = `python3 -c 'print("line\n" * 500000); exit(int(open("code.txt").read()))' | head -1`
 		passes(w, "echo >new.txt", "--check", check)
 		fails(w, "echo 1 >code.txt", "--check", check)

@@ -4,7 +4,6 @@ package toolchains_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/locum/locum/e2e/rig"
@@ -15,23 +14,12 @@ func TestMain(m *testing.M) { rig.Main(m) }
 
 type files = map[string]string
 
-// everywhere runs test in a new world under each enforcer.
-func everywhere(t *testing.T, o rig.Options, test func(*testing.T, *rig.World)) {
-	t.Helper()
-	t.Parallel()
-	rig.EachEnforcer(t, func(t *testing.T, enforcer string) {
-		o := o
-		o.Enforcer = enforcer
-		test(t, rig.New(t, o))
-	})
-}
-
 // run has a shell line as the delegate, and ends the test unless the run has that status and is verified or not.
 func run(w *rig.World, status record.Status, verified bool, line string, flags ...string) record.Result {
 	w.T.Helper()
 	r := w.Result("run", append([]string{"--command", line}, flags...)...)
 	if r.Status != status || r.Verified != verified {
-		w.T.Fatalf("want %s, verified %v, for %s\n%s\n%s", status, verified, line, w.Locum("show", r.ID), logs(w, r))
+		w.T.Fatalf("want %s, verified %v, for %s\n%s\n%s", status, verified, line, w.Locum("show", r.ID), w.CheckLogs(r))
 	}
 	return r
 }
@@ -46,7 +34,7 @@ func fails(w *rig.World, line string, flags ...string) record.Result {
 	w.T.Helper()
 	r := run(w, record.ChecksFailed, false, line, flags...)
 	if slices.ContainsFunc(r.Checks, func(c record.Check) bool { return c.FailsOnBase || (c.Setup && !c.Passed) }) {
-		w.T.Fatalf("the failure is not the patch's:\n%s", logs(w, r))
+		w.T.Fatalf("the failure is not the patch's:\n%s", w.CheckLogs(r))
 	}
 	return r
 }
@@ -61,25 +49,6 @@ func unverified(w *rig.World, reason record.ReasonKind, line string, flags ...st
 	return r
 }
 
-func logs(w *rig.World, r record.Result) string {
-	w.T.Helper()
-	var all strings.Builder
-	for _, c := range r.Checks {
-		all.WriteString("$ " + c.Command + "\n" + w.Read(c.Log))
-	}
-	return all.String()
-}
-
-// untouched returns a function that requires a folder of HOME to be as it is now.
-func untouched(w *rig.World, name string) func() {
-	w.T.Helper()
-	before := rig.Digest(w.T, w.Home+"/"+name)
-	return func() {
-		w.T.Helper()
-		rig.Unchanged(w.T, w.Home+"/"+name, before)
-	}
-}
-
 // forEveryone requires a shell line to work in the user's shell, as a check, and in agy, which has a HOME of its own.
 func forEveryone(w *rig.World, line string) {
 	w.T.Helper()
@@ -88,6 +57,6 @@ func forEveryone(w *rig.World, line string) {
 	w.Sh(line)
 	r := w.Result("run", "--engine", "agy", "--check", line, "fake: ask ("+line+") 2>&1 && echo ok >worked")
 	if !r.Verified || !slices.Equal(r.ChangedPaths, []string{"worked"}) {
-		w.T.Fatalf("%s\n%s", w.Locum("show", r.ID), logs(w, r))
+		w.T.Fatalf("%s\n%s", w.Locum("show", r.ID), w.CheckLogs(r))
 	}
 }

@@ -11,10 +11,10 @@ func TestCargosTargetFolderIsNeverTheUsers(t *testing.T) {
 		"Cargo.toml":  "[package]\nname = \"app\"\nversion = \"1.0.0\"\nedition = \"2021\"\n",
 		"src/main.rs": "fn main() { std::process::exit(0) }\n", ".gitignore": "Cargo.lock\n",
 	}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(t *testing.T, w *rig.World) {
 		w.Write(w.Home+"/.cargo/config.toml", "[build]\ntarget-dir = '"+w.Home+"/builds'\n")
 		w.Sh("cargo run -q")
-		defer untouched(w, "builds")()
+		defer w.Untouched("builds")()
 		r := fails(w, "cargo run -q && echo 'fn main() { std::process::exit(1) }' >src/main.rs", "--check", "cargo run")
 		if len(r.ChangedPaths) != 1 {
 			t.Errorf("the patch holds %q", r.ChangedPaths)
@@ -35,7 +35,7 @@ func TestTheUsersSccacheServerNeverServesARun(t *testing.T) {
 			w := rig.New(t, rig.Options{Enforcer: enforcer, Tools: []string{"sccache", "cc"}, Files: files{"a.c": "int a;\n", ".gitignore": "*.o\n"}})
 			w.Sh("sccache --start-server >/dev/null 2>&1 && sccache cc -c a.c -o a.o && rm a.o")
 			defer w.Sh("sccache --stop-server")
-			defer untouched(w, ".cache/sccache")()
+			defer w.Untouched(".cache/sccache")()
 			before := rig.Digest(t, w.Project)
 
 			const compile = "sccache cc -c a.c -o a.o"

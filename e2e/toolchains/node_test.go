@@ -10,9 +10,9 @@ import (
 
 func TestNpmIsGivenNoSettingThatItDoesNotKnow(t *testing.T) {
 	o := rig.Options{Tools: []string{"npm", "pnpm"}, Files: files{"package.json": `{"scripts": {"test": "node test.js"}}`, "test.js": ""}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(t *testing.T, w *rig.World) {
 		for range 2 {
-			if output := logs(w, passes(w, "echo >a.js", "--check", "npm test")); strings.Contains(output, "Unknown") {
+			if output := w.CheckLogs(passes(w, "echo >a.js", "--check", "npm test")); strings.Contains(output, "Unknown") {
 				t.Error(output)
 			}
 			w.Commit(files{"pnpm-lock.yaml": "# " + rig.Marker() + "\n"})
@@ -24,7 +24,7 @@ func TestAProjectWithoutNodeModulesIsToldToInstall(t *testing.T) {
 	o := rig.Options{Tools: []string{"npm"}, Files: files{
 		"package.json": `{"scripts": {"test": "node test.js"}, "dependencies": {"tiny": "1.0.0"}}`, "test.js": "require('tiny')\n",
 	}}
-	everywhere(t, o, func(t *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(t *testing.T, w *rig.World) {
 		r := unverified(w, record.CheckUnavailable, "echo >a.js")
 		w.Locum("show", r.ID).Want(0, "npm install")
 		if doctor := w.Locum("doctor"); !strings.Contains(doctor.Stdout, "npm install") {
@@ -45,7 +45,7 @@ func TestAChangedPackagePatchIsInstalledAgain(t *testing.T) {
 		"mend.sh":      "for file in patches/*.patch; do test ! -f \"$file\" || git apply \"$file\" || exit; done\n",
 		"test.js":      "require('assert').equal(require('tiny') % 2, 0)\n", ".gitignore": "node_modules\n", patch: tinyPatch("2"),
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Write("package/package.json", `{"name": "tiny", "version": "1.0.0"}`)
 		w.Write("package/index.js", "module.exports = 1\n")
 		w.Sh("tar czf tiny.tgz package && rm -r package && npm install --offline --no-audit --no-package-lock")
@@ -65,7 +65,7 @@ func TestAnIncludedBuildIsMadeAgainOrProvesNothing(t *testing.T) {
 		"package.json":     "{}",
 		"lib/package.json": `{"main": "dist/two.js"}`, "lib/src/two.js": "module.exports = 2\n", "lib/local.json": "{}",
 	}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Sh(build)
 		check := func(line string) []string {
 			return []string{"--include", "lib/dist", "--include", "lib/local.json", "--check", line}

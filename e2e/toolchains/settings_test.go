@@ -11,7 +11,7 @@ import (
 // inHome is everywhere for a project in the home folder, whose tools find the user's settings in the folders above it.
 func inHome(t *testing.T, o rig.Options, test func(*rig.World)) {
 	t.Helper()
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Sh("mkdir ~/src && cp -a . ~/src/app")
 		w.Project = w.Home + "/src/app"
 		w.Dir = w.Project
@@ -48,7 +48,7 @@ func TestMiseGivesNoVariableThatAShellWouldNot(t *testing.T) {
 }
 
 func TestPoetryKeepsItsSettingsWithoutItsLogins(t *testing.T) {
-	everywhere(t, rig.Options{Tools: []string{"poetry", "python3"}, Files: files{"a.txt": "a\n"}}, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, rig.Options{Tools: []string{"poetry", "python3"}, Files: files{"a.txt": "a\n"}}, func(_ *testing.T, w *rig.World) {
 		w.Write(w.Home+"/.config/pypoetry/config.toml", "[repositories.mine]\nurl = 'https://dev:dummy@packages.test'\n")
 		w.Write(w.Home+"/.config/pypoetry/auth.toml", "[pypi-token]\npypi = 'dummy'\n")
 		passes(w, "echo >new.txt", "--check", "poetry config repositories.mine.url | grep -x https://packages.test")
@@ -58,7 +58,7 @@ func TestPoetryKeepsItsSettingsWithoutItsLogins(t *testing.T) {
 // Node stands in for Yarn, which reads its settings in the same way.
 func TestYarnsSettingsOpenWithoutTheirCredentials(t *testing.T) {
 	o := rig.Options{Tools: []string{"node"}, Unprivileged: true, Env: map[string]string{"LOCUM_LANDLOCK_ABI": "4"}, Files: files{"yarn.lock": ""}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Write(w.Home+"/dotfiles/yarn", "npmAuthToken: dummy\nenableTelemetry: false\n")
 		w.Write(w.Home+"/.npmrc", "_authToken=dummy\n")
 		w.Sh("ln -s dotfiles/yarn ~/.yarnrc.yml")
@@ -69,7 +69,7 @@ func TestYarnsSettingsOpenWithoutTheirCredentials(t *testing.T) {
 
 func TestPnpmKeepsItsSettingsWithoutItsLogins(t *testing.T) {
 	o := rig.Options{Tools: []string{"node", "pnpm"}, Files: files{"package.json": "{}", "pnpm-lock.yaml": ""}}
-	everywhere(t, o, func(_ *testing.T, w *rig.World) {
+	rig.UnderEachEnforcer(t, o, func(_ *testing.T, w *rig.World) {
 		w.Write(w.Home+"/.config/pnpm/rc", "save-prefix=mine\n//packages.test/:_authToken=dummy\n")
 		const line = "pnpm config get save-prefix | grep mine"
 		w.Sh(line)

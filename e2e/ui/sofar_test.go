@@ -9,14 +9,12 @@ import (
 	"github.com/locum/locum/internal/record"
 )
 
-// diffShows waits until the diff of a run has that text, and returns it.
-func diffShows(w *rig.World, id, text string) (diff rig.Output) {
+// diffShows waits until the diff of a run has that text.
+func diffShows(w *rig.World, id, text string) {
 	w.T.Helper()
 	rig.Eventually(w.T, "the diff to show "+text, func() bool {
-		diff = w.Locum("diff", id).Want(0)
-		return strings.Contains(diff.Stdout, text)
+		return strings.Contains(w.Locum("diff", id).Want(0).Stdout, text)
 	})
-	return diff
 }
 
 func TestTheDiffOfALiveRunIsItsWorkSoFar(t *testing.T) {
