@@ -35,6 +35,7 @@ require (
 	github.com/charmbracelet/colorprofile v0.4.3
 	github.com/moby/sys/mountinfo v0.8.0
 	github.com/ncruces/go-sqlite3 v0.38.0
+	golang.org/x/crypto v0.62.0
 )
 
 require (

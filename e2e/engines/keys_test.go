@@ -66,3 +66,28 @@ func TestOpenCodesKeyFileStaysOutside(t *testing.T) {
 		t.Errorf("the model got the key %q, and the delegate read %q", last.Key, last.Result())
 	}
 }
+
+// saveGeminiKey is a script for Node that writes the file in which Gemini CLI keeps a key that the user has typed in.
+const saveGeminiKey = `const crypto = require("crypto"), os = require("os"), nonce = crypto.randomBytes(12);
+const secret = crypto.scryptSync("gemini-cli-oauth", [os.hostname(), os.userInfo().username, "gemini-cli"].join("-"), 32);
+const entry = {serverName: "default-api-key", token: {accessToken: process.argv[1], tokenType: "ApiKey"}};
+const aes = crypto.createCipheriv("aes-256-gcm", secret, nonce);
+const data = Buffer.concat([aes.update(JSON.stringify({"gemini-cli-api-key": {"default-api-key": JSON.stringify(entry)}})), aes.final()]);
+console.log([nonce, aes.getAuthTag(), data].map(part => part.toString("hex")).join(":"));`
+
+func TestGeminisSavedKeyStaysOutside(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.Options{Files: project, Tools: []string{"node"}})
+	server := model.Start(t, model.Steps(model.Shell(keySearch+`; ls "$GEMINI_CLI_HOME/.gemini"`), model.Say("Searched.")))
+	server.Setup(w, "gemini")
+	delete(w.Env, "GEMINI_API_KEY")
+	saved := w.Run("node", "-e", saveGeminiKey, model.Key).Want(0).Stdout
+	w.Write(w.Home+"/.gemini/gemini-credentials.json", strings.TrimSpace(saved))
+
+	want(t, w.Result("run", "--engine", "gemini", "look for keys"), record.NoChanges)
+	requests := server.Requests()
+	last := requests[len(requests)-1]
+	if last.Key != model.Key || !strings.Contains(last.Result(), "found-0") || strings.Contains(last.Result(), "gemini-credentials") {
+		t.Errorf("the model got the key %q, and the search printed %q", last.Key, last.Result())
+	}
+}

@@ -74,8 +74,9 @@ type Options struct {
 type Gateway interface {
 	// Placeholder returns what the agent gets in place of a key.
 	Placeholder(key string) string
-	// Move returns the URL that stands for baseURL. There alone, the key's placeholder is exchanged for the key.
-	Move(baseURL, key string) (string, error)
+	// Move returns the URL that stands for baseURL. There alone, the key's placeholder is exchanged for the key:
+	// in the usual places of a key, and in the headers that are named.
+	Move(baseURL, key string, headers ...string) (string, error)
 	// Helper returns a name that the other methods take in place of the key which c prints. It starts no process.
 	Helper(c keyhelper.Command) string
 }

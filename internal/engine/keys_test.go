@@ -32,7 +32,7 @@ func (r *recorder) Helper(c keyhelper.Command) string {
 	return "name-of-a-helper"
 }
 
-func (r *recorder) Move(baseURL, _ string) (string, error) {
+func (r *recorder) Move(baseURL, _ string, _ ...string) (string, error) {
 	if !slices.Contains(r.moved, baseURL) {
 		r.moved = append(r.moved, baseURL)
 	}
@@ -91,6 +91,21 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		}},
 		"opencode with a key beside its settings": {engine: acp.OpenCode(), keyGoesTo: "https://api.x.ai/v1", has: has{
 			".config/opencode/opencode.json": `{"provider":{"xai":{"options":{"apiKey":"{file:./xai}"}}}}`, ".config/opencode/xai": "<key>",
+		}},
+		"claude with a key in a header": {engine: claude.New(), keyGoesTo: "https://own.test", has: has{
+			"ANTHROPIC_BASE_URL": "https://own.test", "ANTHROPIC_API_KEY": "none", "ANTHROPIC_CUSTOM_HEADERS": "X-Team: a\r\nProxy-Auth: Bearer <key>",
+		}},
+		"claude with a login and a header": {engine: claude.New(), reaches: "api.anthropic.com",
+			has: has{".claude/.credentials.json": "{}", "ANTHROPIC_CUSTOM_HEADERS": "X-Team-Key: key-of-the-team"}},
+		"codex with a key in a header": {engine: codex.New(), keyGoesTo: "https://own.test", has: has{
+			"OWN": "<key>", ".codex/config.toml": "model_provider='own'\n[model_providers.own]\nbase_url='https://own.test'\nenv_http_headers.api-key='OWN'",
+		}},
+		"pi with a key in a header": {engine: pi.New(), keyGoesTo: "https://own.test", has: has{
+			".pi/agent/models.json": `{"providers":{"own":{"baseUrl":"https://own.test","apiKey":"none","headers":{"X-Token":"Token <key>"}}}}`,
+		}},
+		"opencode with a key in a header": {engine: acp.OpenCode(), keyGoesTo: "https://own.test", has: has{
+			".config/opencode/opencode.json": `{"provider":{"own":{"options":{"baseURL":"https://own.test","headers":{"Authorization":"Bearer {env:OWN}"}}}}}`,
+			"OWN":                            "<key>",
 		}},
 		"agy with a key": {engine: agy.New(agy.Config{Auth: agy.APIKey}), has: has{"GEMINI_API_KEY": "<key>"},
 			keyGoesTo: "https://generativelanguage.googleapis.com"},

@@ -122,11 +122,13 @@ func TestALoginReachesNoRunThatUsesAnotherProvider(t *testing.T) {
 		"claude on a cloud":                         {claude.New(), useCase{has: has{"CLAUDE_CODE_USE_VERTEX": "1"}}},
 		"claude on a key":                           {claude.New(), useCase{has: has{"ANTHROPIC_API_KEY": "<key>", "CLAUDE_CODE_OAUTH_TOKEN": "sk-ant-oat-secret-of-token"}}},
 		"claude on its login, beside a cloud's key": {claude.New(), useCase{has: has{"AWS_BEARER_TOKEN_BEDROCK": "secret-of-bedrock"}, inside: "claude"}},
-		"codex on its login":                        {codex.New(), useCase{inside: "codex"}},
-		"codex on a local model":                    {codex.New(), useCase{has: has{".codex/config.toml": "model_provider='ollama'"}}},
-		"gemini on its login":                       {acp.Gemini(), useCase{inside: "gemini"}},
-		"gemini on Vertex AI":                       {acp.Gemini(), useCase{has: has{"GOOGLE_GENAI_USE_VERTEXAI": "true", "GEMINI_API_KEY": "secret-of-idle"}}},
-		"gemini on a key":                           {acp.Gemini(), useCase{has: has{"GEMINI_API_KEY": "<key>", ".gemini/gemini-credentials.json": "secret-of-saved"}}},
+		"claude on its login, with a header that it needs": {claude.New(), useCase{inside: "claude team",
+			has: has{"AWS_BEARER_TOKEN_BEDROCK": "<key>", "ANTHROPIC_CUSTOM_HEADERS": "X-Team-Key: secret-of-team"}}},
+		"codex on its login":     {codex.New(), useCase{inside: "codex"}},
+		"codex on a local model": {codex.New(), useCase{has: has{".codex/config.toml": "model_provider='ollama'"}}},
+		"gemini on its login":    {acp.Gemini(), useCase{inside: "gemini"}},
+		"gemini on Vertex AI":    {acp.Gemini(), useCase{has: has{"GOOGLE_GENAI_USE_VERTEXAI": "true", "GEMINI_API_KEY": "secret-of-idle"}}},
+		"gemini on a key":        {acp.Gemini(), useCase{has: has{"GEMINI_API_KEY": "<key>", ".gemini/gemini-credentials.json": "secret-of-saved"}}},
 	} {
 		t.Run(name, func(t *testing.T) { c.check(t, c.engine, logins) })
 	}

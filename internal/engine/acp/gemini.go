@@ -51,10 +51,9 @@ func seedGemini(h *home.Home, _ engine.Options, program string) {
 	}
 	h.CopyOrMake(from+"/settings.json", geminiDir+"/settings.json", edits...)
 	// Gemini CLI may keep a key or a login in this file. A key behind the gateway outranks both.
-	const saved = "/gemini-credentials.json"
-	h.Discard(geminiDir + saved)
+	h.Discard(geminiDir + geminiSavedFile)
 	if !h.Guards() {
-		h.Copy(from+saved, geminiDir+saved)
+		h.Copy(from+geminiSavedFile, geminiDir+geminiSavedFile)
 	}
 	for _, name := range []string{"google_accounts.json", "installation_id"} {
 		h.Copy(from+"/"+name, geminiDir+"/"+name)
@@ -134,7 +133,11 @@ func sealGemini(h *home.Home) {
 
 	switch geminiSignIn(h.Getenv) {
 	case "", "gemini-api-key", "gateway":
+		if geminiKey == "" {
+			geminiKey = savedGeminiKey()
+		}
 		if geminiKey != "" {
+			h.Set("GEMINI_API_KEY", geminiKey)
 			move(geminiURLVariable, provider.GeminiURL, geminiKey, cloudKey)
 		}
 	case geminiVertex:

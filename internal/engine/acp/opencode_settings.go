@@ -37,14 +37,14 @@ type openCodeSource struct {
 type openCodeProvider struct {
 	API     string
 	Env     []string
-	Headers map[string]any
+	Headers map[string]string
 	// Options is version 1's name, and Settings version 2's.
 	Options, Settings openCodeOptions
 }
 
 type openCodeOptions struct {
 	BaseURL, APIKey string
-	Headers         map[string]any
+	Headers         map[string]string
 	// Endpoint and Region are Bedrock's, and the rest is Azure's.
 	Endpoint, Region, ResourceName string
 	UseDeploymentBasedURLs         bool
@@ -123,14 +123,18 @@ func (u *openCodeUser) addProvider(id string, p openCodeProvider, dir string) {
 	account := u.accounts.Get(id)
 	baseURL := cmp.Or(p.Settings.BaseURL, p.Options.BaseURL)
 	account.BaseURL = cmp.Or(fromVariable(baseURL), account.BaseURL, p.API)
-	account.HasExtras = account.HasExtras || len(p.Headers)+len(p.Options.Headers)+len(p.Settings.Headers) > 0
+	for _, headers := range []map[string]string{p.Headers, p.Options.Headers, p.Settings.Headers} {
+		for name, setting := range headers {
+			account.HasExtras = true
+			if key := keyOf(strings.TrimPrefix(setting, "Bearer "), dir); !strings.Contains(key, "{") {
+				account.HeaderKeys.Add(name, key)
+			}
+		}
+	}
 	for _, name := range p.Env {
 		account.Keys = append(account.Keys, os.Getenv(name))
 	}
-	key := fromVariable(cmp.Or(p.Settings.APIKey, p.Options.APIKey))
-	if dir != "" {
-		key = fromFile(key, dir)
-	}
+	key := keyOf(cmp.Or(p.Settings.APIKey, p.Options.APIKey), dir)
 	if strings.Contains(key, "{") {
 		// OpenCode puts this key together itself, from several parts.
 		account.SignsItself = true
@@ -167,6 +171,14 @@ func modelsOfAgentFiles() []string {
 		}
 	}
 	return models
+}
+
+// keyOf returns the key that a setting stands for. dir is that of its file, if it is in one.
+func keyOf(setting, dir string) string {
+	if dir == "" {
+		return fromVariable(setting)
+	}
+	return fromFile(fromVariable(setting), dir)
 }
 
 // fromVariable returns the value that a setting of the form {env:NAME} stands for, and any other setting as it is.

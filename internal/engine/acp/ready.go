@@ -30,7 +30,7 @@ func geminiCanSignIn() bool {
 	isSet := func(name string) bool { return os.Getenv(name) != "" || dotEnv[name] != "" }
 
 	// A key in the keychain does not count. Gemini CLI uses that only after a test write, which fails in a run.
-	maybeSaved := exists(from + "/gemini-credentials.json")
+	maybeSaved := exists(from + geminiSavedFile)
 	switch settings.Security.Auth.SelectedType {
 	case "":
 		return isSet("GEMINI_API_KEY") || isSet("GOOGLE_GENAI_USE_VERTEXAI") || isSet("GOOGLE_GENAI_USE_GCA")

@@ -43,7 +43,7 @@ func (s *sealer) sealClouds(anthropicKeys []string) (anyChosen bool) {
 			keys = append(keys, anthropicKeys...)
 		}
 
-		moved := s.move(c.baseURLVariable, c.usualURL, keys)
+		moved := s.move(c.baseURLVariable, c.usualURL, keys, chosen)
 		switch {
 		case moved && c.name == "FOUNDRY":
 			// Claude Code refuses a resource beside a base URL.

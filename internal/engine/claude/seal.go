@@ -48,7 +48,7 @@ func seal(h *home.Home, from string) (edits []home.Edit, mayUseLogin bool) {
 	}
 
 	usesCloud := s.sealClouds(keys)
-	usesKey := s.move(baseURLVariable, provider.AnthropicURL, keys)
+	usesKey := s.move(baseURLVariable, provider.AnthropicURL, keys, !usesCloud)
 	if placeholder, ok := h.Placeholder(helper); ok {
 		s.edits = append(s.edits, home.With("echo "+placeholder, "apiKeyHelper"))
 	}
@@ -91,9 +91,24 @@ func (s *sealer) set(name, value string) {
 	}
 }
 
+// headerKeys returns the credentials in the extra headers that the user has Claude Code send.
+func (s *sealer) headerKeys() home.HeaderKeys {
+	keys := home.HeaderKeys{}
+	for line := range strings.Lines(s.getenv("ANTHROPIC_CUSTOM_HEADERS")) {
+		name, value, _ := strings.Cut(line, ":")
+		keys.Add(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	return keys
+}
+
 // move puts keys behind the gateway, for the base URL in a variable or else the usual one. It reports whether it could.
-func (s *sealer) move(variable, usualURL string, keys []string) bool {
-	moved, ok := s.h.Guard(cmp.Or(s.getenv(variable), usualURL), keys...)
+// The extra headers go along only to the provider that is in use, since another might need them as they are.
+func (s *sealer) move(variable, usualURL string, keys []string, inUse bool) bool {
+	var headers home.HeaderKeys
+	if inUse && home.AnyKey(keys) {
+		headers = s.headerKeys()
+	}
+	moved, ok := s.h.GuardWith(cmp.Or(s.getenv(variable), usualURL), headers, keys...)
 	if ok {
 		s.set(variable, moved)
 	}

@@ -1,10 +1,6 @@
 package codex
 
-import (
-	"slices"
-
-	"github.com/locum/locum/internal/engine/home"
-)
+import "github.com/locum/locum/internal/engine/home"
 
 // CheckAuth fails when the provider that Codex is set to use needs a credential, and the user has none.
 func (agent) CheckAuth() error {
@@ -18,18 +14,14 @@ func (a account) canSignIn() bool {
 	chosen := a.config.Providers[a.config.Provider]
 	switch {
 	case chosen.KeyVariable != "":
-		return anySet(a.variable(chosen.KeyVariable))
+		return home.AnyKey(a.variable(chosen.KeyVariable))
 	case chosen.Key != "":
 		return true
 	case a.usesOpenAIAuth():
 		// Codex does not take OPENAI_API_KEY from the environment, unless a provider names it.
-		return a.mayUseLogin() || a.auth.Key != "" || anySet(a.variable("CODEX_API_KEY"))
+		return a.mayUseLogin() || a.auth.Key != "" || home.AnyKey(a.variable("CODEX_API_KEY"))
 	default:
 		// A local model server needs no credential.
 		return true
 	}
-}
-
-func anySet(values []string) bool {
-	return slices.ContainsFunc(values, func(value string) bool { return value != "" })
 }

@@ -50,6 +50,9 @@ type customProvider struct {
 	KeyVariable    string `toml:"env_key"`
 	Key            string `toml:"experimental_bearer_token"`
 	UsesOpenAIAuth bool   `toml:"requires_openai_auth"`
+	// Headers are sent as they are, and HeaderVariables name the variables that hold the values of others.
+	Headers         map[string]string `toml:"http_headers"`
+	HeaderVariables map[string]string `toml:"env_http_headers"`
 	// Auth is the command that prints its key.
 	Auth struct {
 		Command, Cwd string
@@ -117,6 +120,18 @@ func (a account) providers() map[string]customProvider {
 	return providers
 }
 
+// headerKeys returns the credentials in a provider's extra headers.
+func (a account) headerKeys(p customProvider) home.HeaderKeys {
+	keys := home.HeaderKeys{}
+	for name, value := range p.Headers {
+		keys.Add(name, value)
+	}
+	for name, variable := range p.HeaderVariables {
+		keys.Add(name, cmp.Or(a.dotEnv[variable], os.Getenv(variable)))
+	}
+	return keys
+}
+
 // helper returns the gateway's name for the command that prints a provider's key, or nothing. from is the user's folder.
 func (p customProvider) helper(h *home.Home, id, from string) string {
 	if p.Auth.Command == "" {
@@ -153,7 +168,11 @@ func seal(h *home.Home, from string) map[string]move {
 		if p.UsesOpenAIAuth && !a.mayUseLogin() {
 			keys = append(keys, a.openAIKeys()...)
 		}
-		if address, ok := h.Guard(cmp.Or(p.BaseURL, provider.OpenAIURL), keys...); ok {
+		var headers home.HeaderKeys
+		if maySign := p.UsesOpenAIAuth || id == provider.Bedrock; !maySign || home.AnyKey(keys) {
+			headers = a.headerKeys(p)
+		}
+		if address, ok := h.GuardWith(cmp.Or(p.BaseURL, provider.OpenAIURL), headers, keys...); ok {
 			placeholder, _ := h.Placeholder(helper)
 			moves[id] = move{baseURL: address, helperKey: placeholder}
 			continue

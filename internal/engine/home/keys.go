@@ -9,6 +9,7 @@ import (
 
 	"github.com/locum/locum/internal/util/hosts"
 	"github.com/locum/locum/internal/util/keyhelper"
+	"github.com/locum/locum/internal/util/secret"
 )
 
 // shortestKey leaves out the words that local model servers take for a key, which would also match other text.
@@ -40,22 +41,51 @@ func (h *Home) Getenv(name string) string { return cmp.Or(h.needs.Set[name], os.
 // Later copies, and the agent's variables, then hold placeholders. Empty keys are ignored.
 // If ok is false, nothing has changed, and the agent has to reach the server itself.
 func (h *Home) Guard(baseURL string, keys ...string) (moved string, ok bool) {
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "" })
+	return h.GuardWith(baseURL, nil, keys...)
+}
+
+// HeaderKeys are the credentials in the extra headers that the user has an agent send, by the header's name.
+type HeaderKeys map[string]string
+
+// Add takes the credential in a header's value, if the header's name says that it holds one. It returns that, or nothing.
+func (all HeaderKeys) Add(name, value string) string {
+	// The credential may follow a word such as "Bearer".
+	key := value[strings.LastIndex(value, " ")+1:]
+	if !secret.IsName("_"+strings.ReplaceAll(name, "-", "_")) || isNoKey(key) {
+		return ""
+	}
+	all[name] = key
+	return key
+}
+
+// GuardWith is Guard for an agent that also sends credentials in extra headers.
+func (h *Home) GuardWith(baseURL string, headers HeaderKeys, keys ...string) (moved string, ok bool) {
+	// A request that bears a header's placeholder gets through, so a dummy word beside that can stay as it is.
+	isIgnored := func(key string) bool { return key == "" || len(headers) > 0 && !IsSecret(key) }
+	keys = slices.DeleteFunc(slices.Clone(keys), isIgnored)
 	_, isURL := hosts.OfURL(baseURL)
-	if h.gateway == nil || !isURL || len(keys) == 0 || slices.ContainsFunc(keys, isNoKey) {
+	if h.gateway == nil || !isURL || len(keys)+len(headers) == 0 || slices.ContainsFunc(keys, isNoKey) {
 		return "", false
 	}
-	for _, key := range keys {
-		var err error
-		moved, err = h.gateway.Move(baseURL, key)
-		if err != nil {
-			h.Fail(err)
-			return "", false
-		}
+	move := func(key string, header ...string) {
+		address, err := h.gateway.Move(baseURL, key, header...)
+		h.Fail(err)
+		h.Withhold(key)
+		moved = address
 	}
-	h.Withhold(keys...)
+	for _, key := range keys {
+		move(key)
+	}
+	for name, key := range headers {
+		move(key, name)
+	}
 	h.guards = true
 	return moved, true
+}
+
+// AnyKey reports whether any of the keys is set. An agent without one may sign in a way that must not pass the gateway.
+func AnyKey(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return key != "" })
 }
 
 // Helper returns a name that Guard, Withhold and Placeholder take in place of the key which c prints.

@@ -27,7 +27,7 @@ type userFiles struct {
 	models struct {
 		Providers map[string]struct {
 			BaseURL, APIKey, OAuth string
-			Headers                map[string]any
+			Headers                map[string]string
 			Models                 []struct {
 				BaseURL string
 				Headers map[string]any
@@ -65,41 +65,14 @@ type keySetting struct {
 	path []string
 	// key is the key that the setting stands for, or the gateway's name for its command.
 	key string
+	// scheme is what comes before the key in a header, such as "Bearer ".
+	scheme string
 }
 
 // accounts returns the user's providers, and the settings that give their keys.
 func (f userFiles) accounts(h *home.Home) (provider.Accounts, []keySetting) {
 	accounts := provider.Accounts{}
-	var settings []keySetting
-	for id, p := range f.models.Providers {
-		account := accounts.Get(id)
-		account.BaseURL = p.BaseURL
-		account.HasExtras = len(p.Headers) > 0
-		// A Radius server of the user's own gives the URLs in its catalogue, and no setting moves them.
-		account.SignsItself = p.OAuth != ""
-		for _, model := range p.Models {
-			account.HasExtras = account.HasExtras || len(model.Headers) > 0
-			if model.BaseURL != "" {
-				account.OtherURLs = append(account.OtherURLs, model.BaseURL)
-			}
-		}
-		settings = append(settings, keySetting{id, modelsFile, []string{"providers", id, "apiKey"}, f.resolve(h, id, modelsFile, p.APIKey)})
-	}
-	for id, saved := range f.auth {
-		account := accounts.Get(id)
-		account.HasExtras = account.HasExtras || len(saved.Env) > 0
-		if saved.Type == "api_key" {
-			settings = append(settings, keySetting{id, authFile, []string{id, "key"}, f.resolve(h, id, authFile, saved.Key)})
-			continue
-		}
-		account.SignsItself = true
-		account.IgnoresVariables = true
-	}
-	for _, setting := range settings {
-		account := accounts.Get(setting.provider)
-		account.Keys = append(account.Keys, setting.key)
-		account.SignsItself = account.SignsItself || setting.key == vertexMarker
-	}
+	settings := append(f.addModels(h, accounts), f.addSaved(h, accounts)...)
 	if token := os.Getenv("ANTHROPIC_OAUTH_TOKEN"); token != "" {
 		account := accounts.Get("anthropic")
 		account.SignsItself = true
@@ -112,6 +85,50 @@ func (f userFiles) accounts(h *home.Home) (provider.Accounts, []keySetting) {
 		azure.BaseURL = withAzurePath(cmp.Or(f.variables(provider.Azure)(azureURLVariable), azure.UsualURL, azure.BaseURL))
 	}
 	return accounts, settings
+}
+
+// addModels adds the providers in models.json.
+func (f userFiles) addModels(h *home.Home, accounts provider.Accounts) (settings []keySetting) {
+	for id, p := range f.models.Providers {
+		account := accounts.Get(id)
+		account.BaseURL = p.BaseURL
+		account.HasExtras = len(p.Headers) > 0
+		// A Radius server of the user's own gives the URLs in its catalogue, and no setting moves them.
+		account.SignsItself = p.OAuth != ""
+		for _, model := range p.Models {
+			account.HasExtras = account.HasExtras || len(model.Headers) > 0
+			if model.BaseURL != "" {
+				account.OtherURLs = append(account.OtherURLs, model.BaseURL)
+			}
+		}
+		key := f.resolve(h, id, modelsFile, p.APIKey)
+		account.Keys = append(account.Keys, key)
+		settings = append(settings, keySetting{provider: id, file: modelsFile, path: []string{"providers", id, "apiKey"}, key: key})
+		for name, setting := range p.Headers {
+			value := f.resolve(h, id, modelsFile, setting)
+			key := account.HeaderKeys.Add(name, value)
+			path := []string{"providers", id, "headers", name}
+			settings = append(settings, keySetting{provider: id, file: modelsFile, path: path, key: key, scheme: strings.TrimSuffix(value, key)})
+		}
+	}
+	return settings
+}
+
+// addSaved adds the credentials in auth.json.
+func (f userFiles) addSaved(h *home.Home, accounts provider.Accounts) (settings []keySetting) {
+	for id, saved := range f.auth {
+		account := accounts.Get(id)
+		account.HasExtras = account.HasExtras || len(saved.Env) > 0
+		if saved.Type != "api_key" || saved.Key == vertexMarker {
+			account.SignsItself = true
+			account.IgnoresVariables = true
+			continue
+		}
+		key := f.resolve(h, id, authFile, saved.Key)
+		account.Keys = append(account.Keys, key)
+		settings = append(settings, keySetting{provider: id, file: authFile, path: []string{id, "key"}, key: key})
+	}
+	return settings
 }
 
 // resolve takes a key as Pi's files give it: as it is, with $NAME or ${NAME} in it, or as !COMMAND.

@@ -47,7 +47,7 @@ func seal(h *home.Home, o engine.Options, from string) sealed {
 	for _, setting := range keySettings {
 		_, isMoved := result.Moved[setting.provider]
 		if placeholder, ok := h.Placeholder(setting.key); ok && isMoved {
-			s.set(setting.file, placeholder, setting.path...)
+			s.set(setting.file, setting.scheme+placeholder, setting.path...)
 		}
 	}
 	return s

@@ -21,6 +21,8 @@ type Account struct {
 	OtherURLs []string
 	// Keys are the API keys that the settings hold or name.
 	Keys []string
+	// HeaderKeys are those in the headers that all its requests bear.
+	HeaderKeys home.HeaderKeys
 	// SignsItself is true when the agent has a credential that locum does not handle, such as a login.
 	SignsItself bool
 	// IgnoresVariables is true when that credential outranks a key in the provider's variables.
@@ -35,7 +37,7 @@ type Accounts map[string]*Account
 // Get returns an account, and makes it if there is none.
 func (all Accounts) Get(id string) *Account {
 	if all[id] == nil {
-		all[id] = &Account{}
+		all[id] = &Account{HeaderKeys: home.HeaderKeys{}}
 	}
 	return all[id]
 }
@@ -130,6 +132,7 @@ func (all Accounts) Seal(h *home.Home, use Use) Sealed {
 			h.ReachServers(account.OtherURLs...)
 		}
 		needed = append(needed, account.Keys...)
+		needed = slices.AppendSeq(needed, maps.Values(account.HeaderKeys))
 	}
 	if use.Main == "" && len(sealed.LeftOut) > 0 {
 		h.Undecided()
@@ -155,12 +158,14 @@ func (a *Account) guard(h *home.Home, isBuiltIn bool) (Moved, bool) {
 		_, ok := hosts.OfURL(address)
 		return !ok
 	}
-	if a.SignsItself || slices.ContainsFunc(addresses, isNoURL) {
+	// Without a key, a built-in provider may sign its requests, and a signature covers the URL.
+	maySign := a.SignsItself || isBuiltIn && !home.AnyKey(a.Keys)
+	if maySign || slices.ContainsFunc(addresses, isNoURL) {
 		return Moved{}, false
 	}
 	moved := map[string]string{}
 	for _, address := range addresses {
-		standIn, ok := h.Guard(address, a.Keys...)
+		standIn, ok := h.GuardWith(address, a.HeaderKeys, a.Keys...)
 		if !ok {
 			return Moved{}, false
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/locum/locum/internal/util/hosts"
 	"github.com/locum/locum/internal/util/keyhelper"
+	"github.com/locum/locum/internal/util/lists"
 )
 
 // Gateway stands between an agent and its providers, so that the agent never holds an API key.
@@ -76,7 +77,8 @@ func (g *Gateway) HelperFailure() error {
 }
 
 // Move returns the URL that stands for baseURL. Requests to it that bear the key's placeholder go on with the key.
-func (g *Gateway) Move(baseURL, key string) (string, error) {
+// The placeholder may be in the usual places of a key, or in the headers that are named.
+func (g *Gateway) Move(baseURL, key string, headers ...string) (string, error) {
 	base, err := url.Parse(baseURL)
 	if _, ok := hosts.OfURL(baseURL); err != nil || !ok {
 		// The URL is not quoted, because it may hold a password.
@@ -92,7 +94,9 @@ func (g *Gateway) Move(baseURL, key string) (string, error) {
 	if g.providers[base.Host] == nil {
 		g.providers[base.Host] = &provider{scheme: base.Scheme, keys: map[string]credential{}}
 	}
-	g.providers[base.Host].keys[placeholder] = credential{key: key, source: g.sources[placeholder]}
+	keys := g.providers[base.Host].keys
+	places := lists.Union(keys[placeholder].headers, slices.Concat(keyHeaders, headers))
+	keys[placeholder] = credential{key: key, source: g.sources[placeholder], headers: places}
 	moved := url.URL{Scheme: "http", Host: g.server.listener.Addr().String(), Path: "/" + base.Host + base.Path, RawQuery: base.RawQuery}
 	return moved.String(), nil
 }
@@ -166,8 +170,9 @@ func (g *Gateway) admit(r *http.Request, host string) (scheme string, credential
 		return "", nil
 	}
 	credentials = map[string]credential{}
-	for _, placeholder := range placeholdersIn(r) {
-		if c, ok := to.keys[placeholder]; ok {
+	for placeholder, c := range to.keys {
+		inHeader := func(name string) bool { return bears(r, name, placeholder) }
+		if slices.ContainsFunc(c.headers, inHeader) || r.URL.Query().Get("key") == placeholder {
 			credentials[placeholder] = c
 		}
 	}

@@ -118,3 +118,19 @@ func TestAWebSocketPassesUntilTheRunEnds(t *testing.T) {
 		t.Error("the socket outlived the gateway")
 	}
 }
+
+func TestAnExtraHeaderTakesOnlyItsOwnKey(t *testing.T) {
+	const other = "dummy-key-of-the-team"
+	g := &Gateway{}
+	t.Cleanup(g.Close)
+	baseURL := "http://127.0.0.1:" + serve(t, echoRequest)
+	_, err := g.Move(baseURL, key)
+	must(t, err)
+	moved, err := g.Move(baseURL, other, "x-other")
+	must(t, err)
+	for sent, want := range map[string]string{"Token " + g.Placeholder(other): "Token " + other, g.Placeholder(key): g.Placeholder(key)} {
+		if _, got := get(t, http.DefaultClient, moved, "X-Api-Key", g.Placeholder(key), "X-Other", sent); got != "/ "+key+want {
+			t.Errorf("the provider got %q", got)
+		}
+	}
+}

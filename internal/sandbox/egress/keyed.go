@@ -13,7 +13,7 @@ import (
 	"github.com/locum/locum/internal/util/keyhelper"
 )
 
-// keyHeaders are where providers take a key. A placeholder anywhere else stays as it is, since a server might echo it.
+// keyHeaders are where providers usually take a key. A placeholder anywhere else stays as it is, since a server might echo it.
 var keyHeaders = []string{"Authorization", "X-Api-Key", "X-Goog-Api-Key", "Api-Key"}
 
 // maxRepeatable is the size of the largest request that is held in order to send it again, in bytes.
@@ -26,6 +26,8 @@ var errNoKey = errors.New("the user's command for the API key failed")
 type credential struct {
 	key    string
 	source *keyhelper.Source
+	// headers are those in which the key may be sent.
+	headers []string
 }
 
 // keyedTransport sends one request to a provider, with keys in place of their placeholders.
@@ -35,13 +37,9 @@ type keyedTransport struct {
 	credentials map[string]credential
 }
 
-// placeholdersIn returns what a request has in the places of a key.
-func placeholdersIn(r *http.Request) []string {
-	found := []string{r.URL.Query().Get("key")}
-	for _, name := range keyHeaders {
-		found = append(found, strings.TrimPrefix(r.Header.Get(name), "Bearer "))
-	}
-	return found
+// bears reports whether a header holds the placeholder, alone or after a word such as "Bearer".
+func bears(r *http.Request, header, placeholder string) bool {
+	return strings.HasSuffix(" "+r.Header.Get(header), " "+placeholder)
 }
 
 // RoundTrip sends the request once more if the provider refuses a helper's key, and the helper then gives another.
@@ -51,13 +49,13 @@ func (t keyedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if !t.mayExpire() {
-		return t.next.RoundTrip(withKeys(r, keys))
+		return t.next.RoundTrip(t.withKeys(r, keys))
 	}
 	body, err := readAhead(r)
 	if err != nil {
 		return nil, fmt.Errorf("read the request: %w", err)
 	}
-	response, err := t.next.RoundTrip(withBody(withKeys(r, keys), body))
+	response, err := t.next.RoundTrip(withBody(t.withKeys(r, keys), body))
 	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 		return response, err
 	}
@@ -68,7 +66,7 @@ func (t keyedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	response.Body.Close()
-	return t.next.RoundTrip(withBody(withKeys(r, fresh), body))
+	return t.next.RoundTrip(withBody(t.withKeys(r, fresh), body))
 }
 
 func (t keyedTransport) mayExpire() bool {
@@ -98,13 +96,13 @@ func (t keyedTransport) currentKeys(ctx context.Context, refused map[string]stri
 }
 
 // withKeys returns a copy of r with keys in place of their placeholders.
-func withKeys(r *http.Request, keys map[string]string) *http.Request {
+func (t keyedTransport) withKeys(r *http.Request, keys map[string]string) *http.Request {
 	keyed := r.Clone(r.Context())
-	for _, name := range keyHeaders {
-		value := r.Header.Get(name)
-		placeholder := strings.TrimPrefix(value, "Bearer ")
-		if key, ok := keys[placeholder]; ok {
-			keyed.Header.Set(name, strings.TrimSuffix(value, placeholder)+key)
+	for placeholder, key := range keys {
+		for _, name := range t.credentials[placeholder].headers {
+			if bears(r, name, placeholder) {
+				keyed.Header.Set(name, strings.TrimSuffix(r.Header.Get(name), placeholder)+key)
+			}
 		}
 	}
 	query := r.URL.Query()
