@@ -18,7 +18,8 @@ func (a agent) lendLogin(h *home.Home, o engine.Options, from string, changes se
 	const name = agentDir + "/" + authFile
 	file := from + "/" + authFile
 	h.Discard(name + ".lent") // Earlier versions kept a copy there.
-	edits := append(changes.edits[authFile], home.WithoutRefreshTokens, h.PassNamed(home.Dollar))
+	edits := changes.edits[authFile]
+	edits = append(edits, home.WithoutRefreshTokens, h.PassNamed(home.Dollar))
 	show := func() { h.Copy(file, name, edits...) }
 	expiries := func() home.Expiries { return home.ReadExpiries(file).Without(changes.leftOut) }
 	if len(expiries()) == 0 {
