@@ -25,8 +25,8 @@ func BenchmarkLocum(b *testing.B) {
 			fmt.Print("\n", table{rows: all.rows[from:]}.markdown())
 		})
 	}
-	for _, s := range suites() {
-		section("wait/"+s.name, func(b *testing.B, out *table) { waits(b, out, s) })
+	for _, s := range suites(b) {
+		section("wait/"+s.Name, func(b *testing.B, out *table) { waits(b, out, s) })
 	}
 	for _, t := range trees() {
 		section("tree/"+t.name, func(b *testing.B, out *table) { wholeRuns(b, out, t) })
