@@ -170,10 +170,8 @@ func (r *race) newVerifier(ctx context.Context, host *snapshot.Partner) (*verify
 		return nil, err
 	}
 	own.Idle()
-	checks, err := verify.ChooseIn(p.Site, own, p.Checks...)
-	if p.Request.Unchecked() {
-		checks = checks.WithoutChecks()
-	} else if err != nil {
+	checks, err := verify.ChooseFor(p.Request, p.Site, own, p.Checks)
+	if err != nil {
 		return nil, errors.Join(err, own.Release())
 	}
 	v, err := verify.New(verify.Setup{
