@@ -45,6 +45,10 @@ func (a agent) FindModel(ctx context.Context, l launch.Launcher, o engine.Option
 	}
 	c.Stdin = strings.NewReader(`{"type":"get_state"}` + "\n")
 	output, err := drive.Output(ctx, l, c)
+	if err != nil && o.ProjectHooks && ctx.Err() == nil {
+		// The model may come from one of the project's extensions, which only the turn loads.
+		return "", nil
+	}
 	if err != nil {
 		return "", failures.Classify(err.Error())
 	}

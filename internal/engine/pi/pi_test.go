@@ -88,3 +88,25 @@ func TestModelsAreListedAndCached(t *testing.T) {
 }
 
 func FuzzStream(f *testing.F) { et.Fuzz(f, New(), ending("stop", "ok")+settled) }
+
+func TestPiIsAskedForItsModel(t *testing.T) {
+	const state = `{"type":"response","command":"get_state","data":{"model":{"id":"a/b","provider":"own"}}}`
+	for name, c := range map[string]struct {
+		pi           et.Agent
+		projectHooks bool
+		want         string
+		fails        bool
+	}{
+		"it names one":                    {pi: et.Printing("a warning\n"+state+"\n", 0), want: "own/a/b"},
+		"it has none":                     {pi: et.Printing(`{"type":"response","data":{}}`, 0)},
+		"it refuses the model":            {pi: et.Printing("", 1), fails: true},
+		"an extension may know the model": {pi: et.Printing("", 1), projectHooks: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := agent{}.FindModel(t.Context(), c.pi, engine.Options{Program: "/bin/sh", Model: "b", ProjectHooks: c.projectHooks})
+			if got != c.want || (err != nil) != c.fails {
+				t.Errorf("got %q: %v", got, err)
+			}
+		})
+	}
+}
