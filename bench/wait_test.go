@@ -116,8 +116,12 @@ func waits(b *testing.B, out *table, s suite) {
 		round++
 		return numbered(s.EditCode, round)
 	}
-	inShell := contender{before: func() { w.Sh(editCode()) }, run: func() { w.Sh(s.Check) }, after: func() { w.Git("checkout", ".") }}
-	w.Sh(s.Check)
+	// The shell's caches, like locum's, were last filled without the edit.
+	inShell := contender{
+		before: func() { w.Sh(s.Check); w.Sh(editCode()) },
+		run:    func() { w.Sh(s.Check) },
+		after:  func() { w.Git("checkout", ".") },
+	}
 	testRun := race(3, inShell)[0]
 	// These make the base known, and fill the spare workspaces.
 	waitAfter(w, s.Check, editCode())

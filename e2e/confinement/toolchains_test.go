@@ -1,6 +1,7 @@
 package confinement_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -115,6 +116,12 @@ func TestVenvWithAnEditableInstall(t *testing.T) {
 		w.Sh("check")
 		passes(w, "echo '# fine' >> src/app/__init__.py && check", "src/app/__init__.py", "--check", "check")
 		fails(w, breakPython, "--check", "check")
+
+		// A package's bytecode is used as it is, while the project's own is never copied.
+		verbose := w.Locum("exec", "--as-check", "--", "sh", "-c", "python -v -c 'import app' 2>&1").Want(0).Stdout
+		if !regexp.MustCompile(`\.pyc matches .*site-packages/dep`).MatchString(verbose) || regexp.MustCompile(`\.pyc matches .*src/app`).MatchString(verbose) {
+			t.Errorf("Python says:\n%s", verbose)
+		}
 	})
 }
 

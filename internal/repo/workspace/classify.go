@@ -107,6 +107,9 @@ func (r *repoScan) role(dir fsys.Dir, v visit, n *manifest.Node) (manifest.Role,
 	switch {
 	case n.Kind == fsys.Missing || n.Kind == fsys.Special || isGit(n.Name):
 		return manifest.Omitted, 0
+	case v.region == inDependency && folder && n.Name == bytecodeFolder && isInPythonPackages(v.path):
+		// Without it, every pass would compile all the packages that it imports.
+		return manifest.Dependency, inDependency
 	case folder && !tracked && (isLitter(v.path, n.Name) || r.isPool(dir, n.Name)):
 		return manifest.Omitted, 0
 	case v.region == inDependency && !folder && !included && isOwnEnvFile(v.path, n.Name):

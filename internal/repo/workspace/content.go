@@ -143,10 +143,10 @@ func (c *copier) file(path string, to fsys.Dir, at *place, n *manifest.Node) err
 			return err
 		}
 		return to.Write(n.Name, n.Perm, bytes.NewReader(c.moved.text(data)))
+	case n.Role == manifest.Dependency:
+		return c.dependency(src, to, at, n)
 	case c.cloner.Clone(src, to, n.Name, n.Perm):
 		return nil
-	case n.Role == manifest.Dependency:
-		return to.Write(n.Name, n.Perm, src)
 	}
 	h, rest := at.repo.NewBlobHash(size), &io.LimitedReader{R: src, N: size}
 	err = to.Write(n.Name, n.Perm, io.TeeReader(rest, h))
@@ -154,4 +154,17 @@ func (c *copier) file(path string, to fsys.Dir, at *place, n *manifest.Node) err
 		n.OID = string(h.Sum(nil))
 	}
 	return err
+}
+
+// dependency copies an installed file as it is. A Python package's source also keeps its mtime, by which its bytecode knows it.
+func (c *copier) dependency(src *fsys.Reader, to fsys.Dir, at *place, n *manifest.Node) error {
+	if !c.cloner.Clone(src, to, n.Name, n.Perm) {
+		if err := to.Write(n.Name, n.Perm, src); err != nil {
+			return err
+		}
+	}
+	if strings.HasSuffix(n.Name, ".py") && isInPythonPackages(at.path) {
+		return to.SetTime(n.Name, src.Stat.Mtim.Nano())
+	}
+	return nil
 }

@@ -64,7 +64,7 @@ func hasUnreadFile(f *manifest.Folder) bool {
 	for i := range f.Nodes {
 		n := &f.Nodes[i]
 		switch {
-		case n.Role == manifest.Omitted:
+		case !identifiesBase(n):
 		case n.Folder != nil:
 			if hasUnreadFile(n.Folder) {
 				return true
@@ -74,6 +74,11 @@ func hasUnreadFile(f *manifest.Folder) bool {
 		}
 	}
 	return false
+}
+
+// identifiesBase is false for what is not copied, and for the bytecode of dependencies, which any run of the user's may add to.
+func identifiesBase(n *manifest.Node) bool {
+	return n.Role == manifest.Source || n.Role == manifest.Dependency && n.Name != bytecodeFolder
 }
 
 func fingerprintOf(base *manifest.Manifest) string {
@@ -92,7 +97,7 @@ func describeFolder(w *bufio.Writer, f *manifest.Folder) {
 	}
 	for i := range f.Nodes {
 		n := &f.Nodes[i]
-		if n.Role == manifest.Omitted {
+		if !identifiesBase(n) {
 			continue
 		}
 		_, _ = w.Write(appendNode(w.AvailableBuffer(), n))

@@ -107,3 +107,13 @@ func TestFingerprintCountsOnlyTheResultOfAPatch(t *testing.T) {
 	sh(t, r.live, edit)
 	equal(t, "with the same edit in the project", r.fingerprint(workspace.MirrorOptions{}), patched)
 }
+
+func TestTheBytecodeOfPackagesIsNoPartOfTheFingerprint(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, repo+"w .git/info/exclude .venv; w .venv/lib/site-packages/m.py 1")
+	before := r.fingerprint(workspace.MirrorOptions{})
+	sh(t, r.live, "w .venv/lib/site-packages/__pycache__/m.pyc compiled")
+	equal(t, "of the project", r.liveFingerprint(workspace.MirrorOptions{}), before)
+	equal(t, "of a new copy", r.fingerprint(workspace.MirrorOptions{}), before)
+	equal(t, "the copy's bytecode", sh(t, r.Tree, "cat .venv/lib/site-packages/__pycache__/m.pyc"), "compiled")
+}

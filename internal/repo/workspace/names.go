@@ -54,11 +54,17 @@ func isBuildOutput(parent fsys.Dir, name string) bool {
 	return false
 }
 
+// bytecodeFolder holds what Python has compiled. It trusts a file there while the source keeps its size and its mtime.
+const bytecodeFolder = "__pycache__"
+
+// isInPythonPackages reports whether a folder is, or lies in, the one where a virtual environment has its packages.
+func isInPythonPackages(folder string) bool { return strings.Contains(folder+"/", "/site-packages/") }
+
 // isLitter reports whether an untracked folder is a tool's cache or state, or locum's own output. It is neither
 // copied nor captured, whatever the rules say: a stale cache can make a broken change pass.
 func isLitter(parent, name string) bool {
 	switch name {
-	case "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".locum-build", ".tox", ".gradle", ".phpunit.cache":
+	case bytecodeFolder, ".pytest_cache", ".mypy_cache", ".ruff_cache", ".locum-build", ".tox", ".gradle", ".phpunit.cache":
 		return true
 	case ".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul":
 		return true
