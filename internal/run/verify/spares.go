@@ -7,8 +7,8 @@ import (
 	"github.com/locum/locum/internal/run/snapshot"
 )
 
-// mostSpares is enough for the patched pass and the original tests to run side by side.
-const mostSpares = 2
+// mostSpares is enough for all three passes of a patch to run side by side.
+const mostSpares = 3
 
 // spares are further workspaces that hold the run's base. They are kept until the run ends,
 // because no more can be made once the user has changed the project.
