@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -64,6 +65,57 @@ func TestOpenCodesKeyFileStaysOutside(t *testing.T) {
 	last := requests[len(requests)-1]
 	if last.Key != model.Key || !strings.Contains(last.Result(), "looked") || strings.Contains(last.Result(), model.Key) {
 		t.Errorf("the model got the key %q, and the delegate read %q", last.Key, last.Result())
+	}
+}
+
+func TestAKeyInPartsAndOneInAModelsHeaderStayOutside(t *testing.T) {
+	t.Parallel()
+	for _, engine := range []string{"opencode", "opencode2"} {
+		t.Run(engine, func(t *testing.T) {
+			t.Parallel()
+			d := &delegate{World: rig.New(t, rig.Options{Files: project}), engine: engine}
+			d.server = model.Start(t, model.Steps(model.Shell(keySearch), model.Say("Searched.")))
+			d.server.Setup(d.World, engine)
+			const settings = ".config/opencode/opencode.json"
+			start, end, _ := strings.Cut(model.Key, "-for-")
+			d.Env["KEY_START"] = start
+			d.Write(d.home(".keys/end"), end+"\n")
+			d.replace(settings, model.Key, "{env:KEY_START}-for-{file:~/.keys/end}")
+			d.replace(settings, `"scripted":{`, `"scripted":{"headers":{"X-Team-Token":"dummy-key-of-the-team"},`)
+
+			want(t, d.Result("run", "look for keys"), record.NoChanges)
+			if last := d.lastRequest(); last.Key != model.Key || !strings.Contains(last.Result(), "found-0") {
+				t.Errorf("the model got the key %q, and the search printed %q", last.Key, last.Result())
+			}
+		})
+	}
+}
+
+// The model's URL is in a place that locum does not read, as it is for a provider from OpenCode's catalogue.
+func TestAKeyThatCannotStayOutsideNeedsConsent(t *testing.T) {
+	t.Parallel()
+	d := &delegate{World: rig.New(t, rig.Options{Files: project}), engine: "opencode"}
+	d.server = model.Start(t, model.Steps(model.Say("Done.")))
+	d.server.Setup(d.World, d.engine)
+	const settings = ".config/opencode/opencode.json"
+	d.replace(settings, `,"baseURL":"`+d.server.URL+`/v1"`, "")
+	d.replace(settings, `"scripted":{`, `"scripted":{"provider":{"api":"`+d.server.URL+`/v1"},`)
+	host := strings.TrimPrefix(d.server.URL, "http://")
+
+	refused := d.Result("run", "--allow-host", host, "begin")
+	want(t, refused, record.AuthRequired)
+	if said := reason(refused); !rig.InOrder(said, "key for mock", "give it a base URL", "--env NAME") || len(d.server.Requests()) > 0 {
+		t.Errorf("the error is %q, after %d requests", said, len(d.server.Requests()))
+	}
+	d.Run("grep", "-r", model.Key, filepath.Dir(filepath.Dir(refused.Bundle))).Want(1)
+
+	d.Env["RARE_KEY"] = model.Key
+	if said := reason(d.Result("run", "--allow-host", host, "begin")); !strings.Contains(said, "add --env RARE_KEY") {
+		t.Errorf("with the key in a variable, the error is %q", said)
+	}
+	want(t, d.Result("run", "--allow-host", host, "--env", "RARE_KEY", "begin"), record.NoChanges)
+	if key := d.lastRequest().Key; key != model.Key {
+		t.Errorf("the model got the key %q", key)
 	}
 }
 

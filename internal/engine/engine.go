@@ -77,6 +77,8 @@ type Gateway interface {
 	// Move returns the URL that stands for baseURL. There alone, the key's placeholder is exchanged for the key:
 	// in the usual places of a key, and in the headers that are named.
 	Move(baseURL, key string, headers ...string) (string, error)
+	// Admit is Move for a dummy word that the agent may send in place of a key. The word stands for itself.
+	Admit(baseURL, word string) error
 	// Helper returns a name that the other methods take in place of the key which c prints. It starts no process.
 	Helper(c keyhelper.Command) string
 }
@@ -100,10 +102,19 @@ type Needs struct {
 	// Undecided is true when credentials were held back because only the agent can tell which provider it will use.
 	// The engine is then a ModelFinder, whose answer belongs in Options.Uses.
 	Undecided bool
+	// Exposed are the API keys that the agent would hold itself. It takes a turn only if the user has agreed to each.
+	Exposed []ExposedKey
 	// Login is set when the agent is lent a subscription login, which it cannot refresh inside a run.
 	Login *Login
 	// Finish, if set, runs once the agent's processes have ended. It removes the copies of the user's files.
 	Finish func() error
+}
+
+// ExposedKey is an API key that cannot stay behind the gateway.
+type ExposedKey struct {
+	Provider, Key string
+	// Reason completes "because", and gives the way to keep the key outside if there is one.
+	Reason string
 }
 
 // Login is the way to renew a subscription login.

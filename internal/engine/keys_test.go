@@ -27,6 +27,8 @@ type recorder struct {
 
 func (*recorder) Placeholder(string) string { return "placeholder" }
 
+func (*recorder) Admit(string, string) error { return nil }
+
 func (r *recorder) Helper(c keyhelper.Command) string {
 	r.helpers = append(r.helpers, c)
 	return "name-of-a-helper"
@@ -107,6 +109,46 @@ func TestWhereAKeyMayGo(t *testing.T) {
 			".config/opencode/opencode.json": `{"provider":{"own":{"options":{"baseURL":"https://own.test","headers":{"Authorization":"Bearer {env:OWN}"}}}}}`,
 			"OWN":                            "<key>",
 		}},
+		"claude with a dummy word beside its key": {engine: claude.New(), keyGoesTo: "https://own.test",
+			has: has{"ANTHROPIC_BASE_URL": "https://own.test", "ANTHROPIC_API_KEY": "none", "ANTHROPIC_AUTH_TOKEN": "<key>"}},
+		"claude with a key that its settings outrank": {engine: claude.New(), reaches: "https://own.test", has: has{
+			".claude/settings.json": `{"env":{"ANTHROPIC_API_KEY":"","ANTHROPIC_AUTH_TOKEN":"none","ANTHROPIC_BASE_URL":"https://own.test"}}`,
+			"ANTHROPIC_API_KEY":     "<key>",
+		}},
+		"claude with a saved key that a variable outranks": {engine: claude.New(), reaches: "https://own.test",
+			has: has{".claude.json": `{"primaryApiKey":"<key>"}`, "ANTHROPIC_BASE_URL": "https://own.test", "ANTHROPIC_API_KEY": "none"}},
+		"claude with a login and an idle saved key": {engine: claude.New(), reaches: "api.anthropic.com",
+			has: has{".claude/.credentials.json": `{"claudeAiOauth":{}}`, ".claude.json": `{"primaryApiKey":"<key>"}`}},
+		"claude with a saved key and an MCP server's login": {engine: claude.New(), keyGoesTo: "https://api.anthropic.com",
+			has: has{".claude/.credentials.json": `{"mcpOAuth":{}}`, ".claude.json": `{"primaryApiKey":"<key>"}`}},
+		"gemini in a cloud's shell, with an idle key": {engine: acp.Gemini(),
+			has: has{".gemini/settings.json": `{"security":{"auth":{"selectedType":"cloud-shell"}}}`, "GEMINI_API_KEY": "<key>"}},
+		"pi with a token and an idle key": {engine: pi.New(), reaches: "api.anthropic.com",
+			has: has{"ANTHROPIC_OAUTH_TOKEN": "sk-ant-oat-token", "ANTHROPIC_API_KEY": "<key>"}},
+		"pi with a saved key and an idle token": {engine: pi.New(), keyGoesTo: "https://api.anthropic.com",
+			has: has{"ANTHROPIC_OAUTH_TOKEN": "sk-ant-oat-token", ".pi/agent/auth.json": `{"anthropic":{"type":"api_key","key":"<key>"}}`}},
+		"pi with a login and an idle key in its settings": {engine: pi.New(), reaches: "api.x.ai",
+			has: has{".pi/agent/auth.json": `{"xai":{"type":"oauth"}}`, ".pi/agent/models.json": `{"providers":{"xai":{"apiKey":"<key>"}}}`}},
+		"pi with a variable that its settings outrank": {engine: pi.New(), reaches: "https://own.test",
+			has: has{".pi/agent/models.json": `{"providers":{"openai":{"baseUrl":"https://own.test","apiKey":"none"}}}`, "OPENAI_API_KEY": "<key>"}},
+		"pi with a key in a model's header": {engine: pi.New(), keyGoesTo: "https://own.test", has: has{
+			".pi/agent/models.json": `{"providers":{"own":{"baseUrl":"https://own.test","apiKey":"none","models":[` +
+				`{"id":"a","headers":{"X-Token":"<key>"}},{"id":"b","headers":{"X-Token":"key-of-another-model"}}]}}}`,
+		}},
+		"pi with a key in the header of a built-in model": {engine: pi.New(), keyGoesTo: "https://api.x.ai/v1",
+			has: has{".pi/agent/models.json": `{"providers":{"xai":{"modelOverrides":{"m":{"headers":{"X-Token":"<key>"}}}}}}`}},
+		"opencode with a login and an idle key": {engine: acp.OpenCode(), reaches: "chatgpt.com",
+			has: has{".local/share/opencode/auth.json": `{"openai":{"type":"oauth"}}`, "OPENAI_API_KEY": "<key>"}},
+		"opencode with a login and an idle key in its settings": {engine: acp.OpenCode(), reaches: "chatgpt.com", has: has{
+			".local/share/opencode/auth.json": `{"openai":{"type":"oauth"}}`,
+			".config/opencode/opencode.json":  `{"provider":{"openai":{"options":{"apiKey":"<key>"}}}}`,
+		}},
+		"opencode with a key in parts": {engine: acp.OpenCode(), keyGoesTo: "https://api.x.ai/v1", has: has{
+			".config/opencode/opencode.json": `{"provider":{"xai":{"options":{"apiKey":"{env:TEAM}:{file:~/.keys/xai}"}}}}`,
+			".keys/xai":                      "<key>\n", "TEAM": "a",
+		}},
+		"opencode with a key in a model's header": {engine: acp.OpenCode(), keyGoesTo: "https://api.x.ai/v1",
+			has: has{".config/opencode/opencode.json": `{"provider":{"xai":{"models":{"m":{"headers":{"X-Token":"<key>"}}}}}}`}},
 		"agy with a key": {engine: agy.New(agy.Config{Auth: agy.APIKey}), has: has{"GEMINI_API_KEY": "<key>"},
 			keyGoesTo: "https://generativelanguage.googleapis.com"},
 	} {
@@ -140,6 +182,9 @@ func (c keyCase) check(t *testing.T) {
 	}
 	if reached := slices.Concat(needs.Hosts, needs.Servers); c.reaches != "" && !slices.Contains(reached, c.reaches) {
 		t.Errorf("the agent reaches only %q", reached)
+	}
+	if len(needs.Exposed) > 0 {
+		t.Errorf("the user must agree to %v", needs.Exposed)
 	}
 	if strings.Contains(given, key) || strings.Contains(given, "http://gateway.test") != (c.keyGoesTo != "") {
 		t.Errorf("the agent is given:\n%s", given)

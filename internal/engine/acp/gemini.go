@@ -50,11 +50,7 @@ func seedGemini(h *home.Home, _ engine.Options, program string) {
 		edits = append(edits, home.With(geminiVertex, "security", "auth", "selectedType"))
 	}
 	h.CopyOrMake(from+"/settings.json", geminiDir+"/settings.json", edits...)
-	// Gemini CLI may keep a key or a login in this file. A key behind the gateway outranks both.
-	h.Discard(geminiDir + geminiSavedFile)
-	if !h.Guards() {
-		h.Copy(from+geminiSavedFile, geminiDir+geminiSavedFile)
-	}
+	lendGeminiSaved(h)
 	for _, name := range []string{"google_accounts.json", "installation_id"} {
 		h.Copy(from+"/"+name, geminiDir+"/"+name)
 	}
@@ -101,11 +97,8 @@ func setGeminiDotEnv(h *home.Home) error {
 	return nil
 }
 
-// The ways to sign in that Gemini CLI's settings can choose, other than with a Gemini API key.
-const (
-	geminiLogin  = "oauth-personal"
-	geminiVertex = "vertex-ai"
-)
+// geminiVertex is the way to sign in that leads to Vertex AI.
+const geminiVertex = "vertex-ai"
 
 // geminiSignIn returns the way to sign in that the user chose, if any.
 func geminiSignIn(getenv func(string) string) string {
@@ -142,13 +135,12 @@ func sealGemini(h *home.Home) {
 		}
 	case geminiVertex:
 		move(vertexURLVariable, provider.VertexURL, cloudKey)
-		h.Withhold(geminiKey)
 		if !h.Guards() {
 			h.Reach("aiplatform.googleapis.com")
 		}
-	case geminiLogin:
-		h.Withhold(geminiKey, cloudKey)
 	}
+	// No other way to sign in takes a key.
+	h.Withhold(geminiKey, cloudKey)
 	if h.Guards() {
 		return
 	}

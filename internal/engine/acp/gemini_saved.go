@@ -13,11 +13,29 @@ import (
 	"golang.org/x/crypto/scrypt"
 
 	"github.com/locum/locum/internal/engine/home"
+	"github.com/locum/locum/internal/engine/provider"
 	"github.com/locum/locum/internal/util/text"
 )
 
 // geminiSavedFile is where Gemini CLI saves what the user types in, if the system has no keychain.
 const geminiSavedFile = "/gemini-credentials.json"
+
+// lendGeminiSaved copies that file, which may hold a login, unless the run would get an API key that it does not need.
+func lendGeminiSaved(h *home.Home) {
+	const name = geminiDir + geminiSavedFile
+	h.Discard(name)
+	// A key behind the gateway outranks whatever is saved.
+	if h.Guards() {
+		return
+	}
+	key := savedGeminiKey()
+	holdsLogin := h.Getenv("GEMINI_FORCE_ENCRYPTED_FILE_STORAGE") == "true"
+	if key != "" && !holdsLogin {
+		return
+	}
+	h.Expose("google", provider.BesideLogin, key)
+	h.Copy(realGeminiDir()+geminiSavedFile, name)
+}
 
 // savedGeminiKey returns the API key in that file. It returns nothing if the file has none, or has a form that is not known.
 func savedGeminiKey() string {

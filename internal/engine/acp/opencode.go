@@ -59,10 +59,11 @@ func seedOpenCode(h *home.Home, o engine.Options, program string) {
 	moves, leftOut := sealOpenCode(h, o, saved)
 	h.Copy(home.Real("XDG_STATE_HOME", ".local/state")+"/opencode/model.json", "state/opencode/model.json")
 
-	passNamed := h.PassNamed(`\{env:(\w+)\}`)
+	passNamed := h.PassNamed(variableReference)
 	leaveOut := withoutProviders(leftOut)
 	copyConfig := func(from, name string) {
-		h.Copy(from, name, home.Without(openCodeLeftOut...), leaveOut, passNamed, lendFiles(h, filepath.Dir(from)))
+		dir := filepath.Dir(from)
+		h.Copy(from, name, home.Without(openCodeLeftOut...), leaveOut, concealReferred(h, dir), passNamed, lendFiles(h, dir))
 	}
 	config := realOpenCodeConfig()
 	for _, name := range openCodeFiles {
@@ -72,7 +73,7 @@ func seedOpenCode(h *home.Home, o engine.Options, program string) {
 		copyConfig(home.Real("OPENCODE_CONFIG", ""), openCodeExtra)
 	}
 	const variable = "OPENCODE_CONFIG_CONTENT"
-	h.Make(variable, openCodeContent, os.Getenv(variable), append(moves, leaveOut, passNamed)...)
+	h.Make(variable, openCodeContent, os.Getenv(variable), append(moves, leaveOut, concealReferred(h, ""), passNamed)...)
 	h.Share(config, openCodeConfig, "AGENTS.md", "agent", "agents", "skill", "skills")
 	lendOpenCodeLogin(h, program, leftOut)
 }
@@ -101,18 +102,37 @@ func referredFile(reference string) string {
 	return path
 }
 
+// jsonString matches a string with its quotes.
+var jsonString = text.Pattern(`"(?:[^"\\]|\\.)*"`)
+
+// concealReferred is the edit that writes a placeholder into each setting whose variables and files make up a withheld key.
+// OpenCode then needs none of those. The settings must have lost their comments, and dir is as for expand.
+func concealReferred(h *home.Home, dir string) home.Edit {
+	return func(content string) (string, error) {
+		return jsonString().ReplaceAllStringFunc(content, func(quoted string) string {
+			var setting string
+			if !strings.Contains(quoted, "{") || json.Unmarshal([]byte(quoted), &setting) != nil {
+				return quoted
+			}
+			value := expand(setting, dir)
+			concealed := h.Conceal(value)
+			if concealed == value {
+				return quoted
+			}
+			requoted, _ := json.Marshal(concealed) // A string can always be encoded.
+			return string(requoted)
+		}), nil
+	}
+}
+
 // lendFiles is the edit that lets OpenCode read each {file:PATH} that the user's settings in dir name.
-// A file that holds a key which is behind the gateway stays hidden, and the placeholder stands in the settings instead.
 func lendFiles(h *home.Home, dir string) home.Edit {
 	return func(content string) (string, error) {
-		return fileReference().ReplaceAllStringFunc(anchorFiles(dir, content), func(reference string) string {
-			path := referredFile(reference)
-			if placeholder, ok := h.Placeholder(keyIn(path)); ok {
-				return placeholder
-			}
-			h.Read(path)
-			return reference
-		}), nil
+		content = anchorFiles(dir, content)
+		for _, reference := range fileReference().FindAllString(content, -1) {
+			h.Read(referredFile(reference))
+		}
+		return content, nil
 	}
 }
 

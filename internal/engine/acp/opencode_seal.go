@@ -17,6 +17,13 @@ func sealOpenCode(h *home.Home, o engine.Options, saved []savedCredential) (move
 	// These serve its list of models, and the models that need no account.
 	h.Reach("opencode.ai", "models.opencode.ai", "models.dev")
 	u := readOpenCodeUser(saved)
+	for _, account := range u.accounts {
+		// A login that outranks the variables outranks the keys in the settings too.
+		if account.IgnoresVariables {
+			h.Withhold(account.Keys...)
+			account.Keys = nil
+		}
+	}
 	u.accounts.AddBuiltIns(asOpenCodeKnowsIt)
 	model := cmp.Or(o.Uses, o.Model, u.model)
 	u.locateBedrock(model)

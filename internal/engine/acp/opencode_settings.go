@@ -40,6 +40,19 @@ type openCodeProvider struct {
 	Headers map[string]string
 	// Options is version 1's name, and Settings version 2's.
 	Options, Settings openCodeOptions
+	Models            map[string]struct {
+		Headers           map[string]string
+		Options, Settings openCodeOptions
+	}
+}
+
+// headers returns the tables of extra headers, the provider's own and its models'.
+func (p openCodeProvider) headers() []map[string]string {
+	tables := []map[string]string{p.Headers, p.Options.Headers, p.Settings.Headers}
+	for _, model := range p.Models {
+		tables = append(tables, model.Headers, model.Options.Headers, model.Settings.Headers)
+	}
+	return tables
 }
 
 type openCodeOptions struct {
@@ -71,11 +84,12 @@ func readOpenCodeUser(saved []savedCredential) *openCodeUser {
 		if login.Type != "api" {
 			login.Key = ""
 		}
-		u.addSaved(id, login.Key)
+		// Version 2 reads only its database. Version 1 ignores a login whose plugin it lacks, and always has ChatGPT's.
+		u.addSaved(id, login.Key, len(saved) == 0 && id == "openai")
 		u.addCloudOptions(id, login.Metadata)
 	}
 	for _, credential := range saved {
-		u.addSaved(credential.Provider, credential.key())
+		u.addSaved(credential.Provider, credential.key(), true)
 		u.addCloudOptions(credential.Provider, credential.cloudOptions())
 	}
 
@@ -95,11 +109,12 @@ func readOpenCodeUser(saved []savedCredential) *openCodeUser {
 	return u
 }
 
-// addSaved adds a saved credential. One without a key is a login.
-func (u *openCodeUser) addSaved(id, key string) {
+// addSaved adds a saved credential. One without a key is a login, which outranks every key if OpenCode is sure to use it.
+func (u *openCodeUser) addSaved(id, key string, isUsed bool) {
 	account := u.accounts.Get(id)
 	account.Keys = append(account.Keys, key)
-	account.SignsItself = account.SignsItself || key == ""
+	account.SignsItself = key == ""
+	account.IgnoresVariables = account.SignsItself && isUsed
 }
 
 func (u *openCodeUser) addSource(s openCodeSource) {
@@ -122,24 +137,22 @@ func (u *openCodeUser) addProvider(id string, p openCodeProvider, dir string) {
 	u.addCloudOptions(id, p.Settings)
 	account := u.accounts.Get(id)
 	baseURL := cmp.Or(p.Settings.BaseURL, p.Options.BaseURL)
-	account.BaseURL = cmp.Or(fromVariable(baseURL), account.BaseURL, p.API)
-	for _, headers := range []map[string]string{p.Headers, p.Options.Headers, p.Settings.Headers} {
+	account.BaseURL = cmp.Or(expand(baseURL, dir), account.BaseURL, fromVariable(p.API))
+	for _, headers := range p.headers() {
 		for name, setting := range headers {
 			account.HasExtras = true
-			if key := keyOf(strings.TrimPrefix(setting, "Bearer "), dir); !strings.Contains(key, "{") {
-				account.HeaderKeys.Add(name, key)
+			if value := expand(setting, dir); !strings.Contains(value, referenceStart) {
+				account.HeaderKeys.Add(name, value)
 			}
 		}
 	}
 	for _, name := range p.Env {
 		account.Keys = append(account.Keys, os.Getenv(name))
 	}
-	key := keyOf(cmp.Or(p.Settings.APIKey, p.Options.APIKey), dir)
-	if strings.Contains(key, "{") {
-		// OpenCode puts this key together itself, from several parts.
-		account.SignsItself = true
+	// OpenCode itself reports a file that is missing.
+	if key := expand(cmp.Or(p.Settings.APIKey, p.Options.APIKey), dir); !strings.Contains(key, referenceStart) {
+		account.Keys = append(account.Keys, key)
 	}
-	account.Keys = append(account.Keys, key)
 }
 
 func (u *openCodeUser) addCloudOptions(id string, stronger openCodeOptions) {
@@ -173,29 +186,28 @@ func modelsOfAgentFiles() []string {
 	return models
 }
 
-// keyOf returns the key that a setting stands for. dir is that of its file, if it is in one.
-func keyOf(setting, dir string) string {
-	if dir == "" {
-		return fromVariable(setting)
-	}
-	return fromFile(fromVariable(setting), dir)
-}
+// variableReference matches an {env:NAME}, and has the name as its group.
+const variableReference = `\{env:(\w+)\}`
 
-// fromVariable returns the value that a setting of the form {env:NAME} stands for, and any other setting as it is.
+var variableInSetting = text.Pattern(variableReference)
+
+// fromVariable returns a setting with the values of its variables in place.
 func fromVariable(setting string) string {
-	if name, ok := strings.CutPrefix(setting, "{env:"); ok && strings.Index(name, "}") == len(name)-1 {
-		return os.Getenv(strings.TrimSuffix(name, "}"))
-	}
-	return setting
+	return variableInSetting().ReplaceAllStringFunc(setting, func(reference string) string {
+		return os.Getenv(variableInSetting().FindStringSubmatch(reference)[1])
+	})
 }
 
-// fromFile returns the key that a setting of the form {file:PATH} stands for, and any other setting as it is.
-func fromFile(setting, dir string) string {
-	anchored := anchorFiles(dir, setting)
-	if fileReference().FindString(anchored) != anchored || anchored == "" {
-		return setting
+// expand is fromVariable that also puts in place each {file:PATH} that could hold a key.
+// dir is the folder of the setting's own file, if it is in one.
+func expand(setting, dir string) string {
+	setting = fromVariable(setting)
+	if dir != "" {
+		setting = anchorFiles(dir, setting)
 	}
-	return cmp.Or(keyIn(referredFile(anchored)), setting)
+	return fileReference().ReplaceAllStringFunc(setting, func(reference string) string {
+		return cmp.Or(keyIn(referredFile(reference)), reference)
+	})
 }
 
 // maxKeyFile is the size of the largest file that is taken for a key, in bytes.

@@ -1,6 +1,10 @@
 package claude
 
-import "github.com/locum/locum/internal/engine/provider"
+import (
+	"strings"
+
+	"github.com/locum/locum/internal/engine/provider"
+)
 
 const foundryResourceVariable = "ANTHROPIC_FOUNDRY_RESOURCE"
 
@@ -49,6 +53,7 @@ func (s *sealer) sealClouds(anthropicKeys []string) (anyChosen bool) {
 			// Claude Code refuses a resource beside a base URL.
 			s.set(foundryResourceVariable, "")
 		case !moved && chosen:
+			s.h.Expose(strings.ToLower(c.name), whyExposed(keys), keys...)
 			s.h.ReachServers(s.getenv(c.baseURLVariable))
 		case !moved:
 			s.h.Withhold(s.values(c.keyVariables)...)

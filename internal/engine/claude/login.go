@@ -31,6 +31,13 @@ func loginFile() string {
 	return folder + "/.credentials.json"
 }
 
+// hasLogin reports whether that file holds a subscription login. It may hold only those of MCP servers.
+func hasLogin() bool {
+	var saved struct{ ClaudeAIOAuth *struct{} }
+	home.Peek(loginFile(), &saved)
+	return saved.ClaudeAIOAuth != nil
+}
+
 // lendLogin lets Claude Code read the user's login where it is. It cannot take its lock there, so it never tries to
 // refresh the login, even in a run that has the whole network.
 func (a agent) lendLogin(h *home.Home, o engine.Options) {

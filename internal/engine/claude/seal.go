@@ -43,9 +43,10 @@ func seal(h *home.Home, from string) (edits []home.Edit, mayUseLogin bool) {
 	var saved struct{ PrimaryAPIKey string }
 	home.Peek(home.Real("CLAUDE_CONFIG_DIR", "")+"/.claude.json", &saved)
 	// A key in a variable or from a helper outranks a login, and a saved key does not.
-	if !home.Exists(loginFile()) && s.getenv(tokenVariable) == "" && s.settings.APIKeyHelper == "" {
+	if !hasLogin() && s.getenv(tokenVariable)+s.getenv("ANTHROPIC_API_KEY")+s.settings.APIKeyHelper == "" {
 		keys = append(keys, saved.PrimaryAPIKey)
 	}
+	h.Withhold(saved.PrimaryAPIKey)
 
 	usesCloud := s.sealClouds(keys)
 	usesKey := s.move(baseURLVariable, provider.AnthropicURL, keys, !usesCloud)
@@ -53,18 +54,28 @@ func seal(h *home.Home, from string) (edits []home.Edit, mayUseLogin bool) {
 		s.edits = append(s.edits, home.With("echo "+placeholder, "apiKeyHelper"))
 	}
 	if !usesKey && !usesCloud {
+		h.Expose("anthropic", whyExposed(keys), keys...)
 		h.Reach(strings.Fields(provider.AnthropicHosts)...)
 		h.ReachServers(s.getenv(baseURLVariable))
 		return s.edits, true
 	}
-	h.Withhold(append(s.values(tokenVariable), saved.PrimaryAPIKey)...)
+	h.Withhold(s.values(tokenVariable)...)
 	// It asks Anthropic about the account whatever the base URL, which a placeholder could not do.
 	h.Quiet("api.anthropic.com")
 	return s.edits, false
 }
 
+// whyExposed says why keys could not be put behind the gateway.
+func whyExposed(keys []string) string {
+	if slices.ContainsFunc(keys, home.IsLoginToken) {
+		return provider.BesideLogin
+	}
+	return provider.NoURL
+}
+
+// getenv returns a variable as Claude Code sees it. The settings outrank the user's value even with an empty one.
 func (s *sealer) getenv(name string) string {
-	if value := s.settings.Env[name]; value != nil && value != "" {
+	if value := s.settings.Env[name]; value != nil {
 		return fmt.Sprint(value)
 	}
 	return os.Getenv(name)
@@ -74,11 +85,16 @@ func (s *sealer) isOn(name string) bool {
 	return slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(s.getenv(name)))
 }
 
-// values returns all that the named variables hold, in the settings and in the environment.
+// values returns the keys in the named variables. It withholds those that the settings outrank, which may be
+// another provider's.
 func (s *sealer) values(names string) []string {
 	var values []string
 	for name := range strings.FieldsSeq(names) {
-		values = append(values, s.getenv(name), os.Getenv(name))
+		value := s.getenv(name)
+		if outranked := os.Getenv(name); outranked != value {
+			s.h.Withhold(outranked)
+		}
+		values = append(values, value)
 	}
 	return values
 }

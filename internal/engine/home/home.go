@@ -40,6 +40,8 @@ type Home struct {
 	guards  bool
 	// placeholders stand for the keys that the agent is not to see, by key.
 	placeholders map[string]string
+	// helpers are the gateway's names for the user's commands.
+	helpers []string
 }
 
 // In starts to fill the state folder. The names given to its methods are relative to that.
@@ -113,7 +115,7 @@ func (h *Home) writeEdited(root *os.Root, from, name, content string, edits []Ed
 			return fmt.Errorf("read %s: %w; correct that file", from, err)
 		}
 	}
-	return write(root, name, []byte(h.concealer().Replace(content)))
+	return write(root, name, []byte(h.Conceal(content)))
 }
 
 // Discard has Finish remove a copy that the agent itself makes.

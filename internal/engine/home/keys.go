@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/locum/locum/internal/engine"
 	"github.com/locum/locum/internal/util/hosts"
 	"github.com/locum/locum/internal/util/keyhelper"
 	"github.com/locum/locum/internal/util/secret"
@@ -45,26 +46,27 @@ func (h *Home) Guard(baseURL string, keys ...string) (moved string, ok bool) {
 }
 
 // HeaderKeys are the credentials in the extra headers that the user has an agent send, by the header's name.
-type HeaderKeys map[string]string
+type HeaderKeys map[string][]string
 
 // Add takes the credential in a header's value, if the header's name says that it holds one. It returns that, or nothing.
 func (all HeaderKeys) Add(name, value string) string {
 	// The credential may follow a word such as "Bearer".
 	key := value[strings.LastIndex(value, " ")+1:]
-	if !secret.IsName("_"+strings.ReplaceAll(name, "-", "_")) || isNoKey(key) {
+	if !secret.IsName("_"+strings.ReplaceAll(name, "-", "_")) || !isAPIKey(key) {
 		return ""
 	}
-	all[name] = key
+	all[name] = append(all[name], key)
 	return key
 }
 
+// Keys returns the credentials without their headers.
+func (all HeaderKeys) Keys() []string { return slices.Concat(slices.Collect(maps.Values(all))...) }
+
 // GuardWith is Guard for an agent that also sends credentials in extra headers.
 func (h *Home) GuardWith(baseURL string, headers HeaderKeys, keys ...string) (moved string, ok bool) {
-	// A request that bears a header's placeholder gets through, so a dummy word beside that can stay as it is.
-	isIgnored := func(key string) bool { return key == "" || len(headers) > 0 && !IsSecret(key) }
-	keys = slices.DeleteFunc(slices.Clone(keys), isIgnored)
 	_, isURL := hosts.OfURL(baseURL)
-	if h.gateway == nil || !isURL || len(keys)+len(headers) == 0 || slices.ContainsFunc(keys, isNoKey) {
+	hasKey := slices.ContainsFunc(keys, IsSecret) || len(headers) > 0
+	if h.gateway == nil || !isURL || !hasKey || slices.ContainsFunc(keys, IsLoginToken) {
 		return "", false
 	}
 	move := func(key string, header ...string) {
@@ -74,10 +76,17 @@ func (h *Home) GuardWith(baseURL string, headers HeaderKeys, keys ...string) (mo
 		moved = address
 	}
 	for _, key := range keys {
-		move(key)
+		if IsSecret(key) {
+			move(key)
+		} else if key != "" {
+			// The agent may prefer this dummy word to the key beside it.
+			h.Fail(h.gateway.Admit(baseURL, key))
+		}
 	}
-	for name, key := range headers {
-		move(key, name)
+	for name, inHeader := range headers {
+		for _, key := range inHeader {
+			move(key, name)
+		}
 	}
 	h.guards = true
 	return moved, true
@@ -94,7 +103,20 @@ func (h *Home) Helper(c keyhelper.Command) string {
 	if h.gateway == nil {
 		return ""
 	}
-	return h.gateway.Helper(c)
+	name := h.gateway.Helper(c)
+	h.helpers = append(h.helpers, name)
+	return name
+}
+
+// Expose gives the agent credentials as they are, even if they were withheld for another provider's sake.
+// The API keys among them need the user's consent. A helper needs none, since it then runs inside, with what the run has.
+func (h *Home) Expose(provider, reason string, credentials ...string) {
+	for _, key := range credentials {
+		delete(h.placeholders, key)
+		if isAPIKey(key) && !slices.Contains(h.helpers, key) {
+			h.needs.Exposed = append(h.needs.Exposed, engine.ExposedKey{Provider: provider, Key: key, Reason: reason})
+		}
+	}
 }
 
 // Undecided notes that credentials were held back, because only the agent can tell which provider it will use.
@@ -106,8 +128,10 @@ func IsSecret(key string) bool { return len(key) >= shortestKey }
 // Guards reports whether any key has been put behind the gateway.
 func (h *Home) Guards() bool { return h.guards }
 
-// isNoKey also covers Anthropic's login tokens, which agents tell from keys by their text.
-func isNoKey(key string) bool { return !IsSecret(key) || strings.HasPrefix(key, "sk-ant-oat") }
+// IsLoginToken knows those of Anthropic's subscriptions, which agents tell from keys by their text.
+func IsLoginToken(key string) bool { return strings.HasPrefix(key, "sk-ant-oat") }
+
+func isAPIKey(key string) bool { return IsSecret(key) && !IsLoginToken(key) }
 
 // Withhold gives the agent placeholders for keys. Unless Guard names them too, these open nothing.
 func (h *Home) Withhold(keys ...string) {
@@ -123,6 +147,9 @@ func (h *Home) Placeholder(key string) (placeholder string, ok bool) {
 	placeholder, ok = h.placeholders[key]
 	return placeholder, ok
 }
+
+// Conceal puts placeholders in place of the keys that have been withheld so far.
+func (h *Home) Conceal(content string) string { return h.concealer().Replace(content) }
 
 // concealer replaces the keys that are known by now. The longest comes first, since it may contain a shorter one.
 func (h *Home) concealer() *strings.Replacer {

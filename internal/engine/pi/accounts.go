@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,14 +26,7 @@ const (
 type userFiles struct {
 	dir    string
 	models struct {
-		Providers map[string]struct {
-			BaseURL, APIKey, OAuth string
-			Headers                map[string]string
-			Models                 []struct {
-				BaseURL string
-				Headers map[string]any
-			}
-		}
+		Providers map[string]providerSettings
 	}
 	auth map[string]struct {
 		Type, Key string
@@ -43,6 +37,50 @@ type userFiles struct {
 		DefaultProvider, DefaultModel string
 		EnabledModels                 []string
 	}
+}
+
+// providerSettings is one provider in models.json.
+type providerSettings struct {
+	BaseURL, APIKey, OAuth string
+	Headers                map[string]string
+	Models                 []modelSettings
+	// These change built-in models, and are found by the model's name.
+	ModelOverrides, ImageModelOverrides, ClassifierModelOverrides map[string]modelSettings
+}
+
+type modelSettings struct {
+	BaseURL string
+	Headers map[string]string
+}
+
+// header is one of a provider's extra headers, or of one of its models'.
+type header struct {
+	name, setting string
+	// path leads from the provider to the setting.
+	path []string
+}
+
+func (p providerSettings) headers() []header {
+	var all []header
+	add := func(headers map[string]string, path ...string) {
+		for name, setting := range headers {
+			all = append(all, header{name: name, setting: setting, path: slices.Concat(path, []string{"headers", name})})
+		}
+	}
+	add(p.Headers)
+	for i, model := range p.Models {
+		add(model.Headers, "models", strconv.Itoa(i))
+	}
+	for table, overrides := range map[string]map[string]modelSettings{
+		"modelOverrides":           p.ModelOverrides,
+		"imageModelOverrides":      p.ImageModelOverrides,
+		"classifierModelOverrides": p.ClassifierModelOverrides,
+	} {
+		for id, model := range overrides {
+			add(model.Headers, table, id)
+		}
+	}
+	return all
 }
 
 func readUserFiles(dir string) userFiles {
@@ -73,10 +111,12 @@ type keySetting struct {
 func (f userFiles) accounts(h *home.Home) (provider.Accounts, []keySetting) {
 	accounts := provider.Accounts{}
 	settings := append(f.addModels(h, accounts), f.addSaved(h, accounts)...)
-	if token := os.Getenv("ANTHROPIC_OAUTH_TOKEN"); token != "" {
-		account := accounts.Get("anthropic")
-		account.SignsItself = true
-		account.Keys = append(account.Keys, token)
+	addAnthropicToken(accounts)
+	for _, account := range accounts {
+		// A Radius server of the user's own falls back on the public one's key.
+		if account.NamesOwnURLs && !account.SignsItself && !home.AnyKey(account.Keys) {
+			account.Keys = append(account.Keys, os.Getenv("RADIUS_API_KEY"))
+		}
 	}
 
 	accounts.AddBuiltIns(f.usualURL)
@@ -87,27 +127,41 @@ func (f userFiles) accounts(h *home.Home) (provider.Accounts, []keySetting) {
 	return accounts, settings
 }
 
+// addAnthropicToken adds a login's token from its variable, if Pi would use that. It outranks ANTHROPIC_API_KEY alone.
+func addAnthropicToken(accounts provider.Accounts) {
+	token := os.Getenv("ANTHROPIC_OAUTH_TOKEN")
+	if token == "" || os.Getenv("ANTHROPIC_AUTH_TOKEN") != "" {
+		return
+	}
+	account := accounts.Get("anthropic")
+	if account.SignsItself || home.AnyKey(account.Keys) {
+		return
+	}
+	account.SignsItself = true
+	account.IgnoresVariables = true
+	account.Token = token
+}
+
 // addModels adds the providers in models.json.
 func (f userFiles) addModels(h *home.Home, accounts provider.Accounts) (settings []keySetting) {
 	for id, p := range f.models.Providers {
 		account := accounts.Get(id)
 		account.BaseURL = p.BaseURL
-		account.HasExtras = len(p.Headers) > 0
-		// A Radius server of the user's own gives the URLs in its catalogue, and no setting moves them.
-		account.SignsItself = p.OAuth != ""
+		account.NamesOwnURLs = p.OAuth != ""
 		for _, model := range p.Models {
-			account.HasExtras = account.HasExtras || len(model.Headers) > 0
 			if model.BaseURL != "" {
 				account.OtherURLs = append(account.OtherURLs, model.BaseURL)
 			}
 		}
 		key := f.resolve(h, id, modelsFile, p.APIKey)
 		account.Keys = append(account.Keys, key)
+		account.IgnoresVariables = key != ""
 		settings = append(settings, keySetting{provider: id, file: modelsFile, path: []string{"providers", id, "apiKey"}, key: key})
-		for name, setting := range p.Headers {
-			value := f.resolve(h, id, modelsFile, setting)
-			key := account.HeaderKeys.Add(name, value)
-			path := []string{"providers", id, "headers", name}
+		for _, header := range p.headers() {
+			account.HasExtras = true
+			value := f.resolve(h, id, modelsFile, header.setting)
+			key := account.HeaderKeys.Add(header.name, value)
+			path := slices.Concat([]string{"providers", id}, header.path)
 			settings = append(settings, keySetting{provider: id, file: modelsFile, path: path, key: key, scheme: strings.TrimSuffix(value, key)})
 		}
 	}
@@ -119,13 +173,18 @@ func (f userFiles) addSaved(h *home.Home, accounts provider.Accounts) (settings 
 	for id, saved := range f.auth {
 		account := accounts.Get(id)
 		account.HasExtras = account.HasExtras || len(saved.Env) > 0
-		if saved.Type != "api_key" || saved.Key == vertexMarker {
-			account.SignsItself = true
-			account.IgnoresVariables = true
+		account.SignsItself = saved.Type != "api_key" || saved.Key == vertexMarker
+		key := ""
+		if !account.SignsItself {
+			key = f.resolve(h, id, authFile, saved.Key)
+		}
+		if key == "" && !account.SignsItself {
 			continue
 		}
-		key := f.resolve(h, id, authFile, saved.Key)
-		account.Keys = append(account.Keys, key)
+		// What is saved outranks the key in models.json, and the variables.
+		h.Withhold(account.Keys...)
+		account.Keys = []string{key}
+		account.IgnoresVariables = true
 		settings = append(settings, keySetting{provider: id, file: authFile, path: []string{id, "key"}, key: key})
 	}
 	return settings

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/locum/locum/internal/engine"
@@ -45,8 +46,7 @@ func seal(h *home.Home, o engine.Options, from string) sealed {
 		s.move(h, files, id, moved)
 	}
 	for _, setting := range keySettings {
-		_, isMoved := result.Moved[setting.provider]
-		if placeholder, ok := h.Placeholder(setting.key); ok && isMoved {
+		if placeholder, ok := h.Placeholder(setting.key); ok && !slices.Contains(s.leftOut, setting.provider) {
 			s.set(setting.file, setting.scheme+placeholder, setting.path...)
 		}
 	}

@@ -21,12 +21,16 @@ type Account struct {
 	OtherURLs []string
 	// Keys are the API keys that the settings hold or name.
 	Keys []string
-	// HeaderKeys are those in the headers that all its requests bear.
+	// Token is a login's, from a variable.
+	Token string
+	// HeaderKeys are those in the headers that its requests bear.
 	HeaderKeys home.HeaderKeys
 	// SignsItself is true when the agent has a credential that locum does not handle, such as a login.
 	SignsItself bool
-	// IgnoresVariables is true when that credential outranks a key in the provider's variables.
+	// IgnoresVariables is true when a credential in the agent's files outranks a key in the provider's variables.
 	IgnoresVariables bool
+	// NamesOwnURLs is true when the provider's server tells the agent where its models are, so that no setting moves them.
+	NamesOwnURLs bool
 	// HasExtras is true when the settings give it headers or variables of its own, which may hold credentials.
 	HasExtras bool
 }
@@ -108,17 +112,17 @@ type Moved struct {
 }
 
 // Seal keeps every key that it can from the agent. An account with any other credential is left out unless it is in use,
-// and the agent then reaches its hosts itself.
+// and the agent then reaches its hosts itself. An API key of such an account is exposed.
 func (all Accounts) Seal(h *home.Home, use Use) Sealed {
 	sealed := Sealed{Moved: map[string]Moved{}}
-	var needed []string
+	var needed, direct []string
 	for _, id := range slices.Sorted(maps.Keys(all)) {
 		account := all[id]
 		known := findBuiltIn(id)
 		var moved Moved
 		guarded := false
 		if use.includes(id) || !account.HasExtras {
-			moved, guarded = account.guard(h, known.ids != "")
+			moved, guarded = account.guard(h, id)
 		}
 		switch {
 		case guarded:
@@ -127,12 +131,16 @@ func (all Accounts) Seal(h *home.Home, use Use) Sealed {
 			sealed.LeftOut = append(sealed.LeftOut, id)
 			continue
 		default:
+			direct = append(direct, id)
 			h.Reach(known.allHosts()...)
 			h.ReachServers(account.BaseURL)
 			h.ReachServers(account.OtherURLs...)
 		}
-		needed = append(needed, account.Keys...)
-		needed = slices.AppendSeq(needed, maps.Values(account.HeaderKeys))
+		needed = slices.Concat(needed, account.Keys, account.HeaderKeys.Keys(), []string{account.Token})
+	}
+	// This comes last, since two accounts may share a key.
+	for _, id := range direct {
+		all[id].expose(h, id)
 	}
 	if use.Main == "" && len(sealed.LeftOut) > 0 {
 		h.Undecided()
@@ -146,8 +154,41 @@ func (a *Account) holdsSecret() bool {
 	return a.SignsItself || a.HasExtras || slices.ContainsFunc(a.Keys, home.IsSecret)
 }
 
+// maySign reports whether the agent may use a login or a cloud's general credentials. A signature covers the URL.
+func (a *Account) maySign(id string) bool {
+	isCloud := id == Bedrock || id == Azure || id == Vertex
+	return a.SignsItself || isCloud && !slices.ContainsFunc(a.Keys, home.IsSecret)
+}
+
+// expose gives the agent the credentials of an account that is not behind the gateway.
+func (a *Account) expose(h *home.Home, id string) {
+	// What is saved as Copilot's key is a login's token, which the agent trades at GitHub.
+	if strings.HasPrefix(id, "github-copilot") {
+		return
+	}
+	keys := a.Keys
+	if !a.maySign(id) {
+		keys = slices.Concat(keys, a.HeaderKeys.Keys())
+	}
+	switch {
+	case a.NamesOwnURLs:
+		h.Expose(id, "that server tells the agent its own URLs: sign in to it with a login instead", keys...)
+	case a.SignsItself || slices.ContainsFunc(keys, home.IsLoginToken):
+		h.Expose(id, BesideLogin, keys...)
+	default:
+		h.Expose(id, NoURL, keys...)
+	}
+}
+
+// These are the usual reasons for which a key cannot stay behind the gateway.
+const (
+	NoURL       = "locum does not know that provider's URL: give it a base URL in the agent's settings"
+	BesideLogin = "you also have a login for that provider: remove the one that you do not use"
+)
+
 // guard puts the account's keys behind the gateway for all its URLs.
-func (a *Account) guard(h *home.Home, isBuiltIn bool) (Moved, bool) {
+func (a *Account) guard(h *home.Home, id string) (Moved, bool) {
+	isBuiltIn := findBuiltIn(id).ids != ""
 	baseURL := cmp.Or(a.BaseURL, a.UsualURL)
 	addresses := slices.Clone(a.OtherURLs)
 	if baseURL != "" || isBuiltIn || len(addresses) == 0 {
@@ -158,9 +199,7 @@ func (a *Account) guard(h *home.Home, isBuiltIn bool) (Moved, bool) {
 		_, ok := hosts.OfURL(address)
 		return !ok
 	}
-	// Without a key, a built-in provider may sign its requests, and a signature covers the URL.
-	maySign := a.SignsItself || isBuiltIn && !home.AnyKey(a.Keys)
-	if maySign || slices.ContainsFunc(addresses, isNoURL) {
+	if a.maySign(id) || a.NamesOwnURLs || slices.ContainsFunc(addresses, isNoURL) {
 		return Moved{}, false
 	}
 	moved := map[string]string{}

@@ -55,6 +55,9 @@ func (d *Delegate) Take(ctx context.Context, w confine.Workspace, brief prompt.B
 
 func (d *Delegate) takeAs(ctx context.Context, agent *agents.Prepared, w confine.Workspace, brief prompt.Brief) (Result, error) {
 	site := d.setup.Site
+	if err := site.CheckExposedKeys(agent.Agent); err != nil {
+		return Result{}, err
+	}
 	box, err := site.Open(site.ForDelegate(w, agent.Agent, d.options.ReadOnly, d.images))
 	if err != nil {
 		return Result{}, err

@@ -27,14 +27,9 @@ type Gateway struct {
 	placeholders map[string]string
 	// sources are the user's helper commands, by their placeholders.
 	sources map[string]*keyhelper.Source
-	// providers are found by the first part of a request's path, which is their host.
-	providers map[string]*provider
-}
-
-// provider is one server, and the keys that may be sent to it, by their placeholders.
-type provider struct {
-	scheme string
-	keys   map[string]credential
+	// providers hold the credentials that may be sent to each host, by their placeholders.
+	// A host is the first part of a request's path.
+	providers map[string]map[string]credential
 }
 
 // Placeholder returns what the agent gets in place of a key. It opens nothing until Move names the key, nor after Close.
@@ -79,12 +74,21 @@ func (g *Gateway) HelperFailure() error {
 // Move returns the URL that stands for baseURL. Requests to it that bear the key's placeholder go on with the key.
 // The placeholder may be in the usual places of a key, or in the headers that are named.
 func (g *Gateway) Move(baseURL, key string, headers ...string) (string, error) {
+	return g.move(baseURL, g.Placeholder(key), key, headers)
+}
+
+// Admit lets through to baseURL the requests that bear a word which is no secret, such as a local server's dummy key.
+func (g *Gateway) Admit(baseURL, word string) error {
+	_, err := g.move(baseURL, word, word, nil)
+	return err
+}
+
+func (g *Gateway) move(baseURL, placeholder, key string, headers []string) (string, error) {
 	base, err := url.Parse(baseURL)
 	if _, ok := hosts.OfURL(baseURL); err != nil || !ok {
 		// The URL is not quoted, because it may hold a password.
 		return "", errors.New("a provider's base URL is not an http or https URL")
 	}
-	placeholder := g.Placeholder(key)
 
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -92,11 +96,11 @@ func (g *Gateway) Move(baseURL, key string, headers ...string) (string, error) {
 		return "", fmt.Errorf("start the gateway for API keys: %w", err)
 	}
 	if g.providers[base.Host] == nil {
-		g.providers[base.Host] = &provider{scheme: base.Scheme, keys: map[string]credential{}}
+		g.providers[base.Host] = map[string]credential{}
 	}
-	keys := g.providers[base.Host].keys
+	keys := g.providers[base.Host]
 	places := lists.Union(keys[placeholder].headers, slices.Concat(keyHeaders, headers))
-	keys[placeholder] = credential{key: key, source: g.sources[placeholder], headers: places}
+	keys[placeholder] = credential{key: key, source: g.sources[placeholder], scheme: base.Scheme, headers: places}
 	moved := url.URL{Scheme: "http", Host: g.server.listener.Addr().String(), Path: "/" + base.Host + base.Path, RawQuery: base.RawQuery}
 	return moved.String(), nil
 }
@@ -111,7 +115,7 @@ func (g *Gateway) start() error {
 	}
 	g.server = s
 	g.transport = usersRoute().transport(true)
-	g.providers = map[string]*provider{}
+	g.providers = map[string]map[string]credential{}
 	s.serve(g.handle)
 	return nil
 }
@@ -141,7 +145,7 @@ func (g *Gateway) Close() {
 
 func (g *Gateway) handle(w http.ResponseWriter, r *http.Request) {
 	host, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	scheme, credentials := g.admit(r, host)
+	scheme, credentials := g.credentialsOf(r, host)
 	to, err := providerURL(scheme, r)
 	// The answer to TRACE would hold the key.
 	if err != nil || len(credentials) == 0 || r.Method == http.MethodTrace {
@@ -161,20 +165,21 @@ func (g *Gateway) handle(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// admit returns the scheme of the provider at host, and those of its credentials whose placeholders r bears.
-func (g *Gateway) admit(r *http.Request, host string) (scheme string, credentials map[string]credential) {
+// credentialsOf returns those credentials for a host whose placeholders r bears, and the scheme by which to send them.
+// A key that the user sends over HTTPS never goes without it, whatever else they have at that host.
+func (g *Gateway) credentialsOf(r *http.Request, host string) (scheme string, credentials map[string]credential) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	to := g.providers[host]
-	if to == nil {
-		return "", nil
-	}
 	credentials = map[string]credential{}
-	for placeholder, c := range to.keys {
+	for placeholder, c := range g.providers[host] {
 		inHeader := func(name string) bool { return bears(r, name, placeholder) }
-		if slices.ContainsFunc(c.headers, inHeader) || r.URL.Query().Get("key") == placeholder {
-			credentials[placeholder] = c
+		if !slices.ContainsFunc(c.headers, inHeader) && r.URL.Query().Get("key") != placeholder {
+			continue
+		}
+		credentials[placeholder] = c
+		if scheme != "https" {
+			scheme = c.scheme
 		}
 	}
-	return to.scheme, credentials
+	return scheme, credentials
 }

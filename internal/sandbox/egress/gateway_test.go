@@ -63,6 +63,33 @@ func TestAPlaceholderIsWorthlessElsewhere(t *testing.T) {
 	}
 }
 
+func TestADummyWordStandsForItself(t *testing.T) {
+	g := &Gateway{}
+	t.Cleanup(g.Close)
+	baseURL := "http://127.0.0.1:" + serve(t, echoRequest)
+	moved, err := g.Move(baseURL, key)
+	must(t, err)
+	must(t, g.Admit(baseURL, "none"))
+	if _, got := get(t, http.DefaultClient, moved+"/m", "X-Api-Key", "none", "Authorization", "Bearer none"); got != "/m Bearer nonenone" {
+		t.Errorf("the provider got %q", got)
+	}
+}
+
+func TestAKeyForHTTPSNeverGoesWithoutIt(t *testing.T) {
+	const secureKey = "another-dummy-key"
+	g := &Gateway{}
+	t.Cleanup(g.Close)
+	host := "127.0.0.1:" + serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a request came without TLS") })
+	_, err := g.Move("http://"+host, key)
+	must(t, err)
+	moved, err := g.Move("https://"+host, secureKey)
+	must(t, err)
+	status, _ := get(t, http.DefaultClient, moved, "X-Api-Key", g.Placeholder(secureKey), "Api-Key", g.Placeholder(key))
+	if status != http.StatusBadGateway {
+		t.Errorf("the gateway answered %d", status)
+	}
+}
+
 func TestAStreamIsNotHeldBack(t *testing.T) {
 	heard := make(chan struct{})
 	g, moved := newGateway(t, func(w http.ResponseWriter, _ *http.Request) {

@@ -26,6 +26,8 @@ var errNoKey = errors.New("the user's command for the API key failed")
 type credential struct {
 	key    string
 	source *keyhelper.Source
+	// scheme is that of the user's base URL.
+	scheme string
 	// headers are those in which the key may be sent.
 	headers []string
 }

@@ -2,6 +2,7 @@
 package keyhelper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,8 @@ func (s *Source) Key(ctx context.Context, refused string) (string, error) {
 	case err == nil:
 		s.key = key
 	case !isUsable:
-		s.failure = fmt.Errorf("the command in %s gave no key: %w; see whether it works in your own shell", s.Command.Setting, err)
+		s.failure = fmt.Errorf("the command in %s gave no key: %w; see whether it works in your own shell, started in %s",
+			s.Command.Setting, err, cmp.Or(s.Command.Dir, "an empty folder"))
 		return "", s.failure
 	}
 	s.fetched = time.Now()
