@@ -108,6 +108,11 @@ func TestABuildThatAlreadyFailsLeavesThePatchUnverified(t *testing.T) {
 	}
 }
 
+func TestAFailedAttemptToMendTheBuildIsNotVerified(t *testing.T) {
+	w, flags := withBuild(t, brokenBuild)
+	unverified(w, record.CheckUnavailable, "echo {} >.babelrc", flags...)
+}
+
 func TestABuildThatAlreadyFailsHidesNoOtherFailure(t *testing.T) {
 	w, flags := withBuild(t, brokenBuild)
 	fails(w, editSource+"; echo bad >state.txt", flags...)

@@ -19,7 +19,8 @@ type Built struct {
 	Remake Check
 
 	root, path string
-	sources    []patch.Change
+	// sources are the changed files that it is made from, and mayBeRead those that its build may read.
+	sources, mayBeRead []patch.Change
 	// files has the time at which each of its files was written, before the pass.
 	files map[string]int64
 }
@@ -45,8 +46,8 @@ func (pl Plan) Built(p *patch.Patch, included []string) []Built {
 			return outputs.madeFrom(c.Path) && (owner.holds(c.Path) || dependsOnPackageOf(owner, c.Path))
 		})
 		// A file that the build only may have read is worth a build, but is no reason to doubt the checks.
-		mayBeRead := lists.Filter(p.Changes, func(c patch.Change) bool { return owner.holds(c.Path) && outputs.mayBundle(c.Path) })
-		inputs := slices.Concat(b.sources, mayBeRead)
+		b.mayBeRead = lists.Filter(p.Changes, func(c patch.Change) bool { return owner.holds(c.Path) && outputs.mayBundle(c.Path) })
+		inputs := slices.Concat(b.sources, b.mayBeRead)
 		if len(inputs) == 0 {
 			continue
 		}
@@ -110,6 +111,18 @@ func writeTimes(root, name string) map[string]int64 {
 
 // Stale returns the changed files from which the output has still not been made again, now that a pass has run.
 func (b Built) Stale() []Unchecked {
+	cause := text.Name(b.path) + " was built before the patch, and nothing built it again; build it in a check, or in checks.setup"
+	return b.staleAmong(b.sources, cause)
+}
+
+// Unbuilt is Stale for a pass that has left out the build, because that fails on the base.
+// Every file that called for the build counts then, since it may be a failed attempt to mend it.
+func (b Built) Unbuilt() []Unchecked {
+	cause := b.Remake.Reason + ", and " + b.Remake.Command + " already fails on the base; mend the build first"
+	return b.staleAmong(slices.Concat(b.sources, b.mayBeRead), cause)
+}
+
+func (b Built) staleAmong(inputs []patch.Change, cause string) []Unchecked {
 	now := writeTimes(b.root, b.path)
 	// A test may write a log among the output, so only files that were there before show that a build has run.
 	var rebuilt bool
@@ -120,12 +133,11 @@ func (b Built) Stale() []Unchecked {
 		remade[stem(file)] = remade[stem(file)] || changed
 	}
 	var stale []Unchecked
-	for _, source := range b.sources {
+	for _, source := range inputs {
 		// A file with the source's own name is its output, which a build leaves behind if the source is gone.
 		if fresh, hasOwn := remade[stem(source.Path)]; fresh || (rebuilt && !hasOwn) {
 			continue
 		}
-		cause := text.Name(b.path) + " was built before the patch, and nothing built it again; build it in a check, or in checks.setup"
 		stale = append(stale, Unchecked{File: source.Path, Cause: cause})
 	}
 	return stale

@@ -75,11 +75,10 @@ func (v *Verifier) staleFiles(c *snapshot.Copy, p *patch.Patch, built []check.Bu
 	}
 	found := v.Plan.In(c.Tree).NotInstalled(p)
 	for _, b := range built {
-		for _, u := range b.Stale() {
-			if v.isBroken(b.Remake) {
-				u.Cause = b.Remake.Reason + ", and " + b.Remake.Command + " already fails on the base; mend the build first"
-			}
-			found = append(found, u)
+		if v.isBroken(b.Remake) {
+			found = append(found, b.Unbuilt()...)
+		} else {
+			found = append(found, b.Stale()...)
 		}
 	}
 	var stale []verdict.Unchecked
