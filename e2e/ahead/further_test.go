@@ -65,3 +65,15 @@ func TestAFurtherBaseThatHangsDoesNotHoldUpTheVerdict(t *testing.T) {
 		t.Errorf("the run is %s, because %+v", r.Status, r.Reasons)
 	}
 }
+
+func TestARootCheckThatIsJudgedWholeCastsNoDoubtOnAFurtherOnesTests(t *testing.T) {
+	t.Parallel()
+	p := projects["pytest"].inSubfolder()
+	p.files["Makefile"] = "test:\n\ttrue\n"
+	p.files["lib/pytest.ini"] = "[pytest]\n"
+	p.tools = []string{"pytest", "make"}
+	r := p.world(t, "").Result("run", "--command", strings.Join([]string{p.enter, p.fix, p.prove}, "\n"))
+	if !r.Verified || len(r.Checks) != 2 || len(r.Warnings) > 0 {
+		t.Errorf("the run is %s, with the checks %+v and the warnings %q", r.Status, r.Checks, r.Warnings)
+	}
+}

@@ -104,9 +104,16 @@ func (q *inquiry) warnOfRewrittenTests() {
 	if q.split.Tests == nil || !slices.ContainsFunc(q.Passes.Checks, passedWhole) {
 		return
 	}
+	// Another check may give results for the tests in a file.
+	hasResults := map[string]bool{}
+	for _, c := range q.Passes.Checks {
+		for _, t := range c.Original[0].Report.Tests {
+			hasResults[t.File] = true
+		}
+	}
 	var rewritten []string
 	for _, f := range q.split.Tests.Stats() {
-		if f.Change == "modified" && f.Removed > 0 {
+		if f.Change == "modified" && f.Removed > 0 && !hasResults[f.Path] {
 			rewritten = append(rewritten, f.Path)
 		}
 	}
