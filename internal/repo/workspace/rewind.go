@@ -109,7 +109,6 @@ func (r *rewinder) collectAbsentPin(outer *gitcopy.Repo, path, earlier string) {
 	pin := record.Pin{Path: fsys.Join(outer.Path, path), Old: earlier, New: hex.EncodeToString([]byte(outer.Index.Entries[i].OID))}
 	if pin.New != pin.Old {
 		r.builder.Pins = append(r.builder.Pins, pin)
-		r.remarks.add("no check sees the move of a submodule that is not checked out, so run \"git submodule update --init\" for", pin.Path)
 	}
 }
 

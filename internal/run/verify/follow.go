@@ -2,6 +2,8 @@ package verify
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/locum/locum/internal/check"
@@ -96,6 +98,17 @@ func (v *Verifier) addFurther(ctx context.Context, own baseline, p pass) (baseli
 	}
 	v.rememberBase(known)
 	return known, nil
+}
+
+// noteAbsentSubmodules keeps the move of a submodule from being verified by checks that do not have its files.
+// The workspace holds base + patch.
+func (q *inquiry) noteAbsentSubmodules() {
+	const cause = `no check sees the move of a submodule that is not checked out; run "git submodule update --init"`
+	for _, pin := range q.patch.Pins {
+		if _, err := os.Lstat(filepath.Join(q.Copy.Tree, pin.Path, ".git")); err != nil {
+			q.Passes.Unchecked = append(q.Passes.Unchecked, verdict.Unchecked{Name: pin.Path, Cause: cause})
+		}
+	}
 }
 
 // noteLeftOut names the gates that cannot pass on the base.

@@ -180,6 +180,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 	if err := q.readyPatched(ctx, scratch); err != nil {
 		return err
 	}
+	q.noteAbsentSubmodules()
 	q.hurryFurther(ctx)
 	q.hurry(ctx)
 	var err error
@@ -208,7 +209,7 @@ func (q *inquiry) runPatched(ctx context.Context, scratch string) error {
 		q.Warnings = append(q.Warnings, ran.rewrites...)
 	}
 	q.rewroteFiles = len(ran.rewrites) > 0
-	q.holdsPatch = (wasEarly && len(q.brokenBuilds) == 0) || !q.rewroteFiles
+	q.holdsPatch = wasEarly || !q.rewroteFiles
 	return ctx.Err()
 }
 
