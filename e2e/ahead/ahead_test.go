@@ -54,8 +54,8 @@ func TestAnEditEndsThePassThatIsRunning(t *testing.T) {
 	rig.Eventually(t, "the pass that hangs", func() bool { return len(rig.Survivors(t, marker)) > 0 })
 	d.proceed()
 	rig.Eventually(t, "its end", func() bool { return len(rig.Survivors(t, marker)) == 0 })
-	if r := d.finish(); !r.Verified {
-		t.Errorf("the run is %s", r.Status)
+	if r := d.finish(); !r.Verified || strings.Contains(d.SoFar().Stderr, overrun) {
+		t.Errorf("the run is %s, after:\n%s", r.Status, d.SoFar().Stderr)
 	}
 }
 

@@ -17,6 +17,9 @@ func TestMain(m *testing.M) { rig.Main(m) }
 // patchedIsOver is what the debug log says when an early patched pass has ended, for whatever cause.
 const patchedIsOver = `"an early pass is over" pass=patched`
 
+// overrun is what it says when such a pass is ended only because it has gone on for too long.
+const overrun = "an early pass has overrun the budget"
+
 // slowCheck takes long enough to be worth a shortcut, and passes unless a.txt says "bad".
 const slowCheck = "sleep 0.6; ! grep -q bad a.txt"
 

@@ -88,6 +88,10 @@ func (w *watcher) run(ctx context.Context) error {
 
 // readySpare makes sure of a workspace that holds the base, since the user may soon change the project. It settles the variables there.
 func (w *watcher) readySpare() error {
+	// The passes of an earlier turn may be using them all, and end only once this watcher has seen an edit.
+	if w.spares.holdsAny() && w.recallVariables() {
+		return nil
+	}
 	spare, err := w.spares.get(w.turn, w.TakeSecond)
 	if err != nil {
 		return err

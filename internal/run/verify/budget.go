@@ -9,6 +9,12 @@ import (
 // mostWasted is how many runs of the tests one turn may spend on results that could be thrown away.
 const mostWasted = 3
 
+// leastOverrun is how long a pass may take however quick the tests are. At low priority it may wait that long for the processor.
+const leastOverrun = 30 * time.Second
+
+// wholeRun counts as one run of the tests, however long that turns out to be.
+const wholeRun time.Duration = math.MaxInt64
+
 // budget bounds the work of checking ahead. It is safe for concurrent use.
 type budget struct {
 	mu sync.Mutex
@@ -77,9 +83,21 @@ func (b *budget) spendRun() bool {
 	if !b.reserve() {
 		return false
 	}
-	b.settle(math.MaxInt64)
+	b.settle(wholeRun)
 	return true
 }
+
+// spendAll leaves no room for another pass.
+func (b *budget) spendAll() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for range mostWasted {
+		b.spent = append(b.spent, wholeRun)
+	}
+}
+
+// longestPass is the time in which one pass uses up the whole budget.
+func (b *budget) longestPass() time.Duration { return max(mostWasted*b.oneRun(), leastOverrun) }
 
 func (b *budget) oneRun() time.Duration {
 	b.mu.Lock()

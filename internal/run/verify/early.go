@@ -103,6 +103,9 @@ func (e *early) start(kind record.Pass, tree *patch.Patch, v *Verifier, work ear
 	ctx, cancel := context.WithCancel(e.ctx)
 	p := &earlyPass{patch: tree, done: make(chan struct{}), cancel: cancel}
 	e.passes[kind] = p
+	if allowance != nil {
+		work = e.withinBudget(work, allowance)
+	}
 	aside := &Verifier{Setup: v.Setup, base: base{tree: v.base.tree, known: e.base}}
 	aside.Bundle = e.dir
 	aside.Emit = func(record.Event) {}
@@ -119,6 +122,24 @@ func (e *early) start(kind record.Pass, tree *patch.Patch, v *Verifier, work ear
 			allowance.learn(p.ran.took)
 		}
 	})
+}
+
+// withinBudget returns work that ends once it has taken the whole budget by itself, unless the patch is final by then.
+// Unfinished code may loop for ever, and the delegate may leave it so for a long time.
+func (e *early) withinBudget(work earlyWork, allowance *budget) earlyWork {
+	return func(ctx context.Context, v *Verifier) (outcome, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		overrun := time.AfterFunc(allowance.longestPass(), func() {
+			if !e.isFinal() {
+				slog.Debug("an early pass has overrun the budget")
+				allowance.spendAll()
+				cancel()
+			}
+		})
+		defer overrun.Stop()
+		return work(ctx, v)
+	}
 }
 
 func (v *Verifier) runInSpare(ctx context.Context, work earlyWork) (outcome, error) {
@@ -170,6 +191,12 @@ func (e *early) makeFinal() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.budget = nil
+}
+
+func (e *early) isFinal() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.budget == nil
 }
 
 // find returns the pass of that kind, or nil if there is none.

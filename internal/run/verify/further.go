@@ -92,8 +92,12 @@ func (q *inquiry) hurryFurther(ctx context.Context) {
 	run := q.run
 	own := run.peekBase(nil)
 	switch {
-	case !q.isWide || q.plain || !run.mayUseSpares() || q.hasOneWarmCache():
+	case !q.isWide || q.plain || !run.mayUseSpares():
 		run.dropFurther()
+	case q.hasOneWarmCache():
+		// The patched pass gets that cache only once the others have let go of it.
+		run.dropFurther()
+		run.stopping.Wait()
 	case run.further.isFor(q.Plan):
 	case run.isWholeBase(own) && q.recallBase().Rounds == 0:
 		run.startFurther(ctx, q.Plan, own)

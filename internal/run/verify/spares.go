@@ -66,6 +66,13 @@ func (s *spares) grow(ctx context.Context, take func(context.Context) (*snapshot
 	return nil, nil //nolint:nilnil // All that there can be are in use.
 }
 
+// holdsAny reports whether there is a workspace, free or in use.
+func (s *spares) holdsAny() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.held > 0
+}
+
 func (s *spares) put(c *snapshot.Copy) { s.free <- c }
 
 // release frees them all. None may be in use.
