@@ -57,12 +57,23 @@ func seal(h *home.Home, from string) (edits []home.Edit, mayUseLogin bool) {
 		h.Expose("anthropic", whyExposed(keys), keys...)
 		h.Reach(strings.Fields(provider.AnthropicHosts)...)
 		h.ReachServers(s.getenv(baseURLVariable))
-		return s.edits, true
+		return append(s.edits, s.withoutSpares()), true
 	}
 	h.Withhold(s.values(tokenVariable)...)
 	// It asks Anthropic about the account whatever the base URL, which a placeholder could not do.
 	h.Quiet("api.anthropic.com")
-	return s.edits, false
+	return append(s.edits, s.withoutSpares()), false
+}
+
+// withoutSpares is the edit that drops from the settings the variables which hold credentials for other purposes.
+func (s *sealer) withoutSpares() home.Edit {
+	var spares []string
+	for name := range s.settings.Env {
+		if s.h.IsSpare(name, s.getenv(name)) {
+			spares = append(spares, name)
+		}
+	}
+	return home.WithoutIn("/env", spares...)
 }
 
 // whyExposed says why keys could not be put behind the gateway.

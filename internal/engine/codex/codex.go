@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joho/godotenv"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/locum/locum/internal/engine"
@@ -53,7 +54,7 @@ func (a agent) Prepare(o engine.Options) (engine.Needs, error) {
 	moves := seal(h, from)
 	a.lendLogin(h, o, from)
 	h.CopyOrMake(from+"/config.toml", codexHome+"/config.toml", privateConfig(h, from, moves))
-	h.Copy(from+"/.env", codexHome+"/.env")
+	h.Copy(from+"/.env", codexHome+"/.env", withoutSpares(h))
 	h.Discard(codexHome + "/shell_snapshots") // They hold the environment, with its keys.
 	h.Share(from, codexHome, "AGENTS.override.md", "AGENTS.md")
 	return h.Needs()
@@ -84,6 +85,23 @@ func privateConfig(h *home.Home, from string, moves map[string]move) home.Edit {
 		}
 		edited, err := toml.Marshal(config)
 		return string(edited), err
+	}
+}
+
+// withoutSpares is the edit that drops from a .env file the lines which hold credentials for other purposes.
+// It must follow privateConfig, which passes the variables that providers name.
+func withoutSpares(h *home.Home) home.Edit {
+	return func(content string) (string, error) {
+		var kept strings.Builder
+		for line := range strings.Lines(content) {
+			// A line that is no whole setting is left for Codex to judge.
+			variables, _ := godotenv.Unmarshal(line)
+			isSpare := func(name string) bool { return h.IsSpare(name, variables[name]) }
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(variables)), isSpare) {
+				kept.WriteString(line)
+			}
+		}
+		return kept.String(), nil
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,7 +47,9 @@ type Home struct {
 
 // In starts to fill the state folder. The names given to its methods are relative to that.
 func In(state string) *Home {
-	return &Home{state: state, err: os.MkdirAll(state, 0o700), placeholders: map[string]string{}}
+	h := &Home{state: state, err: os.MkdirAll(state, 0o700), placeholders: map[string]string{}}
+	h.needs.Conceal = h.Conceal
+	return h
 }
 
 // For is In for an agent whose keys are to stay behind its gateway.
@@ -162,7 +165,7 @@ func (h *Home) Needs() (engine.Needs, error) {
 		_ = h.finish() // The first error is the one to report.
 		return engine.Needs{}, fmt.Errorf("copy the agent's settings: %w", h.err)
 	}
-	h.needs.Conceal = h.concealer().Replace
+	maps.DeleteFunc(h.needs.Set, h.needs.IsSpare)
 	h.needs.Finish = h.finish
 	return h.needs, nil
 }

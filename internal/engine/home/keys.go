@@ -148,14 +148,15 @@ func (h *Home) Placeholder(key string) (placeholder string, ok bool) {
 	return placeholder, ok
 }
 
-// Conceal puts placeholders in place of the keys that have been withheld so far.
-func (h *Home) Conceal(content string) string { return h.concealer().Replace(content) }
+// IsSpare is engine.Needs.IsSpare for what is known by now.
+func (h *Home) IsSpare(name, value string) bool { return h.needs.IsSpare(name, value) }
 
-// concealer replaces the keys that are known by now. The longest comes first, since it may contain a shorter one.
-func (h *Home) concealer() *strings.Replacer {
+// Conceal puts placeholders in place of the keys that have been withheld so far.
+func (h *Home) Conceal(content string) string {
 	var pairs []string
+	// The longest key comes first, since it may contain a shorter one.
 	for _, key := range slices.SortedFunc(maps.Keys(h.placeholders), func(a, b string) int { return len(b) - len(a) }) {
 		pairs = append(pairs, key, h.placeholders[key])
 	}
-	return strings.NewReplacer(pairs...)
+	return strings.NewReplacer(pairs...).Replace(content)
 }

@@ -19,7 +19,8 @@ func (s Site) SuppliedVariables() []string { return sandbox.Named(s.ForCheck(Wor
 // by their start, which would also bring that vendor's other credentials. It gets those only if it names them in full.
 func agentVariables(a Agent) []string {
 	return slices.DeleteFunc(sandbox.Named(a.Needs.Env), func(name string) bool {
-		return isOtherCredential(name) && !slices.Contains(a.Needs.Env, name)
+		isOther := isOtherCredential(name) && !slices.Contains(a.Needs.Env, name)
+		return isOther || a.Needs.IsSpare(name, os.Getenv(name))
 	})
 }
 

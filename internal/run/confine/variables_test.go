@@ -2,6 +2,7 @@ package confine_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/locum/locum/internal/engine"
@@ -29,6 +30,31 @@ func TestAnAgentGetsNoOtherCredentialOfItsVendor(t *testing.T) {
 	for name, want := range passed {
 		if got := slices.Contains(given, name); got != want {
 			t.Errorf("%s is passed: %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestAnAgentGetsNoKeyOfASecondAccount(t *testing.T) {
+	m := newMachine(t)
+	agent := confine.Agent{Needs: engine.Needs{
+		Env:     []string{"ANTHROPIC_*", "OPENAI_*"},
+		Conceal: func(value string) string { return strings.ReplaceAll(value, "guarded", "placeholder") },
+		Exposed: []engine.ExposedKey{{Key: "dummy-key-that-is-exposed"}},
+	}}
+	for name, c := range map[string]struct {
+		value  string
+		passed bool
+	}{
+		"OPENAI_API_KEY_WORK":      {"dummy-key-of-another-account", false},
+		"ANTHROPIC_TOKEN_2":        {"sk-ant-oat-of-another-account", false},
+		"OPENAI_API_KEY":           {"dummy-key-that-is-guarded", true},
+		"OPENAI_RARE_KEY":          {"dummy-key-that-is-exposed", true},
+		"ANTHROPIC_AUTH_TOKEN":     {"sk-ant-oat-of-the-login", true},
+		"ANTHROPIC_IDENTITY_TOKEN": {"dummy-token-of-the-workload", true},
+	} {
+		t.Setenv(name, c.value)
+		if got := slices.Contains(sandbox.Named(m.site.ForQuestion(agent).Env), name); got != c.passed {
+			t.Errorf("%s is passed: %v, want %v", name, got, c.passed)
 		}
 	}
 }
