@@ -60,6 +60,9 @@ func TestAFailedHelperIsNamed(t *testing.T) {
 			if !strings.Contains(reason(r), "gave no key: exit status 3 (the vault is locked)") {
 				t.Errorf("the error is %q", reason(r))
 			}
+			if strings.Contains(strings.Join(r.Warnings, " "), "--allow-read") {
+				t.Errorf("the user is told to open a file: %q", r.Warnings)
+			}
 		})
 	}
 }

@@ -89,7 +89,8 @@ func (d *Delegate) takeAs(ctx context.Context, agent *agents.Prepared, w confine
 	if err := box.Exceeded(); err != nil {
 		return result, err
 	}
-	if result.Failure != nil {
+	// A helper runs outside, so no exception would mend its failure.
+	if result.Failure != nil && agent.HelperFailure() == nil {
 		denials := box.Explain(result.Failure.Message + "\n" + text.Clip(result.Answer, 16<<10))
 		result.Warnings = append(result.Warnings, denials...)
 	}
