@@ -22,6 +22,8 @@ const (
 	perLanguage
 	// fallback runs when nothing else can.
 	fallback
+	// loose takes test files that have no manifest, when there is not even a fallback.
+	loose
 )
 
 // detector finds one kind of check in a folder.
@@ -67,8 +69,8 @@ var detectors = []detector{
 	{fallback, anyLanguage, "GNUmakefile makefile Makefile", detectMake},
 	{fallback, anyLanguage, taskMarkers, taskfileTask("test")},
 	{fallback, anyLanguage, justMarkers, justRecipe("test")},
-	{fallback, python, looseMarker, detectLoosePytest},
-	{fallback, python, looseMarker, detectUnittest},
+	{loose, python, looseMarker, detectLoosePytest},
+	{loose, python, looseMarker, detectUnittest},
 }
 
 // finding is a detector's answer. Without a command, it found nothing.

@@ -27,6 +27,8 @@ type Project struct {
 	Notes []string `json:"notes,omitempty"`
 
 	markers []string
+	// mayStartRunners reports whether its checks could start the task runners in the folders below it.
+	mayStartRunners func() bool
 	// dependents are the projects that name this one as a dependency, and members those of its Node workspace.
 	dependents, members []*Project
 }
@@ -131,14 +133,44 @@ func (p *Project) examine(f folder, outer []*Project, chosen bool) bool {
 		return false
 	}
 	p.yieldPythonTests(outer)
-	last := fallback
-	// A task runner further up has most likely been written to start the ones below it.
-	if !chosen && slices.ContainsFunc(outer, func(o *Project) bool { return o.tests(anyLanguage) }) {
-		last = perLanguage
+	last := loose
+	if !chosen {
+		last = lastRankBelow(outer)
 	}
 	p.detect(f, last)
 	p.detectGates(f)
+	p.mayStartRunners = sync.OnceValue(func() bool { return namesRunner(f, p.Checks) })
 	return true
+}
+
+// lastRankBelow returns the worst rank of check that the task runners of the outer projects leave to a folder.
+// They are taken to run its loose tests, and to start its own task runner if they can start one at all.
+func lastRankBelow(outer []*Project) rank {
+	last := loose
+	for _, o := range outer {
+		if !o.tests(anyLanguage) {
+			continue
+		}
+		if o.mayStartRunners() {
+			return perLanguage
+		}
+		last = fallback
+	}
+	return last
+}
+
+// runnerWord matches the words with which a recipe or a script starts a task runner, or takes in another's file.
+var runnerWord = text.Pattern(`(?im)\b(g?make|just|task|includes?|import)\b|^mod\b`)
+
+// namesRunner reports whether any file that the checks in f start has such a word.
+func namesRunner(f folder, checks []Check) bool {
+	g := newGuards()
+	for _, c := range checks {
+		g.follow(f, c.Command)
+	}
+	top := folder{root: f.root, dir: "."}
+	files := slices.Concat(slices.Collect(maps.Keys(g.files)), slices.Collect(maps.Keys(g.scripts)))
+	return slices.ContainsFunc(files, func(file string) bool { return runnerWord().MatchString(top.peek(file)) })
 }
 
 // outerFirst orders folders by name, with the root first.
