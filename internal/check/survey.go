@@ -72,7 +72,7 @@ func survey(top folder, start string, g Given) (projects []*Project, notes []str
 	if list == nil {
 		list = listingOnDisk(top.root)
 	}
-	markers := findMarkers(list, start)
+	markers := findMarkers(list, start, g.OnlyAtStart)
 	for _, c := range commands {
 		if !slices.Contains(markers[c.Dir], ciMarker) && filepath.IsLocal(c.Dir) && top.hasFolder(c.Dir) {
 			markers[c.Dir] = append(markers[c.Dir], ciMarker)
@@ -240,6 +240,8 @@ var knownMarkers = sync.OnceValue(func() map[string]bool {
 type markerSearch struct {
 	list  Listing
 	start string
+	// onlyAtStart keeps the search to the folders around start, and to their folders of tests.
+	onlyAtStart bool
 	// turns bounds the folders that are open at once.
 	turns   chan struct{}
 	running sync.WaitGroup
@@ -249,8 +251,8 @@ type markerSearch struct {
 }
 
 // findMarkers returns the markers of each folder that has any. It follows no links.
-func findMarkers(list Listing, start string) map[string][]string {
-	s := markerSearch{list: list, start: start, turns: make(chan struct{}, 4), found: map[string][]string{}}
+func findMarkers(list Listing, start string, onlyAtStart bool) map[string][]string {
+	s := markerSearch{list: list, start: start, onlyAtStart: onlyAtStart, turns: make(chan struct{}, 4), found: map[string][]string{}}
 	s.visit(".")
 	s.running.Wait()
 	return s.found
@@ -275,7 +277,9 @@ func (s *markerSearch) visit(dir string) {
 // enter visits a folder beside the others if a turn is free, and otherwise at once.
 func (s *markerSearch) enter(dir string) {
 	name := path.Base(dir)
-	if (name[0] == '.' || name[0] == '_' || slices.Contains(foreignFolders, name)) && !isWithin(s.start, dir) {
+	isForeign := name[0] == '.' || name[0] == '_' || slices.Contains(foreignFolders, name)
+	isElsewhere := s.onlyAtStart && !testsFolder().MatchString(dir+"/")
+	if (isForeign || isElsewhere) && !isWithin(s.start, dir) {
 		return
 	}
 	select {

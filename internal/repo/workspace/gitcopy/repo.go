@@ -85,10 +85,9 @@ func (l Location) git(ctx context.Context, args ...string) (string, error) {
 // Read takes the repository's settings, refs and index as they are now. Borrow must follow.
 func Read(ctx context.Context, store, path string, from Location) (*Repo, error) {
 	var (
-		group       errgroup.Group
-		config      settings
-		refs, index string
-		written     int64
+		group  errgroup.Group
+		config settings
+		refs   string
 	)
 	group.Go(func() (err error) {
 		config, err = readSettings(ctx, from)
@@ -102,12 +101,6 @@ func Read(ctx context.Context, store, path string, from Location) (*Repo, error)
 			}
 			return err
 		})
-		group.Go(func() (err error) {
-			if index, written, err = readIndex(filepath.Join(from.GitDir, "index")); errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return err
-		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("read the repository at %s: %w", text.Name(from.Top), err)
@@ -116,13 +109,28 @@ func Read(ctx context.Context, store, path string, from Location) (*Repo, error)
 		Path: path, HashSize: config.hashSize(), Excludes: config.excludes(from),
 		IgnoreCase: config.is("core.ignorecase", true), IgnoreMode: config.is("core.filemode", false),
 	})
-	r.from, r.indexWritten, r.filtered = from, written, len(config.filters()) > 0
+	r.from = from
+	r.filtered = len(config.filters()) > 0
 	r.describe(config, refs)
-	if err := r.parseIndex(index, from.GitDir); err != nil {
+	// The index comes after git, whose start a large one would hold up where processors are few.
+	if err := r.takeIndex(); err != nil {
 		return nil, fmt.Errorf("read the git index of %s: %w; see whether `git status` works there", text.Name(from.Top), err)
 	}
 	r.listSaved()
 	return r, writeFiles(r.dir, map[string]string{"HEAD": unbornHead, "config": formatConfig(r.HashSize), "refs/": "", "objects/": ""})
+}
+
+// takeIndex reads the user's index. A plain folder, or a repository without one, gets an empty index.
+func (r *Repo) takeIndex() error {
+	if !r.Real() {
+		return r.parseIndex("", "")
+	}
+	data, written, err := readIndex(filepath.Join(r.from.GitDir, "index"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	r.indexWritten = written
+	return r.parseIndex(data, r.from.GitDir)
 }
 
 func readIndex(path string) (data string, written int64, err error) {
