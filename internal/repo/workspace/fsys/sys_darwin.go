@@ -18,7 +18,3 @@ func clone(src int, to Dir, name string, perm uint16) error {
 func stampsFolders(info *unix.Statfs_t) bool {
 	return unix.ByteSliceToString(info.Fstypename[:]) == "apfs"
 }
-
-func lstatAt(dir int, name string, s *unix.Stat_t) error {
-	return unix.Fstatat(dir, name, s, unix.AT_SYMLINK_NOFOLLOW)
-}

@@ -23,7 +23,3 @@ func stampsFolders(info *unix.Statfs_t) bool {
 	}
 	return false
 }
-
-func lstatAt(dir int, name string, s *unix.Stat_t) error {
-	return unix.Fstatat(dir, name, s, unix.AT_SYMLINK_NOFOLLOW)
-}
